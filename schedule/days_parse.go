@@ -1,0 +1,180 @@
+package schedule
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+)
+
+const (
+	daysRemedy = `write names such as "mon-fri", "sat,sun" or "daily"`
+	maskRemedy = `write seven digits, each 0 or 1, Sunday first: "0111110" is Monday to Friday`
+
+	weekend Days = 1<<time.Saturday | 1<<time.Sunday
+)
+
+var (
+	// dayWord finds the words of a list of days; what it passes over are separators.
+	// Chinese has no spaces, so its words are spelled out.
+	dayWord = regexp.MustCompile(`every ?day|[a-z]+|\d+|每天|每日|工作日|每?周末|每?(?:周|週|星期|礼拜|禮拜)[一二三四五六日天1-7]|[\p{Pd}~−]+|[^ ,;、/&+.。]`)
+	// rangeWord matches a word that joins the two ends of a range.
+	rangeWord = regexp.MustCompile(`^(?:[\p{Pd}~−]+|to|through|thru|到|至)$`)
+
+	dayNames  = spellDays()
+	dayGroups = map[string]Days{
+		"daily": Daily, "everyday": Daily, "every day": Daily, "每天": Daily, "每日": Daily,
+		"weekday": Daily &^ weekend, "weekdays": Daily &^ weekend,
+		"weekend": weekend, "weekends": weekend, "周末": weekend, "每周末": weekend,
+	}
+)
+
+func spellDays() map[string]time.Weekday {
+	names := map[string]time.Weekday{
+		"tues": time.Tuesday, "weds": time.Wednesday, "thur": time.Thursday, "thurs": time.Thursday,
+	}
+	for i, numerals := range []string{"日天7", "一1", "二2", "三3", "四4", "五5", "六6"} {
+		day := time.Weekday(i)
+		full := strings.ToLower(day.String())
+		for _, name := range []string{full[:2], full[:3], full, full + "s"} {
+			names[name] = day
+		}
+		for _, week := range []string{"周", "週", "星期", "礼拜", "禮拜"} {
+			for _, numeral := range numerals {
+				names[week+string(numeral)] = day
+				names["每"+week+string(numeral)] = day
+			}
+		}
+	}
+	return names
+}
+
+// ParseDays reads a seven-digit mask, "daily", "none", or a list of English or
+// Chinese names and ranges, such as "fri-mon", "Sat, Sunday" or "周一至周五".
+// It refuses day numbers, because systems disagree on which day is 1.
+func ParseDays(text string) (Days, error) { return parseText(text, readDays) }
+
+// ParseMask reads seven digits, each 0 or 1, Sunday first.
+func ParseMask(text string) (Days, error) { return parseText(text, readMask) }
+
+// ParseWeekday reads the English or Chinese name of one day.
+func ParseWeekday(text string) (time.Weekday, error) {
+	return parseText(text, func(name string) (time.Weekday, error) {
+		day, ok := dayNames[strings.TrimSuffix(name, ".")]
+		if !ok {
+			return 0, errors.New(`not the name of one day; write a name such as "mon"`)
+		}
+		return day, nil
+	})
+}
+
+func onlyOf(text, characters string) bool {
+	return text != "" && strings.Trim(text, characters) == ""
+}
+
+func readMask(text string) (Days, error) {
+	switch {
+	case !onlyOf(text, "01"):
+		return 0, errors.New("not a mask of days; " + maskRemedy)
+	case len(text) < 7:
+		return 0, errors.New("too short for a mask of days (a spreadsheet may have dropped leading zeros: format the cell as text); " + maskRemedy)
+	case len(text) > 7:
+		return 0, errors.New("too long for a mask of days; " + maskRemedy)
+	}
+	var days Days
+	for day, digit := range text {
+		if digit == '1' {
+			days |= 1 << day
+		}
+	}
+	return days, nil
+}
+
+func readDays(text string) (Days, error) {
+	switch {
+	case text == "none":
+		return 0, nil
+	case text == "0" || text == "1":
+		return 0, errors.New("either a day number, which is ambiguous, or a mask whose leading zeros a spreadsheet dropped; " + daysRemedy)
+	case onlyOf(text, "01"):
+		return readMask(text)
+	}
+	list := dayList{words: dayWord.FindAllString(text, -1)}
+	var days Days
+	for len(list.words) > 0 {
+		item, err := list.item()
+		if err != nil {
+			return 0, err
+		}
+		days |= item
+	}
+	if days == 0 {
+		return 0, errors.New("no days given; " + daysRemedy)
+	}
+	return days, nil
+}
+
+// dayList consumes the words of a list of days.
+type dayList struct {
+	words []string
+	named bool // a day has been named, so 周 may be left out, as in 周一至五
+}
+
+// item reads one group, day or range.
+func (l *dayList) item() (Days, error) {
+	word := l.words[0]
+	if group, ok := dayGroups[word]; ok || word == "and" || word == "和" {
+		l.words = l.words[1:]
+		return group, nil
+	}
+	first, err := l.day()
+	if err != nil || !l.takeRangeWord() {
+		return 1 << first, err
+	}
+	last, err := l.day()
+	switch {
+	case err != nil:
+		return 0, err
+	case first == last:
+		return 0, errors.New(`a range from a day to itself is ambiguous; write the one day, or "daily"`)
+	case l.takeRangeWord():
+		return 0, errors.New(`a range has two ends; separate single days with commas, as in "mon,wed,fri"`)
+	}
+	days := Days(1) << last
+	for day := first; day != last; day = (day + 1) % 7 {
+		days |= 1 << day
+	}
+	return days, nil
+}
+
+func (l *dayList) takeRangeWord() bool {
+	if len(l.words) == 0 || !rangeWord.MatchString(l.words[0]) {
+		return false
+	}
+	l.words = l.words[1:]
+	return true
+}
+
+func (l *dayList) day() (time.Weekday, error) {
+	if len(l.words) == 0 {
+		return 0, errors.New("the range has no last day; " + daysRemedy)
+	}
+	word := l.words[0]
+	l.words = l.words[1:]
+	if onlyOf(word, "0123456789") {
+		return 0, errors.New("day numbers are ambiguous, as a week may start on Sunday or Monday; " + daysRemedy)
+	}
+	if word == "工作日" || word == "workday" || word == "workdays" {
+		return 0, errors.New(`working days vary with holidays; write "mon-fri" or "周一至周五", and leave holidays to a calendar`)
+	}
+	day, ok := dayNames[word]
+	if !ok && l.named {
+		day, ok = dayNames["周"+word]
+	}
+	if !ok {
+		return 0, fmt.Errorf("%q is not a day; %s", word, daysRemedy)
+	}
+	l.named = true
+	return day, nil
+}

@@ -1,0 +1,48 @@
+package schedule
+
+import (
+	"encoding/json"
+	"slices"
+)
+
+// Apply says when a new schedule first acts on a device.
+type Apply string
+
+const (
+	// ApplyNow sends the wanted state at once.
+	ApplyNow Apply = "now"
+	// ApplyNextEdge leaves a device that is not wanted on alone until the next edge.
+	ApplyNextEdge Apply = "next_edge"
+)
+
+// MaxWindows is the most windows that one schedule may have.
+const MaxWindows = 64
+
+// Schedule is a schedule as stored and printed. Its JSON is the long form without
+// target or revision. A struct that embeds it inherits MarshalJSON, and so
+// marshals without its own fields.
+type Schedule struct {
+	Windows  []Window `json:"windows"`
+	Timezone string   `json:"timezone,omitempty"` // "" means the gateway's
+	Enabled  bool     `json:"enabled"`
+	Apply    Apply    `json:"apply"`
+}
+
+// MarshalJSON writes no windows as [], never as null.
+func (s Schedule) MarshalJSON() ([]byte, error) {
+	type fields Schedule
+	if s.Windows == nil {
+		s.Windows = []Window{}
+	}
+	return json.Marshal(fields(s))
+}
+
+// Equal reports whether both have the same settings and the same windows in the
+// same order. Nil equals only nil.
+func (s *Schedule) Equal(o *Schedule) bool {
+	if s == nil || o == nil {
+		return s == o
+	}
+	return s.Timezone == o.Timezone && s.Enabled == o.Enabled && s.Apply == o.Apply &&
+		slices.Equal(s.Windows, o.Windows)
+}

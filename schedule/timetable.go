@@ -1,0 +1,140 @@
+package schedule
+
+import (
+	"iter"
+	"time"
+)
+
+// Exceptions says which weekday's windows start on a date.
+type Exceptions interface {
+	// RunsAs gives the date's own weekday when there is no exception.
+	// If runs is false, no window starts on that date.
+	RunsAs(Date) (day time.Weekday, runs bool)
+	// NextException gives the first excepted date at or after from.
+	NextException(from Date) (Date, bool)
+}
+
+// Timetable is windows placed in a zone. It is a cheap value with no state of its
+// own, meant to be built at each use.
+type Timetable struct {
+	Windows    []Window       // valid, in any order
+	Zone       *time.Location // required
+	Exceptions Exceptions     // may be nil
+}
+
+// Edge is a change of state.
+type Edge struct {
+	At time.Time
+	On bool // the state from At onwards
+}
+
+// At gives the state at t and the first instant after t at which it changes, in
+// the timetable's zone. That instant is zero if the state never changes.
+// At does not allocate.
+func (tt Timetable) At(t time.Time) (on bool, until time.Time) {
+	on, change, changes := tt.nextChange(highestReading(t, tt.Zone))
+	for changes {
+		unix, reads := change.firstReached(tt.Zone)
+		if reads == change {
+			return on, time.Unix(unix, 0).In(tt.Zone)
+		}
+		// The clock jumps over the change, and perhaps over the change back too.
+		var onAfterJump bool
+		if onAfterJump, change, changes = tt.nextChange(reads); onAfterJump != on {
+			return on, time.Unix(unix, 0).In(tt.Zone)
+		}
+	}
+	return on, time.Time{}
+}
+
+// Edges yields the changes in [from, to), in order.
+func (tt Timetable) Edges(from, to time.Time) iter.Seq[Edge] {
+	return func(yield func(Edge) bool) {
+		on, at := tt.At(from.Add(-time.Nanosecond))
+		for !at.IsZero() && at.Before(to) && yield(Edge{At: at, On: !on}) {
+			on, at = tt.At(at)
+		}
+	}
+}
+
+// WindowAt gives a window that covers t, and the date on which it started.
+func (tt Timetable) WindowAt(t time.Time) (w Window, started Date, ok bool) {
+	now := highestReading(t, tt.Zone)
+	for date := now.date(); date >= now.date()-1; date-- {
+		day := tt.runsAs(date)
+		for _, w := range tt.Windows {
+			if start, end := w.span(date); w.Days&day != 0 && start <= now && now < end {
+				return w, date, true
+			}
+		}
+	}
+	return Window{}, 0, false
+}
+
+// nextChange is At on the wall clock. It searches a week at a time, and leaps to
+// the next exception once an ordinary week has shown no change.
+func (tt Timetable) nextChange(now wallTime) (on bool, change wallTime, changes bool) {
+	for {
+		today := now.date()
+		horizon := today + 8 // seven whole days lie between today and this
+		change = tt.coveredUntil(now, horizon)
+		if on = change > now; !on {
+			change = tt.nextStart(now, horizon)
+		}
+		if change < horizon.wall(0) {
+			return on, change, true
+		}
+		if tt.Exceptions == nil || len(tt.Windows) == 0 {
+			return on, 0, false
+		}
+		// Yesterday counts, as its windows may reach into today.
+		exception, ok := tt.Exceptions.NextException(today - 1)
+		if !ok || max(exception, today) > lastDate {
+			return on, 0, false
+		}
+		now = max(exception, horizon).wall(0) - 1
+	}
+}
+
+// coveredUntil gives the end of the unbroken run of windows that covers now, or
+// now if none does. It ignores windows that start on or after the horizon.
+func (tt Timetable) coveredUntil(now wallTime, horizon Date) wallTime {
+	reach := now
+	for date := now.date() - 1; date < horizon && date.wall(0) <= reach; date++ {
+		day := tt.runsAs(date)
+		for grew := true; grew; {
+			grew = false
+			for _, w := range tt.Windows {
+				if start, end := w.span(date); w.Days&day != 0 && start <= reach && reach < end {
+					reach, grew = end, true
+				}
+			}
+		}
+	}
+	return reach
+}
+
+// nextStart gives the first start of a window after now, or the horizon if none comes sooner.
+func (tt Timetable) nextStart(now wallTime, horizon Date) wallTime {
+	first := horizon.wall(0)
+	for date := now.date(); date.wall(0) < first; date++ {
+		day := tt.runsAs(date)
+		for _, w := range tt.Windows {
+			if start, end := w.span(date); w.Days&day != 0 && now < start && start < end {
+				first = min(first, start)
+			}
+		}
+	}
+	return first
+}
+
+// runsAs gives the one day whose windows start on date, or no day.
+func (tt Timetable) runsAs(date Date) Days {
+	if tt.Exceptions == nil {
+		return 1 << date.Weekday()
+	}
+	if day, runs := tt.Exceptions.RunsAs(date); runs {
+		return 1 << day
+	}
+	return 0
+}
