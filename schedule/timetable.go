@@ -87,8 +87,8 @@ func (tt Timetable) nextChange(now wallTime) (on bool, change wallTime, changes 
 		if tt.Exceptions == nil || len(tt.Windows) == 0 {
 			return on, 0, false
 		}
-		// Yesterday counts, as its windows may reach into today.
-		exception, ok := tt.Exceptions.NextException(today - 1)
+		// Today counts, as its windows may reach into those seven days.
+		exception, ok := tt.Exceptions.NextException(today)
 		if !ok || max(exception, today) > lastDate {
 			return on, 0, false
 		}
