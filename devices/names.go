@@ -1,0 +1,37 @@
+// Package devices holds what the gateway knows about one switch: what to say
+// to it, what its answers mean, and when to say it again. It does no I/O and
+// reads no clock.
+package devices
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// ID names a device. It is always safe as one level of an MQTT topic.
+type ID string
+
+// MaxNameLength is the most characters an id may have.
+const MaxNameLength = 64
+
+// CheckName reports why text cannot be the id of a device or of anything else
+// that requests name.
+func CheckName(text string) error {
+	if text == "" {
+		return errors.New("is empty; give an id such as lobby-1")
+	}
+	if n := utf8.RuneCountInString(text); n > MaxNameLength {
+		return fmt.Errorf("has %d characters; use at most %d", n, MaxNameLength)
+	}
+	for i, r := range text {
+		// Scripts such as Devanagari write their vowels as marks on a letter.
+		isMark := i > 0 && unicode.IsMark(r)
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && !isMark && !strings.ContainsRune("_-.:", r) {
+			return fmt.Errorf("%q contains %q; use only letters, digits, _, -, . and :", text, r)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,74 @@
+package gateway
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/store"
+	"github.com/tapwheel/tapwheel/wheel"
+)
+
+// sliceSize bounds the devices handled in one call, so that work on all of
+// them never holds up a command that is due.
+const sliceSize = 256
+
+// Core is the gateway's live state and all its decisions. The same calls give
+// the same results. It is not safe for concurrent use.
+type Core struct {
+	settings Settings
+	now      Now
+	uptime   instant
+
+	units     []*unit
+	byID      map[devices.ID]*unit
+	byTopic   map[string]*unit // by command topic; holds orphans too
+	revisions map[store.Target]store.Revision
+
+	wheel *wheel.Wheel[alarm]
+	plan  plan
+
+	deviceLinkUp bool
+	unsubscribed []string
+	commands     unitQueue
+
+	requestLinkUp bool
+	statusStale   bool
+	statuses      unitQueue
+	removed       []devices.ID // whose retained statuses must be cleared
+
+	writes writes
+}
+
+// NewCore starts from a stored state, which it takes over.
+func NewCore(settings Settings, snapshot *store.Snapshot, now Now) (*Core, error) {
+	timers, err := wheel.New[alarm](wheel.Config{Tick: time.Millisecond, Slots: 1 << 14})
+	if err != nil {
+		return nil, err
+	}
+	c := &Core{
+		settings:  settings,
+		now:       now,
+		byID:      make(map[devices.ID]*unit, len(snapshot.Devices)),
+		byTopic:   make(map[string]*unit, len(snapshot.Devices)),
+		revisions: snapshot.Revisions,
+		wheel:     timers,
+		commands:  unitQueue{mark: inCommands},
+		statuses:  unitQueue{mark: inStatuses},
+		writes:    writes{unsaved: unitQueue{mark: inUnsaved}, releases: map[string]struct{}{}},
+	}
+	for _, row := range snapshot.Devices {
+		u := &unit{Device: row.Device, memory: row.Memory}
+		u.relay.SetOwed(c.mayHaveLeftOn(&row))
+		c.add(u)
+	}
+	for _, topic := range slices.Sorted(maps.Keys(snapshot.Releases)) {
+		c.loadOrphan(topic, snapshot.Releases[topic])
+	}
+	c.planDay()
+	for c.plan.sweeping() {
+		c.sweep()
+	}
+	return c, nil
+}

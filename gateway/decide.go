@@ -1,0 +1,95 @@
+package gateway
+
+import (
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/store"
+)
+
+// decision is the state wanted at an instant.
+type decision struct {
+	state  devices.State
+	reason devices.Reason
+	// recheck is the first time at which the decision may differ; zero if never.
+	recheck time.Time
+}
+
+// rule gives one reason's opinion on a device at t, with no reason if it has
+// none. Either way, recheck says when that may change.
+type rule func(c *Core, u *unit, t time.Time) decision
+
+// rules is in order of rank: the first with an opinion decides.
+var rules = [...]rule{(*Core).bySchedule}
+
+// decide is the only source of a wanted state. It changes nothing.
+func (c *Core) decide(u *unit, t time.Time, owed bool) decision {
+	var recheck time.Time
+	for _, apply := range rules {
+		d := apply(c, u, t)
+		recheck = earliest(recheck, d.recheck)
+		if d.reason != "" {
+			return decision{d.state, d.reason, recheck}
+		}
+	}
+	if owed {
+		return decision{devices.Off, devices.ReasonRelease, recheck}
+	}
+	return decision{devices.None, devices.ReasonNone, recheck}
+}
+
+func (c *Core) bySchedule(u *unit, t time.Time) decision {
+	s := activeSchedule(&u.Device)
+	if s == nil {
+		return decision{}
+	}
+	if t.Before(u.QuietUntil) {
+		return decision{recheck: u.QuietUntil}
+	}
+	on, until := c.timetable(s).At(t)
+	return decision{devices.StateOf(on), devices.ReasonSchedule, until}
+}
+
+// activeSchedule returns the schedule that drives a device, or nil.
+func activeSchedule(d *store.Device) *schedule.Schedule {
+	if d.Schedule == nil || !d.Schedule.Enabled {
+		return nil
+	}
+	return d.Schedule
+}
+
+func (c *Core) timetable(s *schedule.Schedule) schedule.Timetable {
+	return schedule.Timetable{Windows: s.Windows, Zone: c.zoneOf(s)}
+}
+
+// zoneOf gives a schedule's zone. Names are checked when stored, and zone
+// data is built in, so only a schedule that names none gets the gateway's.
+func (c *Core) zoneOf(s *schedule.Schedule) *time.Location {
+	if s != nil && s.Timezone != "" {
+		if zone, err := schedule.LoadZone(s.Timezone); err == nil {
+			return zone
+		}
+	}
+	return c.settings.Zone
+}
+
+// shownTime gives a time as a device's messages show it.
+func (c *Core) shownTime(u *unit, t time.Time) time.Time {
+	return t.Truncate(time.Second).In(c.zoneOf(u.Schedule))
+}
+
+// nextEdge looks ahead to the next change of the wanted state, if any.
+func (c *Core) nextEdge(u *unit) *Edge {
+	current := c.decide(u, c.now.Wall, false)
+	// Every rule but the schedule has at most two boundaries, so this ends soon.
+	for !current.recheck.IsZero() {
+		at := current.recheck
+		next := c.decide(u, at, current.state == devices.On)
+		if next.state != current.state && next.state != devices.None {
+			return &Edge{At: c.shownTime(u, at), State: next.state}
+		}
+		current = next
+	}
+	return nil
+}

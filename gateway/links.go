@@ -1,0 +1,52 @@
+package gateway
+
+import "context"
+
+// Message is an MQTT message to or from the gateway.
+type Message struct {
+	Topic    string
+	Payload  []byte
+	Retained bool
+}
+
+// DeviceLinkUp starts a connection to the devices' broker. NextCommand then
+// gives every subscription again, and the state wanted now for every device.
+func (g *Gateway) DeviceLinkUp() { g.with((*Core).DeviceLinkUp) }
+
+// DeviceLinkDown reports a lost connection or a failed attempt.
+func (g *Gateway) DeviceLinkDown(cause error) { g.with(func(c *Core) { c.DeviceLinkDown(cause) }) }
+
+// RequestLinkUp says that requests are subscribed to. NextPublication then
+// gives every status again.
+func (g *Gateway) RequestLinkUp() { g.with((*Core).RequestLinkUp) }
+
+// RequestLinkDown reports a lost connection or a failed attempt.
+func (g *Gateway) RequestLinkDown(cause error) { g.with(func(c *Core) { c.RequestLinkDown(cause) }) }
+
+// Receive takes a message from the devices' broker. It does not block.
+func (g *Gateway) Receive(m Message) { g.with(func(c *Core) { c.Receive(m) }) }
+
+// NextCommand waits for something to do on the devices' broker. The command
+// is built as it is returned: call this only when ready to send.
+func (g *Gateway) NextCommand(ctx context.Context) (Outgoing, error) {
+	return await(ctx, g, g.commands, (*Core).NextCommand)
+}
+
+// NextPublication waits for a status to publish, at QoS 1.
+func (g *Gateway) NextPublication(ctx context.Context) (Message, error) {
+	return await(ctx, g, g.publications, (*Core).NextPublication)
+}
+
+func await[T any](ctx context.Context, g *Gateway, ready signal, next func(*Core) (T, bool)) (value T, err error) {
+	for ctx.Err() == nil {
+		var ok bool
+		if g.with(func(c *Core) { value, ok = next(c) }); ok {
+			return value, nil
+		}
+		select {
+		case <-ctx.Done():
+		case <-ready:
+		}
+	}
+	return value, ctx.Err()
+}

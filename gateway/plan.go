@@ -1,0 +1,141 @@
+package gateway
+
+import (
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/wheel"
+)
+
+const (
+	// horizonMargin plans a little past midnight, so that no edge hangs on the
+	// sweep that starts then.
+	horizonMargin = time.Hour
+	// heartbeat is the longest sleep, and so the longest that a step of the
+	// clock goes unnoticed.
+	heartbeat = time.Second
+
+	never = instant(1<<63 - 1)
+)
+
+// alarm is what the wheel holds. It names something to look at, never a state,
+// so one that rings early, late or twice does no harm.
+type alarm interface {
+	ring(*Core)
+}
+
+func (u *unit) ring(c *Core) { c.look(u) }
+
+// plan is the day that is on the wheel.
+type plan struct {
+	midnight wheel.Handle
+	horizon  time.Time // later edges wait for the next midnight's sweep
+	unswept  int       // units below this index are still to be looked at
+}
+
+func (*plan) ring(c *Core) { c.planDay() }
+
+func (p *plan) sweeping() bool { return p.unswept > 0 }
+
+// planDay starts putting the present day on the wheel. A start, a midnight and
+// a step of the clock all come here.
+func (c *Core) planDay() {
+	zone := c.settings.Zone
+	day := schedule.DateOf(c.now.Wall, zone)
+	midnight := c.now.Wall
+	// Where the clock goes back across midnight, tomorrow may have begun already.
+	for !midnight.After(c.now.Wall) {
+		day++
+		midnight = day.At(0, zone)
+	}
+	c.arm(&c.plan.midnight, &c.plan, c.instantOf(midnight))
+	c.plan.horizon = midnight.Add(horizonMargin)
+	c.plan.unswept = len(c.units)
+}
+
+// sweep looks at the next slice of units.
+func (c *Core) sweep() {
+	for range sliceSize {
+		c.plan.unswept = min(c.plan.unswept, len(c.units))
+		if !c.plan.sweeping() {
+			return
+		}
+		c.plan.unswept--
+		c.look(c.units[c.plan.unswept])
+	}
+}
+
+// Advance does a bounded share of the work that is due.
+func (c *Core) Advance() {
+	for range sliceSize {
+		due, ok := c.wheel.Pop(c.uptime)
+		if !ok {
+			c.sweep()
+			return
+		}
+		due.ring(c)
+	}
+}
+
+// nextWork is when Advance next has something to do.
+func (c *Core) nextWork() instant {
+	if c.plan.sweeping() {
+		return c.uptime
+	}
+	at, _ := c.wheel.Next() // midnight is always pending
+	return at
+}
+
+func (c *Core) nextWake() instant { return min(c.nextWork(), c.uptime+heartbeat) }
+
+// arm moves an alarm's one timer.
+func (c *Core) arm(timer *wheel.Handle, a alarm, at instant) {
+	if at == never {
+		c.wheel.Cancel(*timer)
+	} else if !c.wheel.Reset(*timer, at) {
+		*timer, _ = c.wheel.Add(at, a) // fails only on a wheel with a cap
+	}
+}
+
+// look brings a unit up to date: it decides, queues what must be sent or
+// saved, and sets the unit's timer for its next business. It returns the end
+// of a wanted on, zero if unknown.
+func (c *Core) look(u *unit) (until time.Time) {
+	if u.gone {
+		return until
+	}
+	d := c.decideDebt(u)
+	if u.orphan && !u.relay.Owed() {
+		c.dropOrphan(u)
+		return until
+	}
+	if d.state == devices.On {
+		if edge := c.nextEdge(u); edge != nil {
+			until = edge.At
+		}
+	}
+	if d.state != u.relay.Wanted() || d.reason != u.reason {
+		c.settings.Log.Debug("wanted state changed", "device", u.ID, "wanted", d.state, "reason", d.reason)
+	}
+	u.reason = d.reason
+	u.relay.Want(c.uptime, d.state, until)
+	if c.hasEndedRules(&u.Device) {
+		c.save(u)
+	}
+	if !u.orphan {
+		c.statuses.push(u)
+	}
+
+	wake := never
+	if !d.recheck.IsZero() && d.recheck.Before(c.plan.horizon) {
+		wake = c.instantOf(d.recheck)
+	}
+	if try, ok := u.relay.NextTry(); ok && try > c.uptime {
+		wake = min(wake, try)
+	} else if ok {
+		c.commands.push(u)
+	}
+	c.arm(&u.timer, u, wake)
+	return until
+}

@@ -1,0 +1,104 @@
+package gateway
+
+import (
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/store"
+)
+
+// The gateway never walks away from a heater that it switched on. A command
+// cannot wait for the disk, so the debt is not written when on is sent.
+// Instead a stored rule that can switch on implies it, and the commit that
+// removes such a rule records it. The record is corrected afterwards if the
+// device is known to be off: a crash in between costs one needless off.
+
+// releaseLimit is how long an unconfirmed off is pursued for its own sake.
+const releaseLimit = 7 * 24 * time.Hour
+
+// canSwitchOn says a device has a rule that may want it on at some time.
+func canSwitchOn(row *store.DeviceRow) bool { return activeSchedule(&row.Device) != nil }
+
+// impliesDebt says that any later start will assume a debt without a record.
+func impliesDebt(d *store.Device) bool { return activeSchedule(d) != nil && d.QuietUntil.IsZero() }
+
+// mayHaveLeftOn says whether an earlier run may have left a device on.
+func (c *Core) mayHaveLeftOn(row *store.DeviceRow) bool {
+	return row.Owed || (activeSchedule(&row.Device) != nil && !c.now.Wall.Before(row.QuietUntil))
+}
+
+// decideDebt decides for now, and keeps the stored debt in step.
+func (c *Core) decideDebt(u *unit) decision {
+	since := u.memory.ReleaseSince
+	d := c.decide(u, c.now.Wall, u.relay.Owed())
+	switch {
+	case d.reason != devices.ReasonRelease:
+		since = time.Time{}
+	case since.IsZero():
+		since = c.now.Wall
+	case c.now.Wall.Sub(since) >= releaseLimit:
+		c.settings.Log.Warn("off was not confirmed in 7 days; the device may still be on", "device", u.ID)
+		u.relay.SetOwed(false)
+		return c.decideDebt(u)
+	}
+	if !since.IsZero() {
+		d.recheck = earliest(d.recheck, since.Add(releaseLimit))
+	}
+	memory := u.memory
+	memory.Owed, memory.ReleaseSince = u.relay.Owed() && !impliesDebt(&u.Device), since
+	c.remember(u, memory)
+	return d
+}
+
+func newOrphan(id devices.ID, address devices.Address) *unit {
+	return &unit{Device: store.Device{ID: id, Address: address}, orphan: true}
+}
+
+func (c *Core) loadOrphan(storedTopic string, release *store.Release) {
+	// A new gateway id or an edited profile moves the command topic.
+	topic := c.commandTopic(release.Address)
+	if topic != storedTopic {
+		c.writes.releases[storedTopic], c.writes.releases[topic] = struct{}{}, struct{}{}
+	}
+	if heir := c.byTopic[topic]; heir != nil {
+		heir.relay.SetOwed(true)
+		return
+	}
+	u := newOrphan(release.Device, release.Address)
+	u.memory = store.Memory{Owed: true, ReleaseSince: release.Since}
+	u.relay.SetOwed(true)
+	c.add(u)
+}
+
+// vacate takes a device from its switch, leaving an orphan if that may be on.
+func (c *Core) vacate(u *unit) {
+	c.remove(u)
+	if u.relay.Owed() {
+		orphan := newOrphan(u.ID, u.Address)
+		orphan.relay = u.relay
+		c.add(orphan)
+	}
+}
+
+// occupy puts a device on its switch, where it inherits an orphan's debt.
+func (c *Core) occupy(u *unit) {
+	if orphan := c.byTopic[c.commandTopic(u.Address)]; orphan != nil {
+		u.relay = orphan.relay
+		c.remove(orphan)
+	}
+	c.add(u)
+}
+
+func (c *Core) dropOrphan(u *unit) {
+	c.remove(u)
+	c.save(u)
+}
+
+// releaseAt gives the record that belongs on disk for a command topic, or nil.
+func (c *Core) releaseAt(topic string) *store.Release {
+	u := c.byTopic[topic]
+	if u == nil || !u.orphan {
+		return nil
+	}
+	return &store.Release{Device: u.ID, Address: u.Address, Since: u.memory.ReleaseSince}
+}

@@ -1,0 +1,101 @@
+package gateway
+
+import (
+	"fmt"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/schedule"
+)
+
+// Verb is the kind of a request, and the last level of its topic.
+type Verb string
+
+// The verbs.
+const (
+	VerbSchedule Verb = "schedule"
+	VerbDelete   Verb = "delete"
+)
+
+// Request is a list of changes that apply together or not at all. Every way
+// into the gateway builds one.
+type Request struct {
+	ID      string
+	Verb    Verb
+	Changes []Change
+	// Listed says the changes came as "items", so errors name their index.
+	Listed bool
+}
+
+// Change is one item of a request. Its values are well formed: the gateway
+// checks only what depends on its state.
+type Change interface {
+	stage(*draft) *Error
+}
+
+// SetSchedule replaces a device's schedule, and creates the device if needed.
+type SetSchedule struct {
+	Device   devices.ID
+	Revision *int64
+	Schedule schedule.Schedule
+}
+
+// DeleteDevice removes a device, or only its schedule.
+type DeleteDevice struct {
+	Device       devices.ID
+	Revision     *int64
+	OnlySchedule bool
+}
+
+// Reply answers a request. OK means that its changes are on disk.
+type Reply struct {
+	RequestID string `json:"request_id,omitempty"`
+	Verb      Verb   `json:"verb"`
+	OK        bool   `json:"ok"`
+	*Outcome
+	Error *Error `json:"error,omitempty"`
+}
+
+// Outcome is what an accepted request did.
+type Outcome struct {
+	Changed int `json:"changed"`
+	Created int `json:"created"`
+	// Status is set when the request concerned one device that still exists.
+	Status *DeviceStatus `json:"status,omitempty"`
+}
+
+// Refuse returns the reply that turns r down.
+func (r Request) Refuse(err *Error) Reply {
+	return Reply{RequestID: r.ID, Verb: r.Verb, Error: err}
+}
+
+// Code is the kind of a refusal.
+type Code string
+
+// The codes.
+const (
+	CodeInvalid     Code = "invalid"
+	CodeStale       Code = "stale"
+	CodeConflict    Code = "conflict"
+	CodeNotFound    Code = "not_found"
+	CodeTooLarge    Code = "too_large"
+	CodeUnavailable Code = "unavailable"
+)
+
+// Error says why a request was refused, and what to do about it.
+type Error struct {
+	Code    Code   `json:"code"`
+	Field   string `json:"field,omitempty"`
+	Message string `json:"message"`
+}
+
+// Errorf builds an Error.
+func Errorf(code Code, field, format string, args ...any) *Error {
+	return &Error{Code: code, Field: field, Message: fmt.Sprintf(format, args...)}
+}
+
+func (e *Error) Error() string {
+	if e.Field == "" {
+		return e.Message
+	}
+	return e.Field + ": " + e.Message
+}

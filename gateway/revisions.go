@@ -1,0 +1,44 @@
+package gateway
+
+import "github.com/tapwheel/tapwheel/store"
+
+func (d *draft) revision(target store.Target) store.Revision {
+	if revision, staged := d.batch.Revisions[target]; staged {
+		return revision
+	}
+	return d.core.revisions[target]
+}
+
+// admit checks a change's revision, nil if it has none, and stages it. It
+// returns false for an exact repeat, which must do nothing. same says that
+// the change would leave the target as it is.
+func (d *draft) admit(target store.Target, number *int64, same bool) (bool, *Error) {
+	stored := d.revision(target)
+	switch {
+	case number == nil:
+		if stored.Number != nil {
+			put(d, d.batch.Revisions, target, store.Revision{Number: stored.Number, Modified: true})
+		}
+		return true, nil
+	case stored.Number == nil || *number > *stored.Number:
+	case *number < *stored.Number:
+		return false, Errorf(CodeStale, "revision", "revision %d is older than the stored %d; send a higher one", *number, *stored.Number)
+	case stored.Modified:
+	case same:
+		return false, nil
+	default:
+		return false, Errorf(CodeConflict, "revision", "revision %d is stored with other content; send a higher one", *number)
+	}
+	put(d, d.batch.Revisions, target, store.Revision{Number: number})
+	return true, nil
+}
+
+// admitDelete is admit for the deletion of a target that may not exist. Only
+// the repeat of a deletion escapes the error given as missing.
+func (d *draft) admitDelete(target store.Target, number *int64, missing *Error) (bool, *Error) {
+	applies, err := d.admit(target, number, missing != nil)
+	if applies && missing != nil {
+		return false, missing
+	}
+	return applies, err
+}

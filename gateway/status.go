@@ -1,0 +1,123 @@
+package gateway
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/store"
+)
+
+// DeviceStatus is one device as MQTT and the command line show it. Unknown
+// values are null.
+type DeviceStatus struct {
+	Device    devices.ID     `json:"device"`
+	Wanted    devices.State  `json:"wanted"`
+	Reason    devices.Reason `json:"reason"`
+	Reported  devices.State  `json:"reported"`
+	Confirmed bool           `json:"confirmed"`
+	Online    *bool          `json:"online"`
+	Next      *Edge          `json:"next"`
+	Revision  *int64         `json:"revision"`
+	Modified  bool           `json:"modified"`
+}
+
+// Edge is a change of the wanted state.
+type Edge struct {
+	At    time.Time     `json:"at"`
+	State devices.State `json:"state"`
+}
+
+// Status is the gateway as a whole.
+type Status struct {
+	ID       string `json:"id"`
+	Online   bool   `json:"online"`
+	Version  string `json:"version"`
+	Timezone string `json:"timezone"`
+	Devices  int    `json:"devices"`
+}
+
+// DeviceRecord is what is stored about a device.
+type DeviceRecord struct {
+	Device   devices.ID
+	Revision *int64
+	Schedule *schedule.Schedule // nil if it has none
+}
+
+// Status describes the gateway.
+func (c *Core) Status() Status {
+	return Status{
+		ID:       c.settings.ID,
+		Online:   c.requestLinkUp,
+		Version:  c.settings.Version,
+		Timezone: c.settings.Zone.String(),
+		Devices:  len(c.byID),
+	}
+}
+
+// DeviceStatus describes one device, if it exists.
+func (c *Core) DeviceStatus(id devices.ID) (DeviceStatus, bool) {
+	u := c.byID[id]
+	if u == nil {
+		return DeviceStatus{}, false
+	}
+	return c.statusOf(u), true
+}
+
+// DeviceIDs lists the devices, in no order.
+func (c *Core) DeviceIDs() []devices.ID {
+	ids := make([]devices.ID, 0, len(c.byID))
+	for id := range c.byID {
+		ids = append(ids, id)
+	}
+	return ids
+}
+
+// Record returns what is stored about a device, if it exists.
+func (c *Core) Record(id devices.ID) (DeviceRecord, bool) {
+	u := c.byID[id]
+	if u == nil {
+		return DeviceRecord{}, false
+	}
+	revision := c.revisions[store.ScheduleOf(id)]
+	return DeviceRecord{Device: id, Revision: revision.Number, Schedule: u.Schedule}, true
+}
+
+func (c *Core) statusOf(u *unit) DeviceStatus {
+	revision := c.revisions[store.ScheduleOf(u.ID)]
+	status := DeviceStatus{
+		Device:    u.ID,
+		Wanted:    u.relay.Wanted(),
+		Reason:    u.reason,
+		Reported:  u.relay.Reported(),
+		Confirmed: u.relay.Confirmed(),
+		Next:      c.nextEdge(u),
+		Revision:  revision.Number,
+		Modified:  revision.Modified,
+	}
+	if presence := u.relay.Presence(); presence != devices.Unannounced {
+		status.Online = new(presence == devices.Online)
+	}
+	return status
+}
+
+// Statuses describes every device, in order of id. It works in slices, so a
+// long list delays no command.
+func (g *Gateway) Statuses() []DeviceStatus {
+	var ids []devices.ID
+	g.View(func(c *Core) { ids = c.DeviceIDs() })
+	slices.SortFunc(ids, cmp.Compare)
+	statuses := make([]DeviceStatus, 0, len(ids))
+	for chunk := range slices.Chunk(ids, sliceSize) {
+		g.View(func(c *Core) {
+			for _, id := range chunk {
+				if status, ok := c.DeviceStatus(id); ok {
+					statuses = append(statuses, status)
+				}
+			}
+		})
+	}
+	return statuses
+}

@@ -1,0 +1,85 @@
+package gateway
+
+import (
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/store"
+	"github.com/tapwheel/tapwheel/wheel"
+)
+
+// unit is one switch that the gateway drives: a device, or an orphan that a
+// deleted or moved device left behind, kept until it is known to be off.
+type unit struct {
+	store.Device // changes only when a commit ends
+	memory       store.Memory
+	relay        devices.Relay
+	reason       devices.Reason
+
+	timer  wheel.Handle
+	shown  uint64 // hash of the status last published
+	index  int32  // in Core.units
+	queues queueMark
+	orphan bool
+	gone   bool
+}
+
+func (c *Core) add(u *unit) {
+	u.index = int32(len(c.units))
+	c.units = append(c.units, u)
+	c.byTopic[c.commandTopic(u.Address)] = u
+	if !u.orphan {
+		c.byID[u.ID] = u
+	}
+}
+
+// remove drops a unit. Queues skip it when they reach it.
+func (c *Core) remove(u *unit) {
+	// The sweep runs downwards, so the unit moved here is never missed.
+	last := c.units[len(c.units)-1]
+	last.index, c.units[u.index] = u.index, last
+	c.units = c.units[:len(c.units)-1]
+
+	delete(c.byTopic, c.commandTopic(u.Address))
+	if !u.orphan {
+		delete(c.byID, u.ID)
+	}
+	c.wheel.Cancel(u.timer)
+	u.gone = true
+}
+
+type queueMark uint8
+
+const (
+	inCommands queueMark = 1 << iota
+	inStatuses
+	inUnsaved
+)
+
+// unitQueue holds units in order, each once. It holds no payloads, so nothing
+// in it can go stale.
+type unitQueue struct {
+	units []*unit
+	mark  queueMark
+}
+
+func (q *unitQueue) empty() bool { return len(q.units) == 0 }
+
+func (q *unitQueue) push(u *unit) {
+	if u.queues&q.mark == 0 {
+		u.queues |= q.mark
+		q.units = append(q.units, u)
+	}
+}
+
+// pop returns nil when the queue is empty.
+func (q *unitQueue) pop() *unit {
+	for len(q.units) > 0 {
+		u := q.units[0]
+		q.units[0] = nil
+		q.units = q.units[1:]
+		u.queues &^= q.mark
+		if !u.gone {
+			return u
+		}
+	}
+	return nil
+}

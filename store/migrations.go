@@ -1,0 +1,68 @@
+package store
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+)
+
+// applicationID marks a SQLite file as tapwheel's: "tapw".
+const applicationID = 0x74617077
+
+// migrations[n] takes a database from format n to format n+1. A released entry
+// never changes. A new JSON key needs an entry too, even an empty one, so that
+// an older release refuses the file instead of dropping the key.
+var migrations = []string{
+	`CREATE TABLE devices (
+		id     TEXT PRIMARY KEY,
+		record TEXT NOT NULL
+	) STRICT, WITHOUT ROWID;
+	CREATE TABLE releases (
+		command_topic TEXT PRIMARY KEY,
+		record        TEXT NOT NULL
+	) STRICT, WITHOUT ROWID;
+	CREATE TABLE revisions (
+		kind     TEXT NOT NULL,
+		name     TEXT NOT NULL,
+		number   INTEGER NOT NULL,
+		modified INTEGER NOT NULL,
+		PRIMARY KEY (kind, name)
+	) STRICT, WITHOUT ROWID;`,
+}
+
+// Reasons for which a sound SQLite file is refused.
+var (
+	ErrNewer   = errors.New("it was written by a newer tapwheel; install that release again, or restore a backup made by this one")
+	ErrForeign = errors.New("it is not a tapwheel database; move it away, or choose another state_dir")
+)
+
+// formatVersion returns the file's format, 0 for an empty file.
+func formatVersion(db *sql.DB) (int, error) {
+	var owner, version, objects int
+	err := db.QueryRow(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`).Scan(&owner, &version, &objects)
+	switch {
+	case err != nil:
+		return 0, err
+	case owner != applicationID && (objects > 0 || version != 0):
+		return 0, ErrForeign
+	case version > len(migrations):
+		return 0, fmt.Errorf("format %d is beyond this release's %d: %w", version, len(migrations), ErrNewer)
+	}
+	return version, nil
+}
+
+func migrate(db *sql.DB, from int) error {
+	if from == len(migrations) {
+		return nil
+	}
+	return transact(db, func(tx *sql.Tx) error {
+		for n, script := range migrations[from:] {
+			if _, err := tx.Exec(script); err != nil {
+				return fmt.Errorf("upgrading to format %d: %w", from+n+1, err)
+			}
+		}
+		_, err := tx.Exec(fmt.Sprintf("PRAGMA application_id=%d; PRAGMA user_version=%d", applicationID, len(migrations)))
+		return err
+	})
+}
