@@ -1,0 +1,111 @@
+package control
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/internal/protocol"
+)
+
+// Status is the gateway and some or all of its devices.
+type Status struct {
+	Gateway gateway.Status         `json:"gateway"`
+	Devices []gateway.DeviceStatus `json:"devices"`
+}
+
+// Serve answers on listener until ctx ends, lets the calls in progress finish,
+// and closes it.
+func Serve(ctx context.Context, listener net.Listener, g *gateway.Gateway) error {
+	s := server{g}
+	routes := http.NewServeMux()
+	routes.Handle("POST /request", endpoint(s.request))
+	routes.Handle("GET /status", endpoint(s.status))
+	routes.Handle("GET /schedule", endpoint(s.schedule))
+
+	web := &http.Server{Handler: routes, ReadTimeout: time.Minute}
+	failed := make(chan error, 1)
+	go func() { failed <- web.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	defer cancel()
+	_ = web.Shutdown(grace) // a caller that outstays the grace is cut off below
+	err := web.Close()
+	<-failed
+	if errors.Is(err, net.ErrClosed) {
+		return nil
+	}
+	return err
+}
+
+// endpoint answers with a value as JSON, or with an error as JSON and status 400.
+type endpoint func(*http.Request) (any, *gateway.Error)
+
+func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	answer, refusal := e(r)
+	if refusal != nil {
+		w.WriteHeader(http.StatusBadRequest)
+		answer = refusal
+	}
+	_ = json.NewEncoder(w).Encode(answer) // fails only if the caller has gone
+}
+
+type server struct{ gateway *gateway.Gateway }
+
+func (s server) request(r *http.Request) (any, *gateway.Error) {
+	payload, err := io.ReadAll(io.LimitReader(r.Body, protocol.MaxBytes+1))
+	if err != nil {
+		return nil, gateway.Errorf(gateway.CodeInvalid, "", "reading the request: %v", err)
+	}
+	request, refusal := protocol.Parse(gateway.Verb(r.URL.Query().Get("verb")), payload)
+	if refusal != nil {
+		return request.Refuse(refusal), nil
+	}
+	return <-s.gateway.Submit(request), nil
+}
+
+func (s server) status(r *http.Request) (any, *gateway.Error) {
+	var status Status
+	s.gateway.View(func(c *gateway.Core) { status.Gateway = c.Status() })
+	if !r.URL.Query().Has("device") {
+		status.Devices = s.gateway.Statuses()
+		return status, nil
+	}
+	device, refusal := lookUp(s, r, (*gateway.Core).DeviceStatus)
+	status.Devices = append(status.Devices, device)
+	return status, refusal
+}
+
+func (s server) schedule(r *http.Request) (any, *gateway.Error) {
+	record, refusal := lookUp(s, r, (*gateway.Core).Record)
+	if refusal != nil {
+		return nil, refusal
+	}
+	if record.Schedule == nil {
+		return nil, gateway.Errorf(gateway.CodeNotFound, "", "device %q has no schedule; give it one with `tapwheel set`", record.Device)
+	}
+	return protocol.FormatSchedule(gateway.SetSchedule{Device: record.Device, Revision: record.Revision, Schedule: *record.Schedule}), nil
+}
+
+// lookUp reads something about the device that r names. Ids travel in the
+// query, because "." and ".." are ids but cannot be parts of a path.
+func lookUp[T any](s server, r *http.Request, read func(*gateway.Core, devices.ID) (T, bool)) (found T, refusal *gateway.Error) {
+	id := devices.ID(r.URL.Query().Get("device"))
+	var exists bool
+	s.gateway.View(func(c *gateway.Core) { found, exists = read(c, id) })
+	if !exists {
+		refusal = gateway.Errorf(gateway.CodeNotFound, "", "there is no device %.64q; `tapwheel status` lists them", id)
+	}
+	return found, refusal
+}

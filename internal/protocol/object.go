@@ -1,0 +1,85 @@
+package protocol
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+// object is a JSON object whose keys match in any letter case.
+type object struct {
+	value
+	members []member
+}
+
+type member struct {
+	key string
+	raw json.RawMessage
+}
+
+func (v value) object() object {
+	o := object{value: v}
+	if v.kind() != kindObject {
+		v.fail("must be %s, not %s", kindObject, v.describe())
+	}
+	for key, raw := range members(v.raw) {
+		o.members = append(o.members, member{key, raw})
+	}
+	return o
+}
+
+// allow refuses every other key. Call it before reading, so that a misspelt key
+// is reported as itself and not as a missing one.
+func (o object) allow(keys ...string) {
+	for _, m := range o.members {
+		if !slices.ContainsFunc(keys, m.is) {
+			escaped := quote(m.key)
+			o.child(escaped[1:len(escaped)-1]).fail("unknown key %s; the keys here are %s", escaped, strings.Join(keys, ", "))
+			return
+		}
+	}
+}
+
+func (m member) is(key string) bool { return strings.EqualFold(m.key, key) }
+
+func (o object) has(keys ...string) bool {
+	return slices.ContainsFunc(o.members, func(m member) bool { return slices.ContainsFunc(keys, m.is) })
+}
+
+// get gives a key's value, which may be missing. It refuses a repeated key.
+func (o object) get(key string) value {
+	v := o.child(key)
+	for _, m := range o.members {
+		if m.is(key) {
+			if v.raw != nil {
+				v.fail("the key %s is repeated; give it once", quote(m.key))
+				break
+			}
+			v.raw = m.raw
+		}
+	}
+	return v
+}
+
+// need is get for a required key. The remedy describes a good value.
+func (o object) need(key, remedy string) value {
+	v := o.get(key)
+	if !v.given() {
+		v.fail("is missing; give %s", remedy)
+	}
+	return v
+}
+
+// take is get for a key that later readers of the object should not see.
+func (o *object) take(key string) value {
+	v := o.get(key)
+	o.members = slices.DeleteFunc(o.members, func(m member) bool { return m.is(key) })
+	return v
+}
+
+func (o object) child(key string) value {
+	if o.path != "" {
+		key = o.path + "." + key
+	}
+	return value{path: key, problem: o.problem}
+}

@@ -1,0 +1,133 @@
+package protocol
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/schedule"
+)
+
+const (
+	timeRemedy = `a time such as "07:30"`
+	// maxDayEntries is far above any real list of days.
+	maxDayEntries = 64
+)
+
+var (
+	optionalKeys  = []string{"revision", "timezone", "enabled", "apply"}
+	longFormKeys  = slices.Concat([]string{"device", "windows"}, optionalKeys)
+	shortFormOnly = []string{"Mac", "eId", "week", "opentime", "closetime"}
+	shortFormKeys = slices.Concat(shortFormOnly, optionalKeys)
+)
+
+// Schedule is the long form of a schedule request, for those who print one.
+type Schedule struct {
+	Device   devices.ID        `json:"device"`
+	Revision *int64            `json:"revision,omitempty"`
+	Timezone string            `json:"timezone,omitempty"`
+	Enabled  bool              `json:"enabled"`
+	Apply    schedule.Apply    `json:"apply"`
+	Windows  []schedule.Window `json:"windows"`
+}
+
+// FormatSchedule is the reverse of Parse: the result's JSON reads back as change.
+func FormatSchedule(change gateway.SetSchedule) Schedule {
+	s := change.Schedule
+	return Schedule{
+		Device: change.Device, Revision: change.Revision, Timezone: s.Timezone, Enabled: s.Enabled, Apply: s.Apply,
+		Windows: append([]schedule.Window{}, s.Windows...),
+	}
+}
+
+func readSchedule(o object) gateway.Change {
+	read := readLongForm
+	if o.has(shortFormOnly...) && !o.has("windows") {
+		read = readShortForm
+	}
+	change := read(o)
+	change.Revision = o.get("revision").wholeNumber()
+	s := &change.Schedule
+	s.Enabled = o.get("enabled").boolOr(true) && s.Enabled
+	s.Apply = oneOf(o.get("apply"), schedule.ApplyNow, schedule.ApplyNow, schedule.ApplyNextEdge)
+	if zone := o.get("timezone"); zone.given() {
+		s.Timezone = zone.text()
+		parsed(zone, s.Timezone, schedule.LoadZone)
+	}
+	return change
+}
+
+func readLongForm(o object) gateway.SetSchedule {
+	o.allow(longFormKeys...)
+	change := gateway.SetSchedule{Device: readDeviceID(o.need("device", deviceRemedy))}
+	change.Schedule.Enabled = true
+	windows := o.need("windows", `a list such as [{"days": "mon-fri", "on": "07:00", "off": "18:00"}]`)
+	for _, entry := range windows.list(schedule.MaxWindows) {
+		change.Schedule.Windows = append(change.Schedule.Windows, readWindow(entry.object()))
+	}
+	return change
+}
+
+func readWindow(o object) schedule.Window {
+	o.allow("days", "on", "off")
+	days := o.need("days", `days such as "mon-fri" or "daily"`)
+	return checkWindow(readDays(days), days, o.need("on", timeRemedy), o.need("off", timeRemedy))
+}
+
+func readDays(v value) (days schedule.Days) {
+	entries := []value{v}
+	if v.kind() == kindList {
+		entries = v.list(maxDayEntries)
+	}
+	for _, entry := range entries {
+		days |= parsed(entry, entry.textOrDigits(), schedule.ParseDays)
+	}
+	return days
+}
+
+func readShortForm(o object) gateway.SetSchedule {
+	o.allow(shortFormKeys...)
+	change := gateway.SetSchedule{Device: readShortFormID(o)}
+	week := o.need("week", `seven digits, Sunday first, such as "0111110"`)
+	days := parsed(week, week.textOrDigits(), schedule.ParseMask)
+	on, off := o.need("opentime", timeRemedy), o.need("closetime", timeRemedy)
+	if days == 0 {
+		// An alarm that is switched off has no window, so its times may be equal.
+		readTime(on)
+		readTime(off)
+		return change
+	}
+	change.Schedule.Enabled = true
+	change.Schedule.Windows = []schedule.Window{checkWindow(days, week, on, off)}
+	return change
+}
+
+func readShortFormID(o object) devices.ID {
+	alias := o.get("eId")
+	if !alias.given() {
+		return readDeviceID(o.need("Mac", "the device's id, such as 9999"))
+	}
+	id := readDeviceID(alias)
+	if mac := o.get("Mac"); mac.given() && readDeviceID(mac) != id {
+		alias.fail("names another device than Mac does; give only one of them")
+	}
+	return id
+}
+
+func readTime(v value) schedule.TimeOfDay {
+	if v.kind() == kindNumber {
+		v.fail("%s is a number; give %s", v.describe(), timeRemedy)
+	}
+	return parsed(v, v.text(), schedule.ParseTime)
+}
+
+// checkWindow builds a window, and blames a fault on the key that the sender used.
+func checkWindow(set schedule.Days, days, on, off value) schedule.Window {
+	window := schedule.Window{Days: set, On: readTime(on), Off: readTime(off)}
+	var wrong *schedule.WindowError
+	if errors.As(window.Validate(), &wrong) {
+		map[string]value{"days": days, "on": on, "off": off}[wrong.Field].fail("%s", wrong.Problem)
+	}
+	return window
+}

@@ -1,0 +1,66 @@
+package protocol
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"iter"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/tapwheel/tapwheel/gateway"
+)
+
+// decodeText honours a byte-order mark. Its decoders cannot fail: they pass
+// damage on, for checkSyntax to name.
+func decodeText(payload []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), payload)
+	return text
+}
+
+// checkSyntax accepts exactly one JSON value, in UTF-8.
+func checkSyntax(text []byte) *gateway.Error {
+	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		return gateway.Errorf(gateway.CodeInvalid, "", "the request is not UTF-8 text; save or send it as UTF-8")
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return gateway.Errorf(gateway.CodeInvalid, "", "the request is empty; give a JSON object")
+	}
+	var syntax *json.SyntaxError
+	if !errors.As(json.Unmarshal(text, new(json.RawMessage)), &syntax) {
+		return nil
+	}
+	at := max(int(syntax.Offset)-1, 0)
+	before := text[:at]
+	line := 1 + bytes.Count(before, []byte("\n"))
+	column := 1 + utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
+	cause := syntax.Error()
+	if r, size := utf8.DecodeRune(text[at:]); size > 1 {
+		// The decoder would name only the first byte of a curly quote or a full-width comma.
+		cause = "unexpected " + quote(string(r))
+	}
+	return gateway.Errorf(gateway.CodeInvalid, "",
+		"not JSON at line %d, column %d: %s; send one object, with plain double quotes and no comments or trailing commas",
+		line, column, cause)
+}
+
+// members yields an object's keys and values in order, repeats included. It
+// stops at the first thing that is not JSON.
+func members(text []byte) iter.Seq2[string, json.RawMessage] {
+	return func(yield func(string, json.RawMessage) bool) {
+		decoder := json.NewDecoder(bytes.NewReader(text))
+		if open, _ := decoder.Token(); open != json.Delim('{') {
+			return
+		}
+		for decoder.More() {
+			token, _ := decoder.Token()
+			key, isKey := token.(string)
+			var raw json.RawMessage
+			if !isKey || decoder.Decode(&raw) != nil || !yield(key, raw) {
+				return
+			}
+		}
+	}
+}
