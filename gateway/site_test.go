@@ -1,0 +1,168 @@
+package gateway_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/store"
+)
+
+const prefix = "tapwheel/site"
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func testSettings() gateway.Settings {
+	return gateway.Settings{
+		ID:     "site",
+		Zone:   must(schedule.LoadZone("Asia/Shanghai")),
+		Policy: devices.Policy{RetryFirst: 2 * time.Second, RetryMax: 5 * time.Minute},
+		Log:    slog.New(slog.DiscardHandler),
+	}
+}
+
+// site is a real core on a real database, with a hand-turned clock and native
+// devices that answer at once. It writes down all that it sees.
+type site struct {
+	t        testing.TB
+	dir      string
+	settings gateway.Settings
+	now      gateway.Now
+
+	db   *store.Store
+	core *gateway.Core // nil while the gateway is down
+
+	diskErr  error
+	deaf     map[string]int // commands that each device will still miss
+	retained map[string]string
+	log      []string
+}
+
+func newSite(t testing.TB) *site {
+	s := &site{t: t, dir: t.TempDir(), settings: testSettings(), deaf: map[string]int{}, retained: map[string]string{}}
+	t.Cleanup(s.kill)
+	return s
+}
+
+func (s *site) start() {
+	s.db = must(store.Open(s.dir))
+	s.core = must(gateway.NewCore(s.settings, must(s.db.Load()), s.now))
+	s.core.DeviceLinkUp()
+	s.core.RequestLinkUp()
+}
+
+// kill stops the gateway with no chance to write anything.
+func (s *site) kill() {
+	if s.core != nil {
+		s.core = nil
+		if err := s.db.Close(); err != nil {
+			s.t.Error(err)
+		}
+	}
+}
+
+func (s *site) note(format string, args ...any) { s.log = append(s.log, fmt.Sprintf(format, args...)) }
+
+func (s *site) clockText(t time.Time) string {
+	text := t.In(s.settings.Zone).Format("Mon 15:04:05.999")
+	if strings.Count(text, ":") == 2 {
+		text = strings.TrimSuffix(text, ":00")
+	}
+	return text
+}
+
+// runUntil lets time pass, waking the core only when it asks to be woken.
+func (s *site) runUntil(end time.Time) {
+	for s.now.Wall.Before(end) {
+		step := end.Sub(s.now.Wall)
+		if s.core != nil {
+			step = min(step, s.core.UntilWork())
+		}
+		s.now.Wall, s.now.Elapsed = s.now.Wall.Add(step), s.now.Elapsed+step
+		s.settle()
+	}
+}
+
+// settle does all that the core has to do at the present instant.
+func (s *site) settle() {
+	if s.core == nil {
+		return
+	}
+	s.core.SetTime(s.now)
+	for s.work() || s.commit() || s.publish() {
+		continue
+	}
+}
+
+func (s *site) work() bool {
+	if s.core.UntilWork() == 0 {
+		s.core.Advance()
+		return true
+	}
+	out, ok := s.core.NextCommand()
+	if ok && out.Subscribe == nil {
+		s.deliver(out.Message)
+	}
+	return ok
+}
+
+func (s *site) commit() bool {
+	batch := s.core.BeginCommit()
+	if batch == nil {
+		return false
+	}
+	err := s.diskErr
+	if err == nil {
+		if err = s.db.Commit(batch); err != nil {
+			s.t.Fatal(err)
+		}
+	}
+	s.core.EndCommit(err)
+	return true
+}
+
+func (s *site) publish() bool {
+	if m, ok := s.core.NextPublication(); ok {
+		s.retained[strings.TrimPrefix(m.Topic, prefix+"/")] = string(m.Payload)
+	}
+	return s.core.HasPublications()
+}
+
+func (s *site) deliver(m gateway.Message) {
+	id := strings.Split(m.Topic, "/")[3]
+	var command devices.Command
+	if err := json.Unmarshal(m.Payload, &command); err != nil || m.Retained || !command.At.Equal(s.now.Wall.Truncate(time.Second)) {
+		s.t.Fatalf("bad command %s (retained: %v): %v", m.Payload, m.Retained, err)
+	}
+	line := fmt.Sprintf("%s %s %s", s.clockText(s.now.Wall), id, command.State)
+	if command.Reason != devices.ReasonSchedule {
+		line += fmt.Sprintf(" (%s)", command.Reason)
+	}
+	if !command.Until.IsZero() {
+		line += " until " + s.clockText(command.Until)
+	}
+	s.note("%s", line)
+	if s.deaf[id] > 0 {
+		s.deaf[id]--
+		return
+	}
+	s.say(id, "state", command.State.String(), false)
+}
+
+func (s *site) say(id, topic, payload string, retained bool) {
+	s.core.Receive(gateway.Message{Topic: prefix + "/devices/" + id + "/" + topic, Payload: []byte(payload), Retained: retained})
+}
+
+var errDiskFull = errors.New("database or disk is full")
