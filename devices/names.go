@@ -30,7 +30,7 @@ func CheckName(text string) error {
 		// Scripts such as Devanagari write their vowels as marks on a letter.
 		isMark := i > 0 && unicode.IsMark(r)
 		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && !isMark && !strings.ContainsRune("_-.:", r) {
-			return fmt.Errorf("%q contains %q; use only letters, digits, _, -, . and :", text, r)
+			return fmt.Errorf("%q contains %q; use only letters, digits and the marks \"_-.:\"", text, r)
 		}
 	}
 	return nil

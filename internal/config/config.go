@@ -1,0 +1,146 @@
+// Package config reads and checks the configuration file. Its errors name the
+// key and the remedy, and never quote anything that may be a secret.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/schedule"
+)
+
+// Config is a checked configuration with every default filled in.
+type Config struct {
+	// Path is the file that was read, or "" if there was none.
+	Path     string
+	ID       string
+	Zone     *time.Location
+	StateDir string
+	Local    Local
+	Retry    Retry
+}
+
+// Retry is the back-off for repeating an unconfirmed command.
+type Retry struct{ First, Max time.Duration }
+
+// Prefix is the start of every topic that belongs to this gateway.
+func (c *Config) Prefix() string { return "tapwheel/" + c.ID }
+
+// Load reads the file at path. Given "", it reads /etc/tapwheel/config.toml
+// if that exists, and otherwise gives the defaults.
+func Load(path string) (*Config, error) { return thisHost.load(path) }
+
+func (h host) load(path string) (*Config, error) {
+	if path == "" {
+		if _, err := os.Lstat(h.systemFile); errors.Is(err, fs.ErrNotExist) {
+			return h.resolve("", file{})
+		}
+		path = h.systemFile
+	}
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	text, err := readSmallFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the configuration: %w", err)
+	}
+	f, err := decode(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	c, err := h.resolve(path, f)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return c, nil
+}
+
+func (h host) resolve(path string, f file) (c *Config, err error) {
+	c = &Config{Path: path}
+	if c.ID, err = h.resolveID(f.ID); err != nil {
+		return nil, fmt.Errorf("id: %w", err)
+	}
+	if f.Timezone != nil {
+		c.Zone, err = schedule.LoadZone(*f.Timezone)
+	} else {
+		c.Zone, err = h.zone()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("timezone: %w", err)
+	}
+	if f.StateDir != nil {
+		c.StateDir, err = besideFile(path, *f.StateDir)
+	} else {
+		c.StateDir, err = h.stateDir(path)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("state_dir: %w", err)
+	}
+	if c.Local, err = f.Local.resolve(path); err != nil {
+		return nil, fmt.Errorf("local.%w", err)
+	}
+	if c.Retry, err = f.Retry.resolve(); err != nil {
+		return nil, fmt.Errorf("retry.%w", err)
+	}
+	return c, nil
+}
+
+func (h host) resolveID(written *string) (string, error) {
+	if written != nil {
+		return *written, devices.CheckName(*written)
+	}
+	name, err := h.name()
+	if err == nil {
+		err = devices.CheckName(name)
+	}
+	if err != nil {
+		return "", fmt.Errorf(`the host name will not do (%w); set one such as id = "site-1"`, err)
+	}
+	return name, nil
+}
+
+// besideFile resolves a path written in the configuration file.
+func besideFile(configPath, written string) (string, error) {
+	switch {
+	case written == "":
+		return "", errors.New("is empty; give a path, or remove the key")
+	case strings.HasPrefix(written, "~") || strings.HasPrefix(written, "$"):
+		return "", errors.New("~ and $NAME are not expanded; write the path in full")
+	case written != strings.TrimSpace(written):
+		return "", errors.New("starts or ends with a space; remove it")
+	case filepath.IsAbs(written):
+		return filepath.Clean(written), nil
+	}
+	return filepath.Join(filepath.Dir(configPath), written), nil
+}
+
+func (s retrySection) resolve() (r Retry, err error) {
+	if r.First, err = duration(s.First, 2*time.Second); err != nil {
+		return r, fmt.Errorf("first: %w", err)
+	}
+	if r.Max, err = duration(s.Max, 5*time.Minute); err != nil {
+		return r, fmt.Errorf("max: %w", err)
+	}
+	if r.Max < r.First {
+		return r, fmt.Errorf("max: %s is shorter than retry.first, %s; raise it, or lower retry.first", r.Max, r.First)
+	}
+	return r, nil
+}
+
+func duration(written *string, fallback time.Duration) (time.Duration, error) {
+	if written == nil {
+		return fallback, nil
+	}
+	d, err := time.ParseDuration(*written)
+	if err != nil || d < 10*time.Millisecond || d > 24*time.Hour {
+		return 0, fmt.Errorf(`%.32q is not a duration from 10ms to 24h; write one such as "2s", "5m" or "1h30m"`, *written)
+	}
+	return d, nil
+}

@@ -1,0 +1,122 @@
+package link
+
+import (
+	"context"
+	"net"
+	"net/url"
+	"sync"
+	"time"
+
+	mqtt "github.com/eclipse/paho.mqtt.golang"
+	"golang.org/x/sync/semaphore"
+)
+
+const (
+	keepAlive      = 20 * time.Second
+	networkTimeout = 10 * time.Second
+	goodbyeTimeout = time.Second
+
+	// The inbox holds more than a broker sends unacknowledged, so a slow
+	// Receive does not keep pings, PUBACKs and SUBACKs from being read.
+	inboxMessages = 2048
+	inboxBytes    = 2 * MaxPacket
+)
+
+// converse makes one connection and holds the conversation on it. No call
+// into the conversation outlives it.
+func converse(run context.Context, o Options, broker URL, talk Conversation, connected func()) error {
+	socket, err := broker.dial(run)
+	if err != nil {
+		return plainCause(err)
+	}
+	// alive outlasts run, for the last publish; active ends with either.
+	alive, lose := context.WithCancelCause(context.WithoutCancel(run))
+	defer lose(nil)
+	active, deactivate := context.WithCancel(run)
+	context.AfterFunc(alive, deactivate)
+
+	in := inbox{make(chan Incoming, inboxMessages), semaphore.NewWeighted(inboxBytes)}
+	var receiver sync.WaitGroup
+	receiver.Go(func() { in.deliver(active, talk) })
+	defer receiver.Wait()
+
+	client := mqtt.NewClient(clientOptions(o, broker, newWire(socket, lose)).
+		SetDefaultPublishHandler(func(_ mqtt.Client, m mqtt.Message) { in.add(active, m) }))
+	defer func() {
+		deactivate()
+		socket.Close() // before Disconnect, which would cancel the will
+		client.Disconnect(uint(goodbyeTimeout.Milliseconds()))
+	}()
+	if err := connect(run, client, socket); err != nil {
+		return err
+	}
+	connected()
+
+	session := newSession(alive, lose, client)
+	err = talk.Serve(active, session)
+	if alive.Err() != nil {
+		return context.Cause(alive)
+	}
+	deactivate()
+	goodbye, cancel := context.WithTimeout(alive, goodbyeTimeout)
+	defer cancel()
+	if session.Flush(goodbye) == nil && run.Err() != nil {
+		client.Disconnect(uint(goodbyeTimeout.Milliseconds()))
+	}
+	return err
+}
+
+func connect(ctx context.Context, client mqtt.Client, socket net.Conn) error {
+	defer context.AfterFunc(ctx, func() { socket.Close() })()
+	token := client.Connect()
+	<-token.Done() // bounded by the connect timeout
+	return plainCause(token.Error())
+}
+
+func clientOptions(o Options, broker URL, conn net.Conn) *mqtt.ClientOptions {
+	options := mqtt.NewClientOptions().
+		AddBroker(broker.String()).
+		SetCustomOpenConnectionFn(func(*url.URL, mqtt.ClientOptions) (net.Conn, error) { return conn, nil }).
+		SetProtocolVersion(4).
+		SetClientID(o.ClientID).
+		SetUsername(o.Username).
+		SetPassword(o.Password).
+		SetCleanSession(!o.Persistent).
+		SetAutoReconnect(false). // it replays old publishes, in random order
+		SetAutoAckDisabled(true).
+		SetKeepAlive(keepAlive).
+		SetPingTimeout(networkTimeout).
+		SetConnectTimeout(networkTimeout).
+		SetWriteTimeout(networkTimeout)
+	if will := o.Will; will != nil {
+		options.SetBinaryWill(will.Topic, will.Payload, will.QoS, will.Retained)
+	}
+	return options
+}
+
+// inbox is a queue between paho and Receive, bounded by count and by size.
+type inbox struct {
+	queue chan Incoming
+	bytes *semaphore.Weighted
+}
+
+func (in inbox) add(ctx context.Context, m mqtt.Message) {
+	if in.bytes.Acquire(ctx, int64(len(m.Payload()))) != nil {
+		return
+	}
+	select {
+	case in.queue <- Incoming{Message{m.Topic(), m.Payload(), m.Qos(), m.Retained()}, m.Ack}:
+	case <-ctx.Done():
+	}
+}
+
+func (in inbox) deliver(ctx context.Context, talk Conversation) {
+	for ctx.Err() == nil {
+		select {
+		case m := <-in.queue:
+			talk.Receive(ctx, m)
+			in.bytes.Release(int64(len(m.Payload)))
+		case <-ctx.Done():
+		}
+	}
+}

@@ -1,0 +1,120 @@
+// Package link keeps one MQTT 3.1.1 connection alive.
+//
+// Nothing is carried from one connection to the next: each has a new client
+// and a new Conversation, so an old command can never be replayed after a
+// newer one.
+package link
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"math/rand/v2"
+	"time"
+)
+
+const (
+	firstBackoff      = 100 * time.Millisecond
+	defaultMaxBackoff = 30 * time.Second
+	// A connection that lasted this long ends a run of failures.
+	steadyAfter = 10 * time.Second
+)
+
+// Message is an MQTT message.
+type Message struct {
+	Topic    string
+	Payload  []byte
+	QoS      byte
+	Retained bool
+}
+
+// Incoming is a message from the broker. A packet longer than MaxPacket
+// arrives with its payload cut short.
+type Incoming struct {
+	Message
+	// Ack acknowledges the message; nothing else does. It may be called from
+	// any goroutine, and does nothing once the connection has ended.
+	Ack func()
+}
+
+// Options says where and how to connect.
+type Options struct {
+	// Name tells links apart in the log.
+	Name string
+	// URLs are tried in turn.
+	URLs                         []string
+	ClientID, Username, Password string
+	// Persistent asks the broker to keep subscriptions and unacknowledged
+	// messages while the link is down.
+	Persistent bool
+	// Will is published by the broker whenever the connection ends, except
+	// when Run's context has ended and every publish was acknowledged.
+	Will *Message
+	// MaxBackoff is the longest pause between attempts; 0 means 30 s.
+	MaxBackoff time.Duration
+	// Log may be nil.
+	Log *slog.Logger
+	// OnDown, if set, hears of each failed attempt or lost connection, after
+	// its Conversation has ended.
+	OnDown func(error)
+}
+
+// Conversation is what is said over one connection.
+type Conversation interface {
+	// Receive gets messages one at a time, in order, perhaps before Serve is
+	// called. It may block for back-pressure until ctx ends.
+	Receive(ctx context.Context, m Incoming)
+	// Serve runs once connected, and returning drops the connection. Its ctx
+	// ends when the connection is lost or Run's context ends. In the second
+	// case the session stays usable until Serve returns, for a last publish.
+	Serve(ctx context.Context, s *Session) error
+}
+
+// Run connects, and reconnects with a jittered back-off, until ctx ends. It
+// calls start once for each attempt, and only after every call into the
+// previous Conversation has returned.
+func Run(ctx context.Context, o Options, start func() Conversation) {
+	log := newJournal(cmp.Or(o.Log, slog.New(slog.DiscardHandler)).With("link", o.Name))
+	pause := backoff{limit: cmp.Or(o.MaxBackoff, defaultMaxBackoff)}
+	if len(o.URLs) == 0 {
+		o.URLs = []string{""} // fails as any other bad URL does
+	}
+	for attempt := 0; ctx.Err() == nil; attempt++ {
+		var connected time.Time
+		broker, err := ParseURL(o.URLs[attempt%len(o.URLs)])
+		if err == nil {
+			err = converse(ctx, o, broker, start(), func() {
+				connected = time.Now()
+				log.up(broker)
+			})
+		}
+		if ctx.Err() != nil {
+			return
+		}
+		if !connected.IsZero() && time.Since(connected) >= steadyAfter {
+			pause.reset()
+			log.reset()
+		}
+		err = cmp.Or(err, errors.New("closed the connection to start afresh"))
+		log.down(broker, err)
+		if o.OnDown != nil {
+			o.OnDown(err)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(pause.next()):
+		}
+	}
+}
+
+// backoff doubles up to its limit. Each pause is drawn from the upper half of
+// the step, so that a fleet does not return to its broker all at once.
+type backoff struct{ step, limit time.Duration }
+
+func (b *backoff) next() time.Duration {
+	b.step = min(max(2*b.step, firstBackoff), b.limit)
+	return b.step - rand.N(b.step/2+1)
+}
+
+func (b *backoff) reset() { b.step = 0 }

@@ -1,0 +1,134 @@
+package mqtttest
+
+import (
+	"crypto/rand"
+	"net"
+	"net/url"
+	"sync"
+	"testing"
+	"time"
+
+	mqtt "github.com/eclipse/paho.mqtt.golang"
+)
+
+// Client is an anonymous client with a clean session. It works at QoS 1, does
+// not reconnect, and fails the test on any error.
+type Client struct {
+	t    testing.TB
+	paho mqtt.Client
+}
+
+// Connect connects to a broker such as "mqtt://127.0.0.1:1883".
+func Connect(t testing.TB, brokerURL string) *Client {
+	t.Helper()
+	c := &Client{t, mqtt.NewClient(mqtt.NewClientOptions().
+		AddBroker(brokerURL).
+		SetClientID("test-" + rand.Text()).
+		SetProtocolVersion(4).
+		SetAutoReconnect(false).
+		SetCustomOpenConnectionFn(func(u *url.URL, _ mqtt.ClientOptions) (net.Conn, error) {
+			return net.Dial("tcp", u.Host) // never through $ALL_PROXY
+		}))}
+	c.await("connect to "+brokerURL, c.paho.Connect())
+	t.Cleanup(func() { c.paho.Disconnect(1000) })
+	return c
+}
+
+// Publish returns once the broker has acknowledged the message.
+func (c *Client) Publish(topic, payload string) {
+	c.t.Helper()
+	c.await("publish to "+topic, c.paho.Publish(topic, 1, false, payload))
+}
+
+// PublishRetained is Publish with the retain flag.
+func (c *Client) PublishRetained(topic, payload string) {
+	c.t.Helper()
+	c.await("publish to "+topic, c.paho.Publish(topic, 1, true, payload))
+}
+
+// Subscribe returns once the broker has granted the filter. Subscribing to
+// the same filter again takes it from the earlier inbox.
+func (c *Client) Subscribe(filter string) *Inbox {
+	c.t.Helper()
+	in := &Inbox{t: c.t, filter: filter, arrived: make(chan struct{}, 1)}
+	token := c.paho.Subscribe(filter, 1, in.add)
+	c.await("subscribe to "+filter, token)
+	if token.(*mqtt.SubscribeToken).Result()[filter] > 2 {
+		c.t.Fatalf("subscribe to %s: refused", filter)
+	}
+	return in
+}
+
+func (c *Client) await(what string, token mqtt.Token) {
+	c.t.Helper()
+	if !token.WaitTimeout(patience) {
+		c.t.Fatalf("%s: no answer in %s", what, patience)
+	}
+	if err := token.Error(); err != nil {
+		c.t.Fatalf("%s: %v", what, err)
+	}
+}
+
+// Received is a message and the time it arrived.
+type Received struct {
+	Topic, Payload string
+	Retained       bool
+	At             time.Time
+}
+
+// Inbox keeps a subscription's messages, in order, until they are read.
+type Inbox struct {
+	t       testing.TB
+	filter  string
+	arrived chan struct{}
+
+	mu     sync.Mutex
+	unread []Received
+}
+
+func (in *Inbox) add(_ mqtt.Client, m mqtt.Message) {
+	received := Received{m.Topic(), string(m.Payload()), m.Retained(), time.Now()}
+	in.mu.Lock()
+	in.unread = append(in.unread, received)
+	in.mu.Unlock()
+	select {
+	case in.arrived <- struct{}{}:
+	default:
+	}
+}
+
+func (in *Inbox) take() (m Received, ok bool) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if ok = len(in.unread) > 0; ok {
+		m, in.unread = in.unread[0], in.unread[1:]
+	}
+	return m, ok
+}
+
+// Next gives the next message, or fails the test after 30 seconds.
+func (in *Inbox) Next() Received {
+	in.t.Helper()
+	return in.Until(func(Received) bool { return true })
+}
+
+// Until skips messages until one matches, or fails the test after 30 seconds.
+func (in *Inbox) Until(matches func(Received) bool) Received {
+	in.t.Helper()
+	deadline := time.After(patience)
+	var last Received
+	for skipped := 0; ; {
+		for m, ok := in.take(); ok; m, ok = in.take() {
+			if matches(m) {
+				return m
+			}
+			last = m
+			skipped++
+		}
+		select {
+		case <-in.arrived:
+		case <-deadline:
+			in.t.Fatalf("%s: nothing suitable in %s; skipped %d, the last being %q %.300q", in.filter, patience, skipped, last.Topic, last.Payload)
+		}
+	}
+}
