@@ -121,3 +121,15 @@ func (g *Gateway) Statuses() []DeviceStatus {
 	}
 	return statuses
 }
+
+// OfflineStatus is the status of a gateway that is away: its will.
+func (g *Gateway) OfflineStatus() (payload []byte) {
+	g.View(func(c *Core) {
+		payload = encode(struct {
+			ID      string `json:"id"`
+			Online  bool   `json:"online"`
+			Version string `json:"version"`
+		}{ID: c.settings.ID, Version: c.settings.Version})
+	})
+	return payload
+}

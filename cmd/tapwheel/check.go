@@ -1,0 +1,48 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+)
+
+// checked is what check prints. It holds no secrets.
+type checked struct {
+	ID            string `json:"id"`
+	Timezone      string `json:"timezone"`
+	File          string `json:"file"`
+	StateDir      string `json:"state_dir"`
+	LocalBroker   string `json:"local_broker"`
+	ScheduleTopic string `json:"schedule_topic"`
+}
+
+func checkCommand(o *options) *cobra.Command {
+	return o.withJSON(&cobra.Command{
+		Use:   "check",
+		Short: "Validate the configuration",
+		Long:  "Validate the configuration and print its main settings. Nothing is started or written.",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cfg, err := o.config()
+			if err != nil {
+				return err
+			}
+			c := checked{
+				ID: cfg.ID, Timezone: cfg.Zone.String(), File: cfg.Path, StateDir: cfg.StateDir,
+				LocalBroker:   cmp.Or(cfg.Local.URL, "embedded, on "+cfg.Local.Listen),
+				ScheduleTopic: cfg.Prefix() + "/request/schedule",
+			}
+			if o.json {
+				return writeJSON(cmd.OutOrStdout(), c)
+			}
+			return writeTable(cmd.OutOrStdout(), [][]string{
+				{"configuration", cmp.Or(c.File, "no file, so all defaults") + ": ok"},
+				{"id", c.ID},
+				{"timezone", c.Timezone},
+				{"state folder", c.StateDir},
+				{"local broker", c.LocalBroker},
+				{"schedule topic", c.ScheduleTopic},
+			})
+		},
+	})
+}

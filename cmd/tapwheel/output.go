@@ -1,0 +1,65 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/mattn/go-runewidth"
+)
+
+// unknown fills a cell that has no value.
+const unknown = "-"
+
+// writeJSON writes a value on one line.
+func writeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// writeTable aligns rows of equal length by the width that a terminal gives
+// them, in which a Chinese character takes two columns.
+func writeTable(w io.Writer, rows [][]string) error {
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], runewidth.StringWidth(cell))
+		}
+	}
+	var table strings.Builder
+	for _, row := range rows {
+		last := len(row) - 1
+		for i, cell := range row[:last] {
+			table.WriteString(runewidth.FillRight(cell, widths[i]+2))
+		}
+		table.WriteString(row[last] + "\n")
+	}
+	_, err := io.WriteString(w, table.String())
+	return err
+}
+
+// formatInstant keeps the instant's own zone, and shows seconds only if there are any.
+func formatInstant(t time.Time) string {
+	if t.Second() != 0 {
+		return t.Format("Mon 2006-01-02 15:04:05 -07:00")
+	}
+	return t.Format("Mon 2006-01-02 15:04 -07:00")
+}
+
+func yesNo(yes bool) string {
+	if yes {
+		return "yes"
+	}
+	return "no"
+}
+
+// count gives "1 device" or "2 devices".
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

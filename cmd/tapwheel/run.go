@@ -1,0 +1,43 @@
+package main
+
+import (
+	"log/slog"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tapwheel/tapwheel/internal/daemon"
+	"github.com/tapwheel/tapwheel/internal/demo"
+)
+
+func runCommand(o *options) *cobra.Command {
+	var asDemo, verbose bool
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Run the gateway",
+		Long:  "Run the gateway until SIGTERM or Ctrl-C. Stopping it switches nothing.",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cfg, err := o.config()
+			if err != nil {
+				return err
+			}
+			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM)
+			defer stop()
+			level := slog.LevelInfo
+			if verbose {
+				level = slog.LevelDebug
+			}
+			log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
+			settings := daemon.Options{Config: cfg, Version: buildVersion(), Log: log}
+			if asDemo {
+				return demo.Run(ctx, settings, cmd.OutOrStdout())
+			}
+			return daemon.Run(ctx, settings)
+		},
+	}
+	cmd.Flags().BoolVar(&asDemo, "demo", false, "add simulated dispensers, on a throwaway database")
+	cmd.Flags().BoolVar(&verbose, "verbose", false, "also log each change of a wanted state")
+	return cmd
+}

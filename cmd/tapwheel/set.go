@@ -1,0 +1,37 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tapwheel/tapwheel/gateway"
+)
+
+func setCommand(o *options) *cobra.Command {
+	return o.withJSON(&cobra.Command{
+		Use:   "set FILE",
+		Short: "Give devices their schedules",
+		Long: `Apply the schedule in FILE, or on standard input if FILE is "-". It is the JSON
+that MQTT takes: the long form, the short form, or {"items": [...]} for many.
+A schedule replaces the device's previous one, and creates an unknown device.`,
+		Example: `  echo '{"device": "lobby-1", "windows": [{"days": "mon-fri", "on": "07:00", "off": "18:00"}]}' | tapwheel set -`,
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			payload, err := readRequest(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			return o.send(cmd, gateway.VerbSchedule, payload, describeSet)
+		},
+	})
+}
+
+func describeSet(w io.Writer, outcome gateway.Outcome) error {
+	_, err := fmt.Fprintf(w, "%s changed, %s created\n", count(outcome.Changed, "schedule"), count(outcome.Created, "device"))
+	if err != nil || outcome.Status == nil {
+		return err
+	}
+	return writeDevices(w, *outcome.Status)
+}

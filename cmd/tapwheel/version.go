@@ -1,0 +1,39 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set by a release build, with -ldflags "-X main.version=...".
+var version string
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
+
+func versionCommand(o *options) *cobra.Command {
+	return o.withJSON(&cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			build := struct {
+				Version  string `json:"version"`
+				Go       string `json:"go"`
+				Platform string `json:"platform"`
+			}{buildVersion(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}
+			if o.json {
+				return writeJSON(cmd.OutOrStdout(), build)
+			}
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "tapwheel", build.Version, build.Go, build.Platform)
+			return err
+		},
+	})
+}

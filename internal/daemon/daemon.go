@@ -1,0 +1,97 @@
+// Package daemon starts the parts of a gateway, joins them, and stops them in order.
+package daemon
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/internal/broker"
+	"github.com/tapwheel/tapwheel/internal/config"
+	"github.com/tapwheel/tapwheel/internal/control"
+	"github.com/tapwheel/tapwheel/store"
+)
+
+// Options says what to run.
+type Options struct {
+	Config  *config.Config
+	Version string
+	Log     *slog.Logger
+	// Started, if set, is called once the gateway is ready, and must not block.
+	Started func(Running)
+}
+
+// Running is a gateway that has started.
+type Running struct {
+	Gateway *gateway.Gateway
+	// BrokerURL is the devices' broker.
+	BrokerURL string
+}
+
+// Run runs a gateway until ctx ends. Stopping switches nothing.
+func Run(ctx context.Context, o Options) error {
+	cfg := o.Config
+	db, err := store.Open(cfg.StateDir)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+
+	brokerURL := cfg.Local.URL
+	if brokerURL == "" {
+		embedded, err := broker.Start(broker.Options{Listen: cfg.Local.Listen, StateDir: cfg.StateDir, Log: o.Log})
+		if err != nil {
+			return err
+		}
+		defer embedded.Close()
+		brokerURL = embedded.URL()
+	}
+
+	g, err := gateway.New(settingsOf(o), db, gateway.SystemClock())
+	if err != nil {
+		return err
+	}
+	socket, err := control.Listen(cfg.StateDir)
+	if err != nil {
+		return err
+	}
+
+	// The gateway outlives the ways into it, so that a request which was taken
+	// is stored, and one which was not stays with its broker.
+	service := newService(o.Log)
+	core, stopCore := context.WithCancel(context.WithoutCancel(ctx))
+	var coreTask, tasks sync.WaitGroup
+	coreTask.Go(func() { g.Run(core, service.alive) })
+	defer coreTask.Wait()
+	defer stopCore()
+
+	tasks.Go(func() { runDeviceLink(ctx, o, brokerURL, g) })
+	tasks.Go(func() { runRequestLink(ctx, o, brokerURL, g) })
+	tasks.Go(func() {
+		if err := control.Serve(ctx, socket, g); err != nil {
+			o.Log.Error("the command line cannot reach the gateway until it is restarted", "error", err)
+		}
+	})
+
+	o.Log.Info("started; publish schedules to "+cfg.Prefix()+"/request/schedule",
+		"broker", brokerURL, "timezone", cfg.Zone, "state_dir", cfg.StateDir, "version", o.Version)
+	service.ready()
+	if o.Started != nil {
+		o.Started(Running{Gateway: g, BrokerURL: brokerURL})
+	}
+	<-ctx.Done()
+	service.stopping()
+	o.Log.Info("stopping; devices stay as they are")
+	tasks.Wait()
+	return nil
+}
+
+func settingsOf(o Options) gateway.Settings {
+	cfg := o.Config
+	return gateway.Settings{
+		ID: cfg.ID, Version: o.Version, Zone: cfg.Zone, Log: o.Log,
+		Policy: devices.Policy{RetryFirst: cfg.Retry.First, RetryMax: cfg.Retry.Max},
+	}
+}

@@ -1,0 +1,108 @@
+// Package demo runs a throwaway gateway with simulated dispensers.
+package demo
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/internal/config"
+	"github.com/tapwheel/tapwheel/internal/daemon"
+	"github.com/tapwheel/tapwheel/internal/simdevice"
+	"github.com/tapwheel/tapwheel/schedule"
+)
+
+// Each dispenser is on for half of every cycle. A schedule holds a few
+// minutes of cycles, and is then replaced.
+const (
+	cycle          = 8 * time.Second
+	cyclesAtATime  = 40
+	betweenDevices = time.Second
+)
+
+var dispensers = []devices.ID{"lobby", "canteen", "library"}
+
+// Run runs the demo until ctx ends, and tells out what the dispensers do. Of
+// the configuration it takes only the id, the zone and the broker's port.
+func Run(ctx context.Context, o daemon.Options, out io.Writer) error {
+	dir, err := os.MkdirTemp("", "tapwheel-demo-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if o.Config, err = throwawayConfig(dir, o.Config); err != nil {
+		return err
+	}
+
+	var tasks sync.WaitGroup
+	defer tasks.Wait()
+	o.Started = func(r daemon.Running) {
+		fmt.Fprintf(out, "Simulated dispensers are on %s. In another terminal, try:\n  tapwheel status --config %s\n", r.BrokerURL, o.Config.Path)
+		for _, id := range dispensers {
+			device := &simdevice.Native{BrokerURL: r.BrokerURL, Topic: o.Config.Prefix() + "/devices/" + string(id), Switched: func(on bool) {
+				fmt.Fprintf(out, "%s  %-8s switched %s\n", time.Now().In(o.Config.Zone).Format("15:04:05.000"), id, devices.StateOf(on))
+			}}
+			tasks.Go(func() { device.Run(ctx) })
+		}
+		tasks.Go(func() { keepBusy(ctx, r.Gateway, o.Config.Zone) })
+	}
+	return daemon.Run(ctx, o)
+}
+
+// throwawayConfig is a file, so that other commands can be pointed at the demo.
+func throwawayConfig(dir string, base *config.Config) (*config.Config, error) {
+	text := fmt.Sprintf("id = %q\nstate_dir = \".\"\n", base.ID)
+	if base.Zone != time.Local {
+		text += fmt.Sprintf("timezone = %q\n", base.Zone)
+	}
+	text += fmt.Sprintf("[local]\nlisten = %q\n", freeLoopback(base.Local.Listen))
+	path := filepath.Join(dir, "config.toml")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		return nil, err
+	}
+	return config.Load(path)
+}
+
+// freeLoopback keeps an address's port if that is free, and else leaves the choice open.
+func freeLoopback(address string) string {
+	_, port, _ := net.SplitHostPort(address)
+	listener, err := net.Listen("tcp", "127.0.0.1:"+port)
+	if err != nil {
+		return "127.0.0.1:0"
+	}
+	defer listener.Close()
+	return listener.Addr().String()
+}
+
+func keepBusy(ctx context.Context, g *gateway.Gateway, zone *time.Location) {
+	for ctx.Err() == nil {
+		start := time.Now().In(zone).Add(2 * time.Second)
+		request := gateway.Request{Verb: gateway.VerbSchedule}
+		for i, id := range dispensers {
+			request.Changes = append(request.Changes, gateway.SetSchedule{Device: id, Schedule: cycles(start.Add(time.Duration(i) * betweenDevices))})
+		}
+		g.Submit(request)
+		select {
+		case <-ctx.Done():
+		case <-time.After(cyclesAtATime * cycle):
+		}
+	}
+}
+
+func cycles(start time.Time) schedule.Schedule {
+	timeOfDay := func(t time.Time) schedule.TimeOfDay {
+		return schedule.TimeOfDay(t.Hour()*3600 + t.Minute()*60 + t.Second())
+	}
+	s := schedule.Schedule{Enabled: true, Apply: schedule.ApplyNow}
+	for on := start; len(s.Windows) < cyclesAtATime; on = on.Add(cycle) {
+		s.Windows = append(s.Windows, schedule.Window{Days: 1 << on.Weekday(), On: timeOfDay(on), Off: timeOfDay(on.Add(cycle / 2))})
+	}
+	return s
+}
