@@ -9,8 +9,11 @@ linters:
     - revive
     - rowserrcheck
     - unconvert
-    - unparam
     - usestdlibvars
+  settings:
+    misspell:
+      ignore-rules:
+        - mosquitto
   exclusions:
     presets:
       - std-error-handling

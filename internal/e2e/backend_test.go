@@ -81,5 +81,3 @@ func (d *dispenser) await(state devices.State) mqtttest.Received {
 func alwaysOn(id string) string {
 	return `{"device":"` + id + `","windows":[{"days":"daily","on":"00:00","off":"24:00"}]}`
 }
-
-func alwaysOff(id string) string { return `{"device":"` + id + `","windows":[]}` }
