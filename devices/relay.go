@@ -21,13 +21,16 @@ func (p *Policy) backoff(n int) time.Duration {
 // must be told again. Times are offsets on any clock that never steps. The
 // zero value wants nothing and knows nothing.
 type Relay struct {
-	until    int64         // Unix time at which the wanted on ends; 0 if unknown
-	nextTry  time.Duration // meaningful while unconfirmed
-	attempts int32         // commands sent since the last reason to send
+	until        int64         // Unix time at which the wanted on ends; 0 if unknown
+	nextTry      time.Duration // meaningful while unconfirmed
+	waitingSince time.Duration // when the first command that is still unanswered went
+	offlineSince time.Duration
+	attempts     int32 // commands sent since the last reason to send
 
 	wanted, reported State
 	presence         Presence
 	confirmed        bool
+	waiting          bool
 	owed             bool
 }
 
@@ -42,6 +45,13 @@ func (r *Relay) Presence() Presence { return r.presence }
 
 // Confirmed says the device reported the wanted state after the last command.
 func (r *Relay) Confirmed() bool { return r.confirmed }
+
+// WaitingSince gives how long commands have gone unconfirmed, if they have.
+// A change of the wanted state does not restart the wait.
+func (r *Relay) WaitingSince() (time.Duration, bool) { return r.waitingSince, r.waiting }
+
+// OfflineSince is meaningful while the presence is Offline.
+func (r *Relay) OfflineSince() time.Duration { return r.offlineSince }
 
 // Owed says the device may be on because of a command, with no off confirmed since.
 func (r *Relay) Owed() bool { return r.owed }
@@ -58,6 +68,7 @@ func (r *Relay) Want(now time.Duration, state State, until time.Time) {
 	}
 	if state != r.wanted || end != r.until {
 		r.wanted, r.until = state, end
+		r.waiting = r.waiting && state != None
 		r.Resend(now)
 	}
 }
@@ -84,6 +95,9 @@ func (r *Relay) Due(now time.Duration) bool {
 
 // Sent records that the wanted state went out.
 func (r *Relay) Sent(now time.Duration, policy *Policy) {
+	if !r.waiting {
+		r.waiting, r.waitingSince = true, now
+	}
 	r.attempts++
 	r.nextTry = now + policy.backoff(int(r.attempts))
 	r.owed = r.owed || r.wanted == On
@@ -93,9 +107,12 @@ func (r *Relay) Sent(now time.Duration, policy *Policy) {
 // any age, so it confirms nothing.
 func (r *Relay) Report(now time.Duration, state State, retained bool) {
 	r.reported = state
+	if !retained && r.presence == Offline {
+		r.presence = Online
+	}
 	switch {
 	case state == r.wanted && !retained && r.attempts > 0:
-		r.confirmed = true
+		r.confirmed, r.waiting = true, false
 		r.owed = r.owed && state == On
 	case state != r.wanted && r.confirmed:
 		r.Resend(now)
@@ -109,7 +126,11 @@ func (r *Relay) Announce(now time.Duration, presence Presence, retained bool) {
 	switch {
 	case presence == Offline:
 		r.reported, r.confirmed = None, false
+		if was != Offline {
+			r.offlineSince = now
+		}
 	case !retained || was == Offline:
+		r.waiting = r.waiting && was != Offline
 		r.Resend(now)
 	}
 }
@@ -117,6 +138,6 @@ func (r *Relay) Announce(now time.Duration, presence Presence, retained bool) {
 // Reconnected says the gateway has a new connection, and so may have missed
 // anything that the device said.
 func (r *Relay) Reconnected(now time.Duration) {
-	r.presence = Unannounced
+	r.presence, r.waiting = Unannounced, false
 	r.Resend(now)
 }

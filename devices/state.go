@@ -65,6 +65,7 @@ type Reason string
 
 // The reasons, strongest first.
 const (
+	ReasonClock    Reason = "clock"
 	ReasonSchedule Reason = "schedule"
 	ReasonRelease  Reason = "release"
 	ReasonNone     Reason = "none"

@@ -11,8 +11,10 @@ import (
 // apply makes a committed draft the live state.
 func (c *Core) apply(d *draft) {
 	for target, revision := range d.batch.Revisions {
-		c.revisions[target] = revision
+		c.setRevision(target, revision)
 	}
+	c.repeats.committed(d.batch.Applied)
+	c.outbox.saved(d.batch.Outbox)
 	ids := sortedKeys(d.batch.Devices)
 	count := len(c.byID)
 
@@ -23,7 +25,7 @@ func (c *Core) apply(d *draft) {
 			c.vacate(u)
 		}
 		if row == nil {
-			c.removed = append(c.removed, id)
+			c.post(store.Letter{Deleted: id})
 		}
 	}
 	for _, id := range ids {

@@ -2,27 +2,32 @@ package gateway
 
 import "time"
 
-// Now is a reading of both clocks.
+// Now is a reading of the clocks.
 type Now struct {
 	// Wall is the system clock, which may be set.
 	Wall time.Time
-	// Elapsed counts from any fixed moment, and is never set.
+	// Elapsed counts from any fixed moment, through suspends, and is never set.
 	Elapsed time.Duration
+	// Asleep is the part of Elapsed for which the machine was suspended.
+	Asleep time.Duration
+}
+
+// Machine is what is known at a start about the worth of the system clock.
+type Machine struct {
+	// BootID changes with each boot.
+	BootID string
+	// HasRTC says that a real-time clock keeps the time while the power is off.
+	HasRTC bool
+	// Synchronised says the kernel vouches for the clock.
+	Synchronised bool
 }
 
 // Clock gives a Gateway its time.
 type Clock interface {
 	Now() Now
-}
-
-// SystemClock returns the machine's clock.
-func SystemClock() Clock { return systemClock{start: time.Now()} }
-
-type systemClock struct{ start time.Time }
-
-func (s systemClock) Now() Now {
-	now := time.Now()
-	return Now{Wall: now.Round(0), Elapsed: now.Sub(s.start)}
+	Machine() Machine
+	// Synchronised is asked every second while the clock is not trusted.
+	Synchronised() bool
 }
 
 // instant is a point on the core's own timeline, on which the wheel and all
@@ -38,18 +43,48 @@ const stepThreshold = 250 * time.Millisecond
 func (c *Core) SetTime(now Now) {
 	wall, elapsed := now.Wall.Sub(c.now.Wall), now.Elapsed-c.now.Elapsed
 	stepped := wall < 0 || (wall-elapsed).Abs() > stepThreshold+elapsed/50
+	slept := now.Asleep - c.now.Asleep
 	c.now = now
-	if !stepped {
+	switch {
+	case stepped:
+		c.uptime += elapsed
+		c.clockWasSet(wall - elapsed)
+	case slept > stepThreshold:
+		c.uptime += wall
+		c.settings.Log.Warn("woke from suspend; planning again", "slept", slept.Round(time.Second))
+	default:
 		c.uptime += wall
 		return
 	}
-	c.uptime += elapsed
-	c.settings.Log.Warn("the clock was set; planning again", "by", (wall - elapsed).Round(time.Millisecond), "now", c.local(now.Wall))
 	for _, u := range c.units {
 		u.relay.Resend(c.uptime)
 	}
 	c.planDay()
 }
+
+func (c *Core) clockWasSet(by time.Duration) {
+	c.settings.Log.Warn("the clock was set; planning again", "by", by.Round(time.Millisecond), "now", c.local(c.now.Wall))
+	for _, u := range c.units {
+		c.shiftElapsedTimes(u, by)
+	}
+	if c.now.Wall.Before(firstPlausibleTime) {
+		c.distrustClock(implausible(c.local(c.now.Wall)))
+	} else {
+		c.TrustClock()
+	}
+}
+
+// shiftElapsedTimes moves with the clock those times that stand for a length of time.
+func (c *Core) shiftElapsedTimes(u *unit, by time.Duration) {
+	memory := u.memory
+	if !memory.ReleaseSince.IsZero() && c.trust.trusted {
+		memory.ReleaseSince = memory.ReleaseSince.Add(by)
+	}
+	c.remember(u, memory)
+}
+
+// wallOf is the reverse of instantOf.
+func (c *Core) wallOf(at instant) time.Time { return c.now.Wall.Add(at - c.uptime) }
 
 // instantOf places a wall time on the timeline, as the clock now stands.
 func (c *Core) instantOf(t time.Time) instant { return c.uptime + t.Sub(c.now.Wall) }

@@ -17,6 +17,7 @@ type Outgoing struct {
 // DeviceLinkUp is [Gateway.DeviceLinkUp].
 func (c *Core) DeviceLinkUp() {
 	c.deviceLinkUp = true
+	c.deviceLinkChanged(nil)
 	base := c.settings.Prefix() + "/devices/+/"
 	c.unsubscribed = []string{base + "state", base + "online"}
 	for _, u := range c.units {
@@ -26,7 +27,10 @@ func (c *Core) DeviceLinkUp() {
 }
 
 // DeviceLinkDown is [Gateway.DeviceLinkDown].
-func (c *Core) DeviceLinkDown(error) { c.deviceLinkUp = false }
+func (c *Core) DeviceLinkDown(cause error) {
+	c.deviceLinkUp = false
+	c.deviceLinkChanged(cause)
+}
 
 func (c *Core) hasCommands() bool {
 	return c.deviceLinkUp && (len(c.unsubscribed) > 0 || !c.commands.empty())

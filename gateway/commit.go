@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"errors"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -13,7 +14,11 @@ const (
 	changesPerCommit = 512
 	// writeRetry is the wait before unsaved state is offered to a failed disk again.
 	writeRetry = 10 * time.Second
+	// stuckAfter is when a commit that has not ended counts as a failing disk.
+	stuckAfter = 5 * time.Second
 )
+
+var errStuck = errors.New("the disk has not finished a write in 5 seconds")
 
 // writes is the way to the disk. One commit is under way at a time, and the
 // requests that arrive meanwhile share the next.
@@ -24,12 +29,17 @@ type writes struct {
 
 	draft  *draft       // being written; nil if none is
 	staged []submission // its requests
+	stuck  bool         // it is taking too long
+	timer  wheel.Handle // rings when it is
 
-	resting bool // after a failure
-	retry   wheel.Handle
+	rest pause // after a failure
 }
 
-func (w *writes) ring(*Core) { w.resting = false }
+func (w *writes) ring(c *Core) {
+	w.stuck = true
+	c.raise(alertID{kind: AlertStorage}, errStuck.Error())
+	c.refuseWaiting(errStuck)
+}
 
 type submission struct {
 	Request
@@ -45,6 +55,9 @@ type submission struct {
 // and must not call back into it.
 func (c *Core) Submit(request Request, answer func(Reply)) {
 	c.writes.waiting = append(c.writes.waiting, submission{Request: request, answer: answer})
+	if c.writes.stuck {
+		c.refuseWaiting(errStuck)
+	}
 }
 
 // remember changes what is kept of a unit's doings. The disk follows later.
@@ -65,8 +78,9 @@ func (c *Core) save(u *unit) {
 
 func (c *Core) hasWrites() bool {
 	w := &c.writes
-	unsaved := !w.unsaved.empty() || len(w.releases) > 0
-	return w.draft == nil && (len(w.waiting) > 0 || (unsaved && !w.resting))
+	unsaved := !w.unsaved.empty() || len(w.releases) > 0 || len(c.alerts.unsaved) > 0 ||
+		c.trust.recordDue || c.outbox.hasAdded() || c.outbox.hasDropped()
+	return w.draft == nil && (len(w.waiting) > 0 || (unsaved && !w.rest.on))
 }
 
 // BeginCommit returns the next batch to write, or nil. Pass the result of
@@ -76,14 +90,7 @@ func (c *Core) BeginCommit() *store.Batch {
 		return nil
 	}
 	w, d := &c.writes, c.newDraft()
-	for u := w.unsaved.pop(); u != nil; u = w.unsaved.pop() {
-		d.batch.Devices[u.ID] = c.rowOf(u)
-	}
-	for topic := range w.releases {
-		d.batch.Releases[topic] = c.releaseAt(topic)
-	}
-	clear(w.releases)
-
+	d.addUnsaved()
 	for changes := 0; len(w.waiting) > 0 && changes < changesPerCommit; {
 		s := w.waiting[0]
 		w.waiting[0], w.waiting = submission{}, w.waiting[1:]
@@ -93,22 +100,59 @@ func (c *Core) BeginCommit() *store.Batch {
 		changes += max(1, len(s.Changes))
 	}
 	w.draft = d
+	c.arm(&w.timer, w, c.uptime+stuckAfter)
 	return &d.batch
+}
+
+// addUnsaved starts a draft with what the gateway itself wants saved.
+func (d *draft) addUnsaved() {
+	c, w, b := d.core, &d.core.writes, &d.batch
+	for u := w.unsaved.pop(); u != nil; u = w.unsaved.pop() {
+		b.Devices[u.ID] = c.rowOf(u)
+	}
+	for topic := range w.releases {
+		b.Releases[topic] = c.releaseAt(topic)
+	}
+	clear(w.releases)
+	for key := range c.alerts.unsaved {
+		b.Alerts[key] = nil
+		if alert := c.alerts.standing[key]; alert != nil {
+			b.Alerts[key] = new(*alert)
+		}
+	}
+	clear(c.alerts.unsaved)
+	if c.trust.recordDue {
+		c.trust.recordDue = false
+		b.Clock = &store.ClockRecord{Seen: c.now.Wall, BootID: c.trust.bootID}
+		c.arm(&c.trust.timer, &c.trust, c.uptime+recordEvery)
+	}
+	c.forgetOldRequests()
+	b.Outbox, b.Applied = c.outbox.unsaved(), c.repeats.unsaved()
+	d.forgetTombstones()
 }
 
 // EndCommit applies the batch if it was written, and answers its requests.
 func (c *Core) EndCommit(err error) {
 	w := &c.writes
 	d, staged := w.draft, w.staged
-	w.draft, w.staged = nil, nil
+	w.draft, w.staged, w.stuck = nil, nil, false
+	c.wheel.Cancel(w.timer)
 	if err != nil {
 		c.abandon(d, err)
 	} else {
 		c.apply(d)
+		if !d.batch.Empty() {
+			w.rest.on = false
+			c.clear(alertID{kind: AlertStorage})
+		}
 	}
 	for _, s := range staged {
 		if err != nil {
 			s.refusal = unavailable(err)
+		}
+		if s.Verb == VerbSync {
+			s.refusal = nil // it writes nothing
+			c.republish()
 		}
 		s.answer(c.replyTo(s))
 	}
@@ -116,7 +160,7 @@ func (c *Core) EndCommit(err error) {
 
 // abandon keeps for a later commit what the gateway itself wanted saved.
 func (c *Core) abandon(d *draft, err error) {
-	c.settings.Log.Error("cannot write the database", "error", err)
+	c.raise(alertID{kind: AlertStorage}, err.Error())
 	for _, id := range sortedKeys(d.batch.Devices) {
 		if u := c.byID[id]; u != nil {
 			c.save(u)
@@ -125,8 +169,11 @@ func (c *Core) abandon(d *draft, err error) {
 	for topic := range d.batch.Releases {
 		c.writes.releases[topic] = struct{}{}
 	}
-	c.writes.resting = true
-	c.arm(&c.writes.retry, &c.writes, c.uptime+writeRetry)
+	for key := range d.batch.Alerts {
+		c.alerts.unsaved[key] = struct{}{}
+	}
+	c.trust.recordDue = c.trust.trusted
+	c.writes.rest.start(c, writeRetry)
 }
 
 func (c *Core) replyTo(s submission) Reply {

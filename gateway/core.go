@@ -1,8 +1,6 @@
 package gateway
 
 import (
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -20,11 +18,15 @@ type Core struct {
 	settings Settings
 	now      Now
 	uptime   instant
+	trust    trust
 
-	units     []*unit
-	byID      map[devices.ID]*unit
-	byTopic   map[string]*unit // by command topic; holds orphans too
-	revisions map[store.Target]store.Revision
+	units   []*unit
+	byID    map[devices.ID]*unit
+	byTopic map[string]*unit // by command topic; holds orphans too
+
+	revisions  map[store.Target]store.Revision
+	tombstones int // revisions of deleted targets
+	repeats    repeats
 
 	wheel *wheel.Wheel[alarm]
 	plan  plan
@@ -36,13 +38,17 @@ type Core struct {
 	requestLinkUp bool
 	statusStale   bool
 	statuses      unitQueue
-	removed       []devices.ID // whose retained statuses must be cleared
+	statusPause   pause
+	outbox        outbox
+
+	alerts                 alerts
+	localWatch, cloudWatch linkWatch
 
 	writes writes
 }
 
 // NewCore starts from a stored state, which it takes over.
-func NewCore(settings Settings, snapshot *store.Snapshot, now Now) (*Core, error) {
+func NewCore(settings Settings, snapshot *store.Snapshot, now Now, machine Machine) (*Core, error) {
 	timers, err := wheel.New[alarm](wheel.Config{Tick: time.Millisecond, Slots: 1 << 14})
 	if err != nil {
 		return nil, err
@@ -53,18 +59,33 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now Now) (*Core, error
 		byID:      make(map[devices.ID]*unit, len(snapshot.Devices)),
 		byTopic:   make(map[string]*unit, len(snapshot.Devices)),
 		revisions: snapshot.Revisions,
+		repeats:   newRepeats(snapshot.Applied),
+		outbox:    outbox{tail: newTail(snapshot.Outbox)},
+		alerts:    newAlerts(snapshot.Alerts),
 		wheel:     timers,
 		commands:  unitQueue{mark: inCommands},
 		statuses:  unitQueue{mark: inStatuses},
 		writes:    writes{unsaved: unitQueue{mark: inUnsaved}, releases: map[string]struct{}{}},
+	}
+	c.judgeClock(machine, snapshot.Clock)
+	c.watchLinks()
+	for _, revision := range c.revisions {
+		if revision.Deleted != 0 {
+			c.tombstones++
+		}
 	}
 	for _, row := range snapshot.Devices {
 		u := &unit{Device: row.Device, memory: row.Memory}
 		u.relay.SetOwed(c.mayHaveLeftOn(&row))
 		c.add(u)
 	}
-	for _, topic := range slices.Sorted(maps.Keys(snapshot.Releases)) {
+	for _, topic := range sortedKeys(snapshot.Releases) {
 		c.loadOrphan(topic, snapshot.Releases[topic])
+	}
+	for _, key := range sortedKeys(snapshot.Alerts) {
+		if alert := snapshot.Alerts[key]; alert.Device != "" {
+			c.adopt(alert)
+		}
 	}
 	c.planDay()
 	for c.plan.sweeping() {

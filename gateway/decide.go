@@ -21,7 +21,7 @@ type decision struct {
 type rule func(c *Core, u *unit, t time.Time) decision
 
 // rules is in order of rank: the first with an opinion decides.
-var rules = [...]rule{(*Core).bySchedule}
+var rules = [...]rule{(*Core).byClock, (*Core).bySchedule}
 
 // decide is the only source of a wanted state. It changes nothing.
 func (c *Core) decide(u *unit, t time.Time, owed bool) decision {
@@ -44,11 +44,17 @@ func (c *Core) bySchedule(u *unit, t time.Time) decision {
 	if s == nil {
 		return decision{}
 	}
-	if t.Before(u.QuietUntil) {
+	on, until := c.timetable(s).At(t)
+	if isQuiet(&u.Device, t, until) {
 		return decision{recheck: u.QuietUntil}
 	}
-	on, until := c.timetable(s).At(t)
 	return decision{devices.StateOf(on), devices.ReasonSchedule, until}
+}
+
+// isQuiet says a device still waits for its schedule's first edge. An edge
+// before the one awaited means that the clock has been set back.
+func isQuiet(d *store.Device, t, nextEdge time.Time) bool {
+	return t.Before(d.QuietUntil) && !nextEdge.Before(d.QuietUntil)
 }
 
 // activeSchedule returns the schedule that drives a device, or nil.

@@ -15,9 +15,10 @@ const MaxDevices = 250_000
 // draft is the next commit: the live state as the requests staged so far would
 // leave it. Nothing in it takes effect until it is on disk.
 type draft struct {
-	core  *Core
-	batch store.Batch
-	count int // of devices
+	core    *Core
+	batch   store.Batch
+	count   int // of devices
+	applied map[store.Digest]struct{}
 
 	// Of the request being staged:
 	outcome Outcome
@@ -26,19 +27,26 @@ type draft struct {
 }
 
 func (c *Core) newDraft() *draft {
-	return &draft{core: c, count: len(c.byID), batch: store.Batch{
+	return &draft{core: c, count: len(c.byID), applied: map[store.Digest]struct{}{}, batch: store.Batch{
 		Devices:   map[devices.ID]*store.DeviceRow{},
 		Releases:  map[string]*store.Release{},
 		Revisions: map[store.Target]store.Revision{},
+		Alerts:    map[store.AlertKey]*store.Alert{},
 	}}
 }
 
 // stage adds all of a request's changes, or none.
 func (d *draft) stage(r Request) *Error {
 	d.outcome, d.subject, d.undo = Outcome{}, "", d.undo[:0]
+	if d.outcome.Duplicate = d.isRepeat(r.Digest); d.outcome.Duplicate {
+		return nil
+	}
 	count := d.count
 	for i, change := range r.Changes {
 		err := change.stage(d)
+		if err == nil {
+			err = d.checkLimits()
+		}
 		if err == nil {
 			continue
 		}
@@ -50,6 +58,19 @@ func (d *draft) stage(r Request) *Error {
 			err.Field = strings.TrimSuffix(fmt.Sprintf("items[%d].%s", i, err.Field), ".")
 		}
 		return err
+	}
+	if len(r.Changes) > 0 {
+		d.noteApplied(r.Digest)
+	}
+	return nil
+}
+
+func (d *draft) checkLimits() *Error {
+	if d.count > MaxDevices {
+		return Errorf(CodeTooLarge, "device", "this gateway has its limit of %d devices; delete some first", MaxDevices)
+	}
+	if orphans := len(d.core.units) - len(d.core.byID); orphans > MaxDevices && d.outcome.Created > 0 {
+		return Errorf(CodeTooLarge, "device", "%d deleted devices have yet to confirm that they are off; check the local broker", orphans)
 	}
 	return nil
 }
@@ -91,16 +112,13 @@ func (d *draft) existing(id devices.ID) (*store.DeviceRow, *Error) {
 }
 
 // deviceOrNew is device for a verb that creates what it names.
-func (d *draft) deviceOrNew(id devices.ID) (*store.DeviceRow, *Error) {
+func (d *draft) deviceOrNew(id devices.ID) *store.DeviceRow {
 	d.subject = id
 	if row := d.device(id); row != nil {
-		return row, nil
-	}
-	if d.count >= MaxDevices {
-		return nil, Errorf(CodeTooLarge, "device", "this gateway has its limit of %d devices; delete some first", MaxDevices)
+		return row
 	}
 	address := devices.Address{Profile: devices.Native, Topic: string(id)}
-	return &store.DeviceRow{Device: store.Device{ID: id, Address: address}}, nil
+	return &store.DeviceRow{Device: store.Device{ID: id, Address: address}}
 }
 
 // setDevice stages a device's new row, or its removal if that is nil, along
@@ -144,7 +162,11 @@ func (d *draft) takeRelease(address devices.Address) bool {
 
 // hasEndedRules says a device's row holds something that has had its time.
 func (c *Core) hasEndedRules(d *store.Device) bool {
-	return !d.QuietUntil.IsZero() && !c.now.Wall.Before(d.QuietUntil)
+	if d.QuietUntil.IsZero() || !c.trust.trusted {
+		return false
+	}
+	_, nextEdge := c.timetable(d.Schedule).At(c.now.Wall)
+	return !isQuiet(d, c.now.Wall, nextEdge)
 }
 
 // rowOf gives a unit as it should be stored now.

@@ -52,7 +52,7 @@ func New(settings Settings, db Store, clock Clock) (*Gateway, error) {
 	if err != nil {
 		return nil, err
 	}
-	core, err := NewCore(settings, snapshot, clock.Now())
+	core, err := NewCore(settings, snapshot, clock.Now(), clock.Machine())
 	if err != nil {
 		return nil, err
 	}
@@ -79,6 +79,9 @@ func (g *Gateway) Run(ctx context.Context, alive func()) {
 		case <-g.timers:
 		}
 		g.with(func(c *Core) {
+			if !c.ClockTrusted() && g.clock.Synchronised() {
+				c.TrustClock()
+			}
 			c.Advance()
 			g.wakeAt = c.nextWake()
 			timer.Reset(g.wakeAt - c.uptime)
@@ -95,7 +98,7 @@ func (g *Gateway) runWriter(ctx context.Context) {
 			g.writeOnce()
 		}
 	}
-	g.with(func(*Core) { g.stopped = true })
+	g.with(func(c *Core) { g.stopped, c.trust.recordDue = true, c.trust.trusted })
 	g.writeOnce()
 	g.with(func(c *Core) { c.refuseWaiting(errStopping) })
 }
@@ -126,6 +129,16 @@ func (g *Gateway) with(f func(*Core)) {
 
 // View lets f read the core. Commands wait meanwhile, so f must be brief.
 func (g *Gateway) View(f func(*Core)) { g.with(f) }
+
+// TrustClock accepts the clock as it reads now.
+func (g *Gateway) TrustClock() (err error) {
+	g.with(func(c *Core) {
+		if c.TrustClock(); g.stopped {
+			err = errStopping
+		}
+	})
+	return err
+}
 
 // Submit queues a request. Its reply arrives once the change is on disk.
 // Requests apply in the order in which they were submitted.

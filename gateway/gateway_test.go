@@ -22,9 +22,10 @@ import (
 // bubbleClock starts on a Monday at 06:00, and runs pace times as fast as the
 // clock that timers use.
 type bubbleClock struct {
-	start time.Time
-	pace  float64
-	step  atomic.Int64
+	start        time.Time
+	pace         float64
+	step         atomic.Int64
+	synchronised atomic.Bool
 }
 
 var monday = time.Date(2026, 9, 7, 6, 0, 0, 0, testSettings().Zone)
@@ -33,6 +34,9 @@ func (c *bubbleClock) Now() gateway.Now {
 	elapsed := time.Since(c.start)
 	return gateway.Now{Wall: monday.Add(time.Duration(float64(elapsed)*c.pace) + time.Duration(c.step.Load())), Elapsed: elapsed}
 }
+
+func (c *bubbleClock) Machine() gateway.Machine { return gateway.Machine{HasRTC: true} }
+func (c *bubbleClock) Synchronised() bool       { return c.synchronised.Load() }
 
 // slowStore takes its time over every commit.
 type slowStore struct {
@@ -178,5 +182,52 @@ func TestRequestAfterStopIsRefused(t *testing.T) {
 		if reply := <-r.schedule("lobby"); reply.OK || reply.Error.Code != gateway.CodeUnavailable {
 			t.Errorf("got %+v, want unavailable", reply)
 		}
+	})
+}
+
+func TestClockStepIsNoticedWithinASecond(t *testing.T) {
+	inBubble(t, 1, func(t *testing.T, dir string, clock *bubbleClock) {
+		r := run(dir, clock)
+		<-r.schedule("lobby daily 07:00-18:00")
+		time.Sleep(time.Minute)
+		clock.step.Store(int64(4 * time.Hour))
+		time.Sleep(time.Minute)
+		expect(t, r.stop(), time.Second, "Mon 06:00 off", "Mon 10:01 on")
+	})
+}
+
+func TestKernelCanVouchForAClockThatWentBack(t *testing.T) {
+	inBubble(t, 1, func(t *testing.T, dir string, clock *bubbleClock) {
+		r := run(dir, clock)
+		<-r.schedule("lobby daily 05:00-18:00")
+		time.Sleep(5 * time.Minute)
+		r.stop()
+		clock.step.Store(int64(-2 * time.Minute))
+		r = run(dir, clock)
+		time.Sleep(10 * time.Minute)
+		clock.synchronised.Store(true)
+		time.Sleep(time.Minute)
+		expect(t, r.stop(), time.Second, "Mon 06:13 on")
+	})
+}
+
+func TestStuckDiskRaisesAnAlertAndRefusesWhatWaits(t *testing.T) {
+	inBubble(t, 1, func(t *testing.T, dir string, clock *bubbleClock) {
+		r := run(dir, clock)
+		<-r.schedule("lobby daily 06:01-18:00")
+		r.db.delay.Store(int64(2 * time.Minute))
+		first := r.schedule(`a "enabled":false`)
+		synctest.Wait()
+		if reply := <-r.schedule(`b "enabled":false`); reply.OK || reply.Error.Code != gateway.CodeUnavailable {
+			t.Errorf("got %+v, want unavailable", reply)
+		}
+		if alerts := r.Status().Alerts; len(alerts) != 1 || alerts[0].Kind != gateway.AlertStorage {
+			t.Errorf("got %+v, want a storage alert", alerts)
+		}
+		r.db.delay.Store(0)
+		if reply := <-first; !reply.OK || len(r.Status().Alerts) != 0 {
+			t.Errorf("got %+v and %+v, want ok and no alert", reply, r.Status().Alerts)
+		}
+		expect(t, r.stop(), 0, "Mon 06:00 off", "Mon 06:01 on")
 	})
 }

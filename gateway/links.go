@@ -32,8 +32,11 @@ func (g *Gateway) NextCommand(ctx context.Context) (Outgoing, error) {
 	return await(ctx, g, g.commands, (*Core).NextCommand)
 }
 
-// NextPublication waits for a status to publish, at QoS 1.
-func (g *Gateway) NextPublication(ctx context.Context) (Message, error) {
+// Delivered takes published events out of the outbox.
+func (g *Gateway) Delivered(receipt Receipt) { g.with(func(c *Core) { c.Delivered(receipt) }) }
+
+// NextPublication waits for an event or a status to publish, at QoS 1.
+func (g *Gateway) NextPublication(ctx context.Context) (Publication, error) {
 	return await(ctx, g, g.publications, (*Core).NextPublication)
 }
 

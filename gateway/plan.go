@@ -127,9 +127,9 @@ func (c *Core) look(u *unit) (until time.Time) {
 		c.statuses.push(u)
 	}
 
-	wake := never
+	wake := c.watch(u)
 	if !d.recheck.IsZero() && d.recheck.Before(c.plan.horizon) {
-		wake = c.instantOf(d.recheck)
+		wake = min(wake, c.instantOf(d.recheck))
 	}
 	if try, ok := u.relay.NextTry(); ok && try > c.uptime {
 		wake = min(wake, try)

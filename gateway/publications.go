@@ -2,18 +2,75 @@ package gateway
 
 import (
 	"hash/fnv"
+	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/store"
+	"github.com/tapwheel/tapwheel/wheel"
 )
+
+const (
+	// maxLetters caps the outbox. Beyond it the oldest are dropped.
+	maxLetters = 20_000
+	// lettersPerReceipt bounds what a lost connection makes the gateway repeat.
+	lettersPerReceipt = 32
+	// statusPause is the least time between two of the gateway's own statuses.
+	statusPause = time.Second
+	// publishedAlerts keeps that status under 100 KB.
+	publishedAlerts = 30
+)
+
+// Publication is a message for the requests' broker.
+type Publication struct {
+	Message
+	// Receipt, unless zero, goes to Delivered once the broker has acknowledged
+	// this message and all before it.
+	Receipt Receipt
+}
+
+// Receipt stands for the events published so far.
+type Receipt int64
+
+// outbox holds what must reach the broker even after an outage and a restart.
+// Statuses are not in it: only the latest of each matters.
+type outbox struct {
+	tail[store.Letter]
+	next int64 // the first letter not yet sent on this connection
+}
+
+func (c *Core) post(letter store.Letter) {
+	c.outbox.push(letter)
+	c.outbox.dropBelow(c.outbox.End() - maxLetters)
+}
+
+// Delivered is [Gateway.Delivered].
+func (c *Core) Delivered(receipt Receipt) { c.outbox.dropBelow(int64(receipt)) }
+
+// pause is a flag that the wheel lowers.
+type pause struct {
+	on    bool
+	timer wheel.Handle
+}
+
+func (p *pause) ring(*Core) { p.on = false }
+
+func (p *pause) start(c *Core, length time.Duration) {
+	p.on = true
+	c.arm(&p.timer, p, c.uptime+length)
+}
 
 // RequestLinkUp is [Gateway.RequestLinkUp].
 func (c *Core) RequestLinkUp() {
-	c.requestLinkUp = true
+	c.requestLinkUp, c.outbox.next, c.statusPause.on = true, 0, false
+	c.requestLinkChanged(nil)
 	c.republish()
 }
 
 // RequestLinkDown is [Gateway.RequestLinkDown].
-func (c *Core) RequestLinkDown(error) { c.requestLinkUp = false }
+func (c *Core) RequestLinkDown(cause error) {
+	c.requestLinkUp = false
+	c.requestLinkChanged(cause)
+}
 
 // republish queues every status, changed or not.
 func (c *Core) republish() {
@@ -27,24 +84,44 @@ func (c *Core) republish() {
 }
 
 func (c *Core) hasPublications() bool {
-	return c.requestLinkUp && (c.statusStale || len(c.removed) > 0 || !c.statuses.empty())
+	return c.requestLinkUp && (c.statusDue() || c.hasLetters() || !c.statuses.empty())
 }
 
-// NextPublication returns the next status that differs from the one last
-// published. It may give up early on a long run of unchanged ones.
-func (c *Core) NextPublication() (Message, bool) {
-	if !c.requestLinkUp {
-		return Message{}, false
-	}
-	if c.statusStale {
+func (c *Core) statusDue() bool  { return c.statusStale && !c.statusPause.on }
+func (c *Core) hasLetters() bool { return max(c.outbox.next, c.outbox.First) < c.outbox.End() }
+
+// NextPublication returns the next event, or status that differs from the one
+// last published. It may give up early on a long run of unchanged ones.
+func (c *Core) NextPublication() (Publication, bool) {
+	switch {
+	case !c.requestLinkUp:
+		return Publication{}, false
+	case c.statusDue():
 		c.statusStale = false
-		return Message{Topic: c.settings.Prefix() + "/status", Payload: encode(c.Status()), Retained: true}, true
+		c.statusPause.start(c, statusPause)
+		return retained(c.settings.Prefix()+"/status", encode(c.status(publishedAlerts))), true
+	case c.hasLetters():
+		return c.nextLetter(), true
 	}
-	if len(c.removed) > 0 {
-		id := c.removed[0]
-		c.removed = c.removed[1:]
-		return Message{Topic: c.statusTopic(id), Retained: true}, true
+	return c.nextDeviceStatus()
+}
+
+func (c *Core) nextLetter() (p Publication) {
+	o := &c.outbox
+	o.next = max(o.next, o.First)
+	letter := o.Items[o.next-o.First]
+	if letter.Deleted != "" {
+		p = retained(c.statusTopic(letter.Deleted), nil)
+	} else {
+		p.Message = Message{Topic: c.settings.Prefix() + "/events", Payload: letter.Event}
 	}
+	if o.next++; o.next == o.End() || o.next%lettersPerReceipt == 0 {
+		p.Receipt = Receipt(o.next)
+	}
+	return p
+}
+
+func (c *Core) nextDeviceStatus() (Publication, bool) {
 	for range sliceSize {
 		u := c.statuses.pop()
 		if u == nil {
@@ -55,10 +132,14 @@ func (c *Core) NextPublication() (Message, bool) {
 		_, _ = hash.Write(payload)
 		if hash.Sum64() != u.shown {
 			u.shown = hash.Sum64()
-			return Message{Topic: c.statusTopic(u.ID), Payload: payload, Retained: true}, true
+			return retained(c.statusTopic(u.ID), payload), true
 		}
 	}
-	return Message{}, false
+	return Publication{}, false
+}
+
+func retained(topic string, payload []byte) Publication {
+	return Publication{Message: Message{Topic: topic, Payload: payload, Retained: true}}
 }
 
 func (c *Core) statusTopic(id devices.ID) string {

@@ -24,7 +24,7 @@ func impliesDebt(d *store.Device) bool { return activeSchedule(d) != nil && d.Qu
 
 // mayHaveLeftOn says whether an earlier run may have left a device on.
 func (c *Core) mayHaveLeftOn(row *store.DeviceRow) bool {
-	return row.Owed || (activeSchedule(&row.Device) != nil && !c.now.Wall.Before(row.QuietUntil))
+	return row.Owed || (activeSchedule(&row.Device) != nil && (row.QuietUntil.IsZero() || !c.trust.trusted || c.hasEndedRules(&row.Device)))
 }
 
 // decideDebt decides for now, and keeps the stored debt in step.
@@ -34,6 +34,7 @@ func (c *Core) decideDebt(u *unit) decision {
 	switch {
 	case d.reason != devices.ReasonRelease:
 		since = time.Time{}
+	case !c.trust.trusted: // the seven days neither start nor end
 	case since.IsZero():
 		since = c.now.Wall
 	case c.now.Wall.Sub(since) >= releaseLimit:
@@ -41,7 +42,7 @@ func (c *Core) decideDebt(u *unit) decision {
 		u.relay.SetOwed(false)
 		return c.decideDebt(u)
 	}
-	if !since.IsZero() {
+	if !since.IsZero() && c.trust.trusted {
 		d.recheck = earliest(d.recheck, since.Add(releaseLimit))
 	}
 	memory := u.memory

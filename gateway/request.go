@@ -5,6 +5,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/store"
 )
 
 // Verb is the kind of a request, and the last level of its topic.
@@ -14,6 +15,7 @@ type Verb string
 const (
 	VerbSchedule Verb = "schedule"
 	VerbDelete   Verb = "delete"
+	VerbSync     Verb = "sync"
 )
 
 // Request is a list of changes that apply together or not at all. Every way
@@ -24,6 +26,8 @@ type Request struct {
 	Changes []Change
 	// Listed says the changes came as "items", so errors name their index.
 	Listed bool
+	// Digest, unless zero, makes a repeat of the request do nothing.
+	Digest store.Digest
 }
 
 // Change is one item of a request. Its values are well formed: the gateway
@@ -52,6 +56,7 @@ type Reply struct {
 	Verb      Verb   `json:"verb"`
 	OK        bool   `json:"ok"`
 	*Outcome
+	*Page
 	Error *Error `json:"error,omitempty"`
 }
 
@@ -59,6 +64,8 @@ type Reply struct {
 type Outcome struct {
 	Changed int `json:"changed"`
 	Created int `json:"created"`
+	// Duplicate says the request had been applied already, and did nothing.
+	Duplicate bool `json:"duplicate,omitempty"`
 	// Status is set when the request concerned one device that still exists.
 	Status *DeviceStatus `json:"status,omitempty"`
 }

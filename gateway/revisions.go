@@ -1,6 +1,14 @@
 package gateway
 
-import "github.com/tapwheel/tapwheel/store"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tapwheel/tapwheel/store"
+)
+
+// maxTombstones is how many revisions are kept for things that were deleted.
+const maxTombstones = 100_000
 
 func (d *draft) revision(target store.Target) store.Revision {
 	if revision, staged := d.batch.Revisions[target]; staged {
@@ -40,5 +48,46 @@ func (d *draft) admitDelete(target store.Target, number *int64, missing *Error) 
 	if applies && missing != nil {
 		return false, missing
 	}
+	if revision := d.revision(target); applies && revision.Number != nil {
+		revision.Deleted = max(1, d.core.now.Wall.Unix())
+		put(d, d.batch.Revisions, target, revision)
+	}
 	return applies, err
+}
+
+// setRevision changes the live state. A revision with no number is forgotten.
+func (c *Core) setRevision(target store.Target, revision store.Revision) {
+	if c.revisions[target].Deleted != 0 {
+		c.tombstones--
+	}
+	if revision.Deleted != 0 {
+		c.tombstones++
+	}
+	if c.revisions[target] = revision; revision.Number == nil {
+		delete(c.revisions, target)
+	}
+}
+
+// forgetTombstones drops the oldest tenth, once there are too many.
+func (d *draft) forgetTombstones() {
+	c := d.core
+	if c.tombstones <= maxTombstones {
+		return
+	}
+	type tombstone struct {
+		store.Target
+		deleted int64
+	}
+	var all []tombstone
+	for target, revision := range c.revisions {
+		if revision.Deleted != 0 {
+			all = append(all, tombstone{target, revision.Deleted})
+		}
+	}
+	slices.SortFunc(all, func(a, b tombstone) int {
+		return cmp.Or(cmp.Compare(a.deleted, b.deleted), cmp.Compare(a.Name, b.Name))
+	})
+	for _, old := range all[:len(all)-maxTombstones*9/10] {
+		d.batch.Revisions[old.Target] = store.Revision{}
+	}
 }

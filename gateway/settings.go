@@ -14,7 +14,9 @@ type Settings struct {
 	// Zone is where midnight falls, and the zone of schedules that name none.
 	Zone   *time.Location
 	Policy devices.Policy
-	Log    *slog.Logger
+	// HasCloud says that requests come through a broker of their own.
+	HasCloud bool
+	Log      *slog.Logger
 }
 
 // Prefix is the start of every topic that belongs to this gateway.

@@ -26,10 +26,11 @@ func must[T any](value T, err error) T {
 
 func testSettings() gateway.Settings {
 	return gateway.Settings{
-		ID:     "site",
-		Zone:   must(schedule.LoadZone("Asia/Shanghai")),
-		Policy: devices.Policy{RetryFirst: 2 * time.Second, RetryMax: 5 * time.Minute},
-		Log:    slog.New(slog.DiscardHandler),
+		ID:       "site",
+		HasCloud: true,
+		Zone:     must(schedule.LoadZone("Asia/Shanghai")),
+		Policy:   devices.Policy{RetryFirst: 2 * time.Second, RetryMax: 5 * time.Minute},
+		Log:      slog.New(slog.DiscardHandler),
 	}
 }
 
@@ -40,6 +41,7 @@ type site struct {
 	dir      string
 	settings gateway.Settings
 	now      gateway.Now
+	machine  gateway.Machine
 
 	db   *store.Store
 	core *gateway.Core // nil while the gateway is down
@@ -47,18 +49,20 @@ type site struct {
 	diskErr  error
 	deaf     map[string]int // commands that each device will still miss
 	retained map[string]string
+	events   []string // published, and not yet shown
 	log      []string
 }
 
 func newSite(t testing.TB) *site {
 	s := &site{t: t, dir: t.TempDir(), settings: testSettings(), deaf: map[string]int{}, retained: map[string]string{}}
+	s.machine = gateway.Machine{BootID: "boot", HasRTC: true}
 	t.Cleanup(s.kill)
 	return s
 }
 
 func (s *site) start() {
 	s.db = must(store.Open(s.dir))
-	s.core = must(gateway.NewCore(s.settings, must(s.db.Load()), s.now))
+	s.core = must(gateway.NewCore(s.settings, must(s.db.Load()), s.now, s.machine))
 	s.core.DeviceLinkUp()
 	s.core.RequestLinkUp()
 }
@@ -134,10 +138,18 @@ func (s *site) commit() bool {
 }
 
 func (s *site) publish() bool {
-	if m, ok := s.core.NextPublication(); ok {
+	m, ok := s.core.NextPublication()
+	if ok && m.Retained {
 		s.retained[strings.TrimPrefix(m.Topic, prefix+"/")] = string(m.Payload)
+	} else if ok {
+		var e gateway.Event
+		if err := json.Unmarshal(m.Payload, &e); err != nil || e.Message == "" || e.Remedy == "" {
+			s.t.Fatalf("bad event %s: %v", m.Payload, err)
+		}
+		s.events = append(s.events, fmt.Sprintf("%s %s %s", s.clockText(e.At), e.Event, nameOf(e.Alert)))
 	}
-	return s.core.HasPublications()
+	s.core.Delivered(m.Receipt)
+	return ok || s.core.HasPublications()
 }
 
 func (s *site) deliver(m gateway.Message) {
@@ -166,3 +178,7 @@ func (s *site) say(id, topic, payload string, retained bool) {
 }
 
 var errDiskFull = errors.New("database or disk is full")
+
+func nameOf(a gateway.Alert) string {
+	return strings.Join(strings.Fields(fmt.Sprintf("%s %s %s", a.Kind, a.Device, a.Subject)), " ")
+}

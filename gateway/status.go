@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -32,11 +33,15 @@ type Edge struct {
 
 // Status is the gateway as a whole.
 type Status struct {
-	ID       string `json:"id"`
-	Online   bool   `json:"online"`
-	Version  string `json:"version"`
-	Timezone string `json:"timezone"`
-	Devices  int    `json:"devices"`
+	ID           string `json:"id"`
+	Online       bool   `json:"online"`
+	Version      string `json:"version"`
+	Timezone     string `json:"timezone"`
+	Devices      int    `json:"devices"`
+	ClockTrusted bool   `json:"clock_trusted"`
+	// Alerts lists the most important. AlertCounts counts them all.
+	Alerts      []Alert           `json:"alerts"`
+	AlertCounts map[AlertKind]int `json:"alert_counts"`
 }
 
 // DeviceRecord is what is stored about a device.
@@ -46,14 +51,28 @@ type DeviceRecord struct {
 	Schedule *schedule.Schedule // nil if it has none
 }
 
+// listedAlerts is the most alerts that Status lists.
+const listedAlerts = 1000
+
 // Status describes the gateway.
-func (c *Core) Status() Status {
+func (g *Gateway) Status() (status Status) {
+	g.View(func(c *Core) { status = c.Status() })
+	return status
+}
+
+// Status is [Gateway.Status].
+func (c *Core) Status() Status { return c.status(listedAlerts) }
+
+func (c *Core) status(alerts int) Status {
 	return Status{
-		ID:       c.settings.ID,
-		Online:   c.requestLinkUp,
-		Version:  c.settings.Version,
-		Timezone: c.settings.Zone.String(),
-		Devices:  len(c.byID),
+		ID:           c.settings.ID,
+		Online:       c.requestLinkUp,
+		Version:      c.settings.Version,
+		Timezone:     c.settings.Zone.String(),
+		Devices:      len(c.byID),
+		ClockTrusted: c.trust.trusted,
+		Alerts:       c.firstAlerts(alerts),
+		AlertCounts:  maps.Clone(c.alerts.counts),
 	}
 }
 

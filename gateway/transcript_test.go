@@ -95,6 +95,32 @@ var steps = map[string]func(s *site, args []string){
 	"zone": func(s *site, a []string) { s.settings.Zone = must(schedule.LoadZone(a[0])) },
 	// set-clock DATE TIME
 	"set-clock": func(s *site, a []string) { s.now.Wall = s.parseTime(a[0], a[1]) },
+	// reboot rtc|no-rtc [synchronised], while the gateway is down
+	"reboot": func(s *site, a []string) {
+		s.machine = gateway.Machine{BootID: s.machine.BootID + "+", HasRTC: a[0] == "rtc", Synchronised: len(a) > 1}
+	},
+	"trust-clock": func(s *site, _ []string) { s.core.TrustClock() },
+	// suspend DURATION
+	"suspend": func(s *site, a []string) {
+		d := must(time.ParseDuration(a[0]))
+		s.now = gateway.Now{Wall: s.now.Wall.Add(d), Elapsed: s.now.Elapsed + d, Asleep: s.now.Asleep + d}
+	},
+	// cloud up|down: the requests' broker
+	"cloud": func(s *site, a []string) {
+		if a[0] == "up" {
+			s.core.RequestLinkUp()
+		} else {
+			s.core.RequestLinkDown(errors.New("no route to host"))
+		}
+	},
+	// events: those published since the last such step
+	"events": func(s *site, _ []string) { s.log, s.events = append(s.log, s.events...), nil },
+	// alerts: those that stand
+	"alerts": func(s *site, _ []string) {
+		for _, alert := range s.core.Status().Alerts {
+			s.note("%s", nameOf(alert))
+		}
+	},
 	// wake: a timer rings, due or not
 	"wake": func(s *site, _ []string) { s.core.Advance() },
 	// schedule DEVICE [DAYS ON-OFF]... ["key":value]...
@@ -126,7 +152,7 @@ var steps = map[string]func(s *site, args []string){
 	},
 	// status DEVICE KEY...: from its retained status
 	"status": func(s *site, a []string) { s.showRetained("devices/"+a[0]+"/status", a[1:]) },
-	// timers: how many are on the wheel
+	// timers: how many devices have one on the wheel
 	"timers": func(s *site, _ []string) { s.note("%d", s.core.Timers()) },
 }
 

@@ -18,6 +18,7 @@ type unit struct {
 	shown  uint64 // hash of the status last published
 	index  int32  // in Core.units
 	queues queueMark
+	alerts uint8 // a bit for each of watches
 	orphan bool
 	gone   bool
 }
@@ -42,6 +43,7 @@ func (c *Core) remove(u *unit) {
 	if !u.orphan {
 		delete(c.byID, u.ID)
 	}
+	c.unwatch(u)
 	c.wheel.Cancel(u.timer)
 	u.gone = true
 }

@@ -9,10 +9,7 @@ import (
 )
 
 func (s SetSchedule) stage(d *draft) *Error {
-	row, err := d.deviceOrNew(s.Device)
-	if err != nil {
-		return err
-	}
+	row := d.deviceOrNew(s.Device)
 	if applies, err := d.admit(store.ScheduleOf(s.Device), s.Revision, s.Schedule.Equal(row.Schedule)); !applies {
 		return err
 	}
@@ -27,7 +24,7 @@ func (s SetSchedule) stage(d *draft) *Error {
 // zero if it applies at once.
 func (d *draft) quietUntil(id devices.ID, s *schedule.Schedule) time.Time {
 	c := d.core
-	if !s.Enabled || s.Apply != schedule.ApplyNextEdge {
+	if !s.Enabled || s.Apply != schedule.ApplyNextEdge || !c.trust.trusted {
 		return time.Time{}
 	}
 	if u := c.byID[id]; u != nil && c.decide(u, c.now.Wall, false).state == devices.On {

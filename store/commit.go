@@ -7,10 +7,10 @@ import (
 
 // Commit writes a batch in one transaction, and returns once it is on disk.
 func (s *Store) Commit(b *Batch) error {
-	if b.empty() {
+	if b.Empty() {
 		return nil
 	}
-	return transact(s.db, func(tx *sql.Tx) error {
+	return s.write(func(tx *sql.Tx) error {
 		w := &writer{tx: tx, prepared: map[string]*sql.Stmt{}}
 		putRecords(w, "devices", "id", b.Devices)
 		putRecords(w, "releases", "command_topic", b.Releases)
@@ -18,9 +18,19 @@ func (s *Store) Commit(b *Batch) error {
 			if revision.Number == nil {
 				w.exec("DELETE FROM revisions WHERE kind = ? AND name = ?", target.Kind, target.Name)
 			} else {
-				w.exec("INSERT OR REPLACE INTO revisions VALUES (?, ?, ?, ?)", target.Kind, target.Name, *revision.Number, revision.Modified)
+				w.exec("INSERT OR REPLACE INTO revisions VALUES (?, ?, ?, ?, ?)", target.Kind, target.Name, *revision.Number, revision.Modified, revision.Deleted)
 			}
 		}
+		putRecords(w, "alerts", "key", b.Alerts)
+		if b.Clock != nil {
+			w.exec("INSERT OR REPLACE INTO clock VALUES (1, ?)", w.json(b.Clock))
+		}
+		putTail(w, "outbox", b.Outbox, func(seq int64, letter Letter) {
+			w.exec("INSERT OR REPLACE INTO outbox VALUES (?, ?)", seq, w.json(letter))
+		})
+		putTail(w, "applied", b.Applied, func(seq int64, a Applied) {
+			w.exec("INSERT OR REPLACE INTO applied VALUES (?, ?, ?)", seq, a.Digest[:], a.At)
+		})
 		return w.err
 	})
 }
@@ -53,6 +63,14 @@ func (w *writer) exec(query string, args ...any) {
 	}
 }
 
+func (w *writer) json(record any) string {
+	text, err := json.Marshal(record)
+	if w.err == nil {
+		w.err = err
+	}
+	return string(text)
+}
+
 // putRecords writes a table of keys and JSON records.
 func putRecords[K ~string, V any](w *writer, table, keyColumn string, records map[K]*V) {
 	put := "INSERT OR REPLACE INTO " + table + " VALUES (?, ?)"
@@ -60,13 +78,17 @@ func putRecords[K ~string, V any](w *writer, table, keyColumn string, records ma
 	for key, record := range records {
 		if record == nil {
 			w.exec(remove, string(key))
-			continue
+		} else {
+			w.exec(put, string(key), w.json(record))
 		}
-		text, err := json.Marshal(record)
-		if err != nil {
-			w.err = err
-			return
-		}
-		w.exec(put, string(key), string(text))
+	}
+}
+
+func putTail[T any](w *writer, table string, change TailChange[T], put func(seq int64, item T)) {
+	for i, item := range change.Add.Items {
+		put(change.Add.First+int64(i), item)
+	}
+	if change.DropBelow > 0 {
+		w.exec("DELETE FROM "+table+" WHERE seq < ?", change.DropBelow)
 	}
 }

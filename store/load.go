@@ -10,26 +10,43 @@ import (
 )
 
 // Load reads the whole state. Devices come in order of id.
-func (s *Store) Load() (*Snapshot, error) {
-	snapshot := &Snapshot{Releases: map[string]*Release{}, Revisions: map[Target]Revision{}}
+func (s *Store) Load() (snapshot *Snapshot, err error) {
+	err = s.read(func(db *sql.DB) (err error) {
+		snapshot, err = readSnapshot(db)
+		return err
+	})
+	return snapshot, err
+}
+
+func readSnapshot(db *sql.DB) (*Snapshot, error) {
+	snapshot := &Snapshot{Releases: map[string]*Release{}, Revisions: map[Target]Revision{}, Alerts: map[AlertKey]*Alert{}}
 	err := errors.Join(
-		eachRecord(s.db, "devices", func(id string, row *DeviceRow) {
+		eachRecord(db, "devices", func(id string, row *DeviceRow) {
 			row.ID = devices.ID(id)
 			snapshot.Devices = append(snapshot.Devices, *row)
 		}),
-		eachRecord(s.db, "releases", func(topic string, release *Release) { snapshot.Releases[topic] = release }),
-		eachRow(s.db, "SELECT kind, name, number, modified FROM revisions", func(rows *sql.Rows) error {
+		eachRecord(db, "releases", func(topic string, release *Release) { snapshot.Releases[topic] = release }),
+		eachRow(db, "SELECT kind, name, number, modified, deleted FROM revisions", func(rows *sql.Rows) error {
 			var target Target
 			var revision Revision
-			err := rows.Scan(&target.Kind, &target.Name, &revision.Number, &revision.Modified)
+			err := rows.Scan(&target.Kind, &target.Name, &revision.Number, &revision.Modified, &revision.Deleted)
 			snapshot.Revisions[target] = revision
 			return err
 		}),
+		eachRecord(db, "alerts", func(key AlertKey, alert *Alert) { snapshot.Alerts[key] = alert }),
+		eachRecord(db, "clock", func(_ int, record *ClockRecord) { snapshot.Clock = record }),
+		eachRecord(db, "outbox", func(seq int64, letter *Letter) { snapshot.Outbox.add(seq, *letter) }),
+		eachRow(db, "SELECT seq, digest, at FROM applied ORDER BY seq", func(rows *sql.Rows) error {
+			var seq int64
+			var digest sql.RawBytes
+			var applied Applied
+			err := rows.Scan(&seq, &digest, &applied.At)
+			copy(applied.Digest[:], digest)
+			snapshot.Applied.add(seq, applied)
+			return err
+		}),
 	)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.path, err)
-	}
-	return snapshot, nil
+	return snapshot, err
 }
 
 func eachRow(db *sql.DB, query string, visit func(*sql.Rows) error, args ...any) error {
@@ -47,16 +64,16 @@ func eachRow(db *sql.DB, query string, visit func(*sql.Rows) error, args ...any)
 }
 
 // eachRecord reads a table of keys and JSON records, in order of key.
-func eachRecord[V any](db *sql.DB, table string, visit func(key string, record *V)) error {
+func eachRecord[K, V any](db *sql.DB, table string, visit func(key K, record *V)) error {
 	return eachRow(db, "SELECT * FROM "+table+" ORDER BY 1", func(rows *sql.Rows) error {
-		var key string
+		var key K
 		var text sql.RawBytes
 		if err := rows.Scan(&key, &text); err != nil {
 			return err
 		}
 		record := new(V)
 		if err := json.Unmarshal(text, record); err != nil {
-			return fmt.Errorf("%s %q: %w", table, key, err)
+			return fmt.Errorf("%s %v: %w", table, key, err)
 		}
 		visit(key, record)
 		return nil

@@ -28,6 +28,26 @@ var migrations = []string{
 		modified INTEGER NOT NULL,
 		PRIMARY KEY (kind, name)
 	) STRICT, WITHOUT ROWID;`,
+
+	`ALTER TABLE revisions ADD COLUMN deleted INTEGER NOT NULL DEFAULT 0;
+	UPDATE revisions SET deleted = 1 WHERE name NOT IN (SELECT id FROM devices);
+	CREATE TABLE clock (
+		only   INTEGER PRIMARY KEY CHECK (only = 1),
+		record TEXT NOT NULL
+	) STRICT;
+	CREATE TABLE alerts (
+		key    TEXT PRIMARY KEY,
+		record TEXT NOT NULL
+	) STRICT, WITHOUT ROWID;
+	CREATE TABLE outbox (
+		seq    INTEGER PRIMARY KEY,
+		record TEXT NOT NULL
+	) STRICT;
+	CREATE TABLE applied (
+		seq    INTEGER PRIMARY KEY,
+		digest BLOB NOT NULL,
+		at     INTEGER NOT NULL
+	) STRICT;`,
 }
 
 // Reasons for which a sound SQLite file is refused.

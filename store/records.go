@@ -1,6 +1,7 @@
 package store
 
 import (
+	"encoding/json"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -62,22 +63,40 @@ type Revision struct {
 	Number *int64 // nil if none is stored
 	// Modified says the target has since been changed without a number.
 	Modified bool
+	// Deleted is the Unix time at which the target was deleted; 0 while it exists.
+	Deleted int64
 }
 
-// Snapshot is the whole stored state.
-type Snapshot struct {
-	Devices   []DeviceRow
-	Releases  map[string]*Release // by command topic
-	Revisions map[Target]Revision
+// ClockRecord is the last time that the gateway saw on a clock it trusted.
+type ClockRecord struct {
+	Seen   time.Time `json:"seen"`
+	BootID string    `json:"boot_id"`
 }
 
-// Batch is written whole or not at all. A nil value deletes its key.
-type Batch struct {
-	Devices   map[devices.ID]*DeviceRow
-	Releases  map[string]*Release
-	Revisions map[Target]Revision
+// AlertKey tells one standing alert from another.
+type AlertKey string
+
+// Alert is an alert that has been raised and not yet cleared.
+type Alert struct {
+	Kind    string     `json:"kind"`
+	Subject string     `json:"subject,omitempty"`
+	Device  devices.ID `json:"device,omitempty"`
+	Since   time.Time  `json:"since"`
+	Detail  string     `json:"detail,omitempty"`
 }
 
-func (b *Batch) empty() bool {
-	return len(b.Devices)+len(b.Releases)+len(b.Revisions) == 0
+// Letter waits in the outbox until a broker has taken it. It has one of its fields.
+type Letter struct {
+	Event json.RawMessage `json:"event,omitempty"`
+	// Deleted is a device whose retained messages must be cleared.
+	Deleted devices.ID `json:"deleted,omitempty"`
+}
+
+// Digest stands for a request's id and bytes.
+type Digest [16]byte
+
+// Applied is a request that must not be applied again.
+type Applied struct {
+	Digest Digest
+	At     int64 // Unix time
 }

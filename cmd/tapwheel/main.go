@@ -24,6 +24,10 @@ var subcommands = []func(*options) *cobra.Command{
 	deleteCommand,
 	statusCommand,
 	previewCommand,
+	backupCommand,
+	restoreCommand,
+	clockCommand,
+	passwordCommand,
 	versionCommand,
 }
 
@@ -31,6 +35,16 @@ var subcommands = []func(*options) *cobra.Command{
 type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// group is a command that only holds others.
+func group(name, short string, members ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: name + " COMMAND", Short: short, Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return usagef("%s needs a command", name) },
+	}
+	cmd.AddCommand(members...)
+	return cmd
+}
 
 func main() {
 	var opts options

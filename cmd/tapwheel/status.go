@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -47,10 +48,30 @@ func writeStatus(w io.Writer, status control.Status) error {
 		link = "not connected to its broker"
 	}
 	_, err := fmt.Fprintf(w, "gateway %s: %s, %s, %s\n", g.ID, link, count(g.Devices, "device"), g.Timezone)
+	if err == nil {
+		err = writeAlerts(w, g)
+	}
 	if err != nil || len(status.Devices) == 0 {
 		return err
 	}
 	return writeDevices(w, status.Devices...)
+}
+
+func writeAlerts(w io.Writer, g gateway.Status) error {
+	const shown = 20
+	var text strings.Builder
+	for _, a := range g.Alerts[:min(shown, len(g.Alerts))] {
+		fmt.Fprintf(&text, "ALERT %s, since %s: %s\n      %s\n", a.Kind, formatInstant(a.Since), a.Message, a.Remedy)
+	}
+	total := 0
+	for _, n := range g.AlertCounts {
+		total += n
+	}
+	if total > shown {
+		fmt.Fprintf(&text, "and %s; --json lists more\n", count(total-shown, "more alert"))
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
 }
 
 func writeDevices(w io.Writer, statuses ...gateway.DeviceStatus) error {

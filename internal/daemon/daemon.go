@@ -8,9 +8,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
-	"github.com/tapwheel/tapwheel/internal/broker"
 	"github.com/tapwheel/tapwheel/internal/config"
-	"github.com/tapwheel/tapwheel/internal/control"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -39,21 +37,17 @@ func Run(ctx context.Context, o Options) error {
 	}
 	defer db.Close()
 
-	brokerURL := cfg.Local.URL
-	if brokerURL == "" {
-		embedded, err := broker.Start(broker.Options{Listen: cfg.Local.Listen, StateDir: cfg.StateDir, Log: o.Log})
-		if err != nil {
-			return err
-		}
-		defer embedded.Close()
-		brokerURL = embedded.URL()
-	}
-
-	g, err := gateway.New(settingsOf(o), db, gateway.SystemClock())
+	links, err := startBrokers(o)
 	if err != nil {
 		return err
 	}
-	socket, err := control.Listen(cfg.StateDir)
+	defer links.close()
+
+	g, err := gateway.New(settingsOf(o, links), db, gateway.SystemClock())
+	if err != nil {
+		return err
+	}
+	serveControl, err := openControl(o, g, db)
 	if err != nil {
 		return err
 	}
@@ -67,19 +61,15 @@ func Run(ctx context.Context, o Options) error {
 	defer coreTask.Wait()
 	defer stopCore()
 
-	tasks.Go(func() { runDeviceLink(ctx, o, brokerURL, g) })
-	tasks.Go(func() { runRequestLink(ctx, o, brokerURL, g) })
-	tasks.Go(func() {
-		if err := control.Serve(ctx, socket, g); err != nil {
-			o.Log.Error("the command line cannot reach the gateway until it is restarted", "error", err)
-		}
-	})
+	tasks.Go(func() { runDeviceLink(ctx, o, links.devices, g) })
+	tasks.Go(func() { runRequestLink(ctx, o, links.requests, g) })
+	tasks.Go(func() { serveControl(ctx) })
 
 	o.Log.Info("started; publish schedules to "+cfg.Prefix()+"/request/schedule",
-		"broker", brokerURL, "timezone", cfg.Zone, "state_dir", cfg.StateDir, "version", o.Version)
+		"broker", links.localURL(), "timezone", cfg.Zone, "state_dir", cfg.StateDir, "version", o.Version)
 	service.ready()
 	if o.Started != nil {
-		o.Started(Running{Gateway: g, BrokerURL: brokerURL})
+		o.Started(Running{Gateway: g, BrokerURL: links.localURL()})
 	}
 	<-ctx.Done()
 	service.stopping()
@@ -88,10 +78,10 @@ func Run(ctx context.Context, o Options) error {
 	return nil
 }
 
-func settingsOf(o Options) gateway.Settings {
+func settingsOf(o Options, links brokers) gateway.Settings {
 	cfg := o.Config
 	return gateway.Settings{
-		ID: cfg.ID, Version: o.Version, Zone: cfg.Zone, Log: o.Log,
+		ID: cfg.ID, Version: o.Version, Zone: cfg.Zone, Log: o.Log, HasCloud: links.hasCloud,
 		Policy: devices.Policy{RetryFirst: cfg.Retry.First, RetryMax: cfg.Retry.Max},
 	}
 }

@@ -11,8 +11,7 @@ import (
 // would add no safety, and Mosquitto drops a QoS 1 burst beyond its queue.
 const reportQoS = 0
 
-func runDeviceLink(ctx context.Context, o Options, brokerURL string, g *gateway.Gateway) {
-	options := o.Config.DeviceLink(brokerURL)
+func runDeviceLink(ctx context.Context, o Options, options link.Options, g *gateway.Gateway) {
 	options.Log, options.OnDown = o.Log, g.DeviceLinkDown
 	link.Run(ctx, options, func() link.Conversation { return deviceTalk{g, o.Config.Local.QoS} })
 }

@@ -8,23 +8,29 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/internal/link"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 )
 
-// maxUnanswered is how many requests may wait for the disk. Further ones wait
-// with the broker.
-const maxUnanswered = 256
+// How many requests, and bytes of them, may wait for the disk. Further ones
+// wait with the broker.
+const (
+	maxUnanswered      = 1024
+	maxUnansweredBytes = 2 * protocol.MaxBytes
+)
 
-func runRequestLink(ctx context.Context, o Options, brokerURL string, g *gateway.Gateway) {
+func runRequestLink(ctx context.Context, o Options, options link.Options, g *gateway.Gateway) {
 	prefix := o.Config.Prefix()
 	will := link.Message{Topic: prefix + "/status", Payload: g.OfflineStatus(), QoS: 1, Retained: true}
-	options := o.Config.RequestLink(brokerURL)
 	options.Log, options.OnDown, options.Will = o.Log, g.RequestLinkDown, &will
 	link.Run(ctx, options, func() link.Conversation {
-		return &requestTalk{gateway: g, log: o.Log, prefix: prefix, will: will, taken: make(chan takenRequest, maxUnanswered)}
+		return &requestTalk{
+			gateway: g, log: o.Log, prefix: prefix, will: will,
+			taken: make(chan takenRequest, maxUnanswered), room: semaphore.NewWeighted(maxUnansweredBytes),
+		}
 	})
 }
 
@@ -35,16 +41,22 @@ type requestTalk struct {
 	prefix  string
 	will    link.Message
 	taken   chan takenRequest // in order of arrival, which is the order of replies
+	room    *semaphore.Weighted
 }
 
 type takenRequest struct {
 	reply <-chan gateway.Reply // nil for a message that is ignored
 	ack   func()
+	size  int64
 }
 
 func (t *requestTalk) Receive(ctx context.Context, m link.Incoming) {
+	size := int64(min(len(m.Payload), protocol.MaxBytes))
+	if t.room.Acquire(ctx, size) != nil {
+		return
+	}
 	select {
-	case t.taken <- takenRequest{t.submit(m.Message), m.Ack}:
+	case t.taken <- takenRequest{t.submit(m.Message), m.Ack, size}:
 	case <-ctx.Done():
 	}
 }
@@ -98,6 +110,7 @@ func (t *requestTalk) answer(ctx context.Context, s *link.Session) error {
 			return err
 		}
 		request.ack()
+		t.room.Release(request.size)
 	}
 }
 
@@ -109,11 +122,19 @@ func (t *requestTalk) reply(ctx context.Context, s *link.Session, pending <-chan
 	if !reply.OK {
 		t.log.Warn("refused a request", "verb", reply.Verb, "request_id", reply.RequestID, "code", reply.Error.Code, "error", reply.Error)
 	}
-	payload, err := json.Marshal(reply)
-	if err != nil {
-		return err
+	for page := range t.gateway.Pages(reply) {
+		payload, err := json.Marshal(page)
+		if err == nil && page.Page != nil {
+			err = s.WaitRoom(ctx)
+		}
+		if err == nil {
+			err = s.Publish(ctx, link.Message{Topic: t.prefix + "/reply", Payload: payload, QoS: 1})
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return s.Publish(ctx, link.Message{Topic: t.prefix + "/reply", Payload: payload, QoS: 1})
+	return nil
 }
 
 func (t *requestTalk) publish(ctx context.Context, s *link.Session) error {
@@ -124,6 +145,11 @@ func (t *requestTalk) publish(ctx context.Context, s *link.Session) error {
 		m, err := t.gateway.NextPublication(ctx)
 		if err == nil {
 			err = s.Publish(ctx, link.Message{Topic: m.Topic, Payload: m.Payload, QoS: 1, Retained: m.Retained})
+		}
+		if err == nil && m.Receipt != 0 {
+			if err = s.Flush(ctx); err == nil {
+				t.gateway.Delivered(m.Receipt)
+			}
 		}
 		if err != nil {
 			return err

@@ -3,6 +3,7 @@
 package protocol
 
 import (
+	"crypto/sha256"
 	"maps"
 	"slices"
 	"strings"
@@ -22,6 +23,7 @@ const (
 var verbs = map[gateway.Verb]func(object) gateway.Change{
 	gateway.VerbSchedule: readSchedule,
 	gateway.VerbDelete:   readDelete,
+	gateway.VerbSync:     nil, // it has no payload
 }
 
 // Parse reads a request. Even when it fails, the Request holds the verb and,
@@ -49,7 +51,9 @@ func Parse(verb gateway.Verb, payload []byte) (gateway.Request, *gateway.Error) 
 	body := root.object()
 	readRequestID(body.take("request_id"))
 	var changes []gateway.Change
-	if request.Listed = body.has("items"); request.Listed {
+	if read == nil {
+		body.allow("request_id")
+	} else if request.Listed = body.has("items"); request.Listed {
 		body.allow("items")
 		for _, item := range body.need("items", "a list of payloads").list(MaxItems) {
 			if problem.err == nil {
@@ -61,6 +65,12 @@ func Parse(verb gateway.Verb, payload []byte) (gateway.Request, *gateway.Error) 
 	}
 	if problem.err == nil {
 		request.Changes = changes
+	}
+	if request.ID != "" {
+		hash := sha256.New()
+		hash.Write([]byte(verb + " "))
+		hash.Write(payload)
+		copy(request.Digest[:], hash.Sum(nil))
 	}
 	return request, problem.err
 }

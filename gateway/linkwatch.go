@@ -1,0 +1,83 @@
+package gateway
+
+import (
+	"time"
+
+	"github.com/tapwheel/tapwheel/wheel"
+)
+
+// The subjects of link alerts.
+const (
+	localLink = "local"
+	cloudLink = "cloud"
+)
+
+const (
+	// linkGrace lets a broker restart without an alert.
+	linkGrace = 5 * time.Second
+	// linkSteady is how long a connection must last to count, so that one which
+	// is cut again and again is one alert.
+	linkSteady = 2 * time.Second
+)
+
+// linkWatch raises the one alert about a broker.
+type linkWatch struct {
+	subject       string
+	up, troubled  bool
+	upSince       instant
+	troubledSince instant
+	cause         string
+	timer         wheel.Handle
+}
+
+func (w *linkWatch) ring(c *Core) {
+	id, wake := alertID{kind: AlertLink, subject: w.subject}, never
+	switch {
+	case w.up && c.uptime < w.upSince+linkSteady:
+		wake = w.upSince + linkSteady
+	case w.up:
+		w.troubled = false
+		c.clear(id)
+	case c.uptime < w.troubledSince+linkGrace:
+		wake = w.troubledSince + linkGrace
+	default:
+		c.raise(id, w.cause)
+	}
+	c.arm(&w.timer, w, wake)
+}
+
+func (w *linkWatch) update(c *Core, up bool, cause error) {
+	if up && !w.up {
+		w.upSince = c.uptime
+	}
+	if !up && !w.troubled {
+		w.troubled, w.troubledSince = true, c.uptime
+	}
+	if w.up = up; cause != nil {
+		w.cause = cause.Error()
+	}
+	w.ring(c)
+}
+
+// deviceLinkChanged and requestLinkChanged tell the watches. With no cloud,
+// both connections go to the local broker.
+func (c *Core) deviceLinkChanged(cause error) {
+	c.localWatch.update(c, c.deviceLinkUp && (c.requestLinkUp || c.settings.HasCloud), cause)
+}
+
+func (c *Core) requestLinkChanged(cause error) {
+	if c.settings.HasCloud {
+		c.cloudWatch.update(c, c.requestLinkUp, cause)
+	} else {
+		c.deviceLinkChanged(cause)
+	}
+}
+
+func (c *Core) watchLinks() {
+	c.localWatch.subject, c.cloudWatch.subject = localLink, cloudLink
+	c.deviceLinkChanged(nil)
+	c.requestLinkChanged(nil)
+	if !c.settings.HasCloud {
+		c.clear(alertID{kind: AlertLink, subject: cloudLink})
+	}
+}

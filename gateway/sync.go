@@ -1,0 +1,65 @@
+package gateway
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/tapwheel/tapwheel/store"
+)
+
+// revisionsPerPage keeps a page under 100 KB even if every id is as long as can be.
+const revisionsPerPage = 250
+
+// Page is one part of the answer to sync.
+type Page struct {
+	Page      int              `json:"page"` // from 1
+	Pages     int              `json:"pages"`
+	Revisions []StoredRevision `json:"revisions"`
+}
+
+// StoredRevision is the revision that one verb has stored for one target.
+type StoredRevision struct {
+	Verb     Verb   `json:"verb"`
+	Device   string `json:"device,omitempty"`
+	Revision int64  `json:"revision"`
+	Modified bool   `json:"modified"`
+	Deleted  bool   `json:"deleted"`
+}
+
+func storedRevision(target store.Target, r store.Revision) StoredRevision {
+	return StoredRevision{Verb: VerbSchedule, Device: target.Name, Revision: *r.Number, Modified: r.Modified, Deleted: r.Deleted != 0}
+}
+
+// Revisions lists every stored revision, in no order.
+func (c *Core) Revisions() []StoredRevision {
+	all := make([]StoredRevision, 0, len(c.revisions))
+	for target, revision := range c.revisions {
+		all = append(all, storedRevision(target, revision))
+	}
+	return all
+}
+
+// Pages gives the messages that carry a reply: for sync its pages, and for any
+// other verb the reply itself. Pages are made here, not when the request is
+// taken, so that a flood of syncs holds one list at a time.
+func (g *Gateway) Pages(reply Reply) iter.Seq[Reply] {
+	return func(yield func(Reply) bool) {
+		if reply.Verb != VerbSync || !reply.OK {
+			yield(reply)
+			return
+		}
+		var all []StoredRevision
+		g.View(func(c *Core) { all = c.Revisions() })
+		slices.SortFunc(all, func(a, b StoredRevision) int {
+			return cmp.Or(cmp.Compare(a.Verb, b.Verb), cmp.Compare(a.Device, b.Device))
+		})
+		pages := max(1, (len(all)+revisionsPerPage-1)/revisionsPerPage)
+		for n := range pages {
+			reply.Page = &Page{Page: n + 1, Pages: pages, Revisions: all[n*revisionsPerPage : min(len(all), (n+1)*revisionsPerPage)]}
+			if !yield(reply) {
+				return
+			}
+		}
+	}
+}

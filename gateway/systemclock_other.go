@@ -1,0 +1,13 @@
+//go:build !linux
+
+package gateway
+
+import "time"
+
+// Other systems are developers' machines, whose clocks are taken on trust.
+
+func (*systemClock) Synchronised() bool { return true }
+
+func timeAsleep() time.Duration { return 0 }
+func bootID() string            { return "" }
+func hasRTC() bool              { return true }

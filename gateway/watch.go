@@ -1,0 +1,107 @@
+package gateway
+
+import (
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/store"
+)
+
+const (
+	unconfirmedAfter = 5 * time.Minute
+	// offlineAfter lets a device reconnect without an alert.
+	offlineAfter = 5 * time.Second
+)
+
+// finding is the state of one thing that can be wrong with a device. Between
+// well and due lies "not known yet", which leaves an alert as it is.
+type finding struct {
+	well bool
+	due  instant // when the alert is due; never if it is not
+}
+
+var (
+	well    = finding{well: true, due: never}
+	unknown = finding{due: never}
+)
+
+// watches has an entry for each alert about one device.
+var watches = [...]struct {
+	kind    AlertKind
+	examine func(*Core, *unit) finding
+}{
+	{AlertOffline, (*Core).examinePresence},
+	{AlertUnconfirmed, (*Core).examineConfirmation},
+}
+
+// watch raises and clears a unit's alerts, and says when to look again.
+func (c *Core) watch(u *unit) instant {
+	wake := never
+	for i, w := range watches {
+		bit := uint8(1) << i
+		switch f, stands := w.examine(c, u), u.alerts&bit != 0; {
+		case stands && f.well:
+			u.alerts &^= bit
+			c.clear(c.alertOn(u, w.kind))
+		case stands:
+		case f.due <= c.uptime:
+			u.alerts |= bit
+			c.raise(c.alertOn(u, w.kind), "")
+		default:
+			wake = min(wake, f.due)
+		}
+	}
+	return wake
+}
+
+func (c *Core) examinePresence(u *unit) finding {
+	switch presence := u.relay.Presence(); {
+	case presence == devices.Online || u.relay.Confirmed():
+		return well
+	case presence == devices.Offline && c.deviceLinkUp:
+		return finding{due: u.relay.OfflineSince() + offlineAfter}
+	}
+	return unknown
+}
+
+// examineConfirmation is silent while a lost broker or an offline device is the cause.
+func (c *Core) examineConfirmation(u *unit) finding {
+	switch since, waiting := u.relay.WaitingSince(); {
+	case u.relay.Confirmed() || u.relay.Wanted() == devices.None || u.relay.Presence() == devices.Offline:
+		return well
+	case waiting && c.deviceLinkUp:
+		return finding{due: since + unconfirmedAfter}
+	}
+	return unknown
+}
+
+func (c *Core) alertOn(u *unit, kind AlertKind) alertID {
+	if u.orphan {
+		return alertID{kind, u.ID, c.commandTopic(u.Address)}
+	}
+	return alertID{kind: kind, device: u.ID}
+}
+
+// unwatch clears the alerts of a unit that is going.
+func (c *Core) unwatch(u *unit) {
+	for i, w := range watches {
+		if u.alerts&(1<<i) != 0 {
+			c.clear(c.alertOn(u, w.kind))
+		}
+	}
+}
+
+// adopt hands a stored alert to its unit, or clears it if that has gone.
+func (c *Core) adopt(a *store.Alert) {
+	u := c.byID[a.Device]
+	if a.Subject != "" {
+		u = c.byTopic[a.Subject]
+	}
+	for i, w := range watches {
+		if u != nil && c.alertOn(u, w.kind) == idOf(a) {
+			u.alerts |= 1 << i
+			return
+		}
+	}
+	c.clear(idOf(a))
+}

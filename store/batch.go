@@ -1,0 +1,54 @@
+package store
+
+import "github.com/tapwheel/tapwheel/devices"
+
+// Snapshot is the whole stored state.
+type Snapshot struct {
+	Devices   []DeviceRow
+	Releases  map[string]*Release // by command topic
+	Revisions map[Target]Revision
+	Alerts    map[AlertKey]*Alert
+	Clock     *ClockRecord // nil before the first start
+	Outbox    Rows[Letter]
+	Applied   Rows[Applied]
+}
+
+// Batch is written whole or not at all. A nil value in a map deletes its key.
+type Batch struct {
+	Devices   map[devices.ID]*DeviceRow
+	Releases  map[string]*Release
+	Revisions map[Target]Revision
+	Alerts    map[AlertKey]*Alert
+	Clock     *ClockRecord // nil leaves it as it is
+	Outbox    TailChange[Letter]
+	Applied   TailChange[Applied]
+}
+
+// Empty says that committing the batch would not touch the disk.
+func (b *Batch) Empty() bool {
+	return len(b.Devices)+len(b.Releases)+len(b.Revisions)+len(b.Alerts) == 0 &&
+		b.Clock == nil && b.Outbox.empty() && b.Applied.empty()
+}
+
+// Rows are consecutive rows of a table that grows at one end and is cut at the other.
+type Rows[T any] struct {
+	First int64 // the number of Items[0]
+	Items []T
+}
+
+// End is the number after the last row's.
+func (r Rows[T]) End() int64 { return r.First + int64(len(r.Items)) }
+
+func (r *Rows[T]) add(seq int64, item T) {
+	// Should numbers be missing, the last still holds, so that none is used twice.
+	r.Items = append(r.Items, item)
+	r.First = seq + 1 - int64(len(r.Items))
+}
+
+// TailChange adds rows to such a table, and drops those numbered below DropBelow.
+type TailChange[T any] struct {
+	Add       Rows[T]
+	DropBelow int64
+}
+
+func (t TailChange[T]) empty() bool { return len(t.Add.Items) == 0 && t.DropBelow == 0 }
