@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/internal/daemon"
 	"github.com/tapwheel/tapwheel/internal/demo"
+	"github.com/tapwheel/tapwheel/internal/logging"
 )
 
 func runCommand(o *options) *cobra.Command {
@@ -29,7 +30,8 @@ func runCommand(o *options) *cobra.Command {
 			if verbose {
 				level = slog.LevelDebug
 			}
-			log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
+			log, flush := logging.New(cmd.ErrOrStderr(), level)
+			defer flush()
 			settings := daemon.Options{Config: cfg, Version: buildVersion(), Log: log}
 			if asDemo {
 				return demo.Run(ctx, settings, cmd.OutOrStdout())

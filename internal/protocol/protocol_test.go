@@ -78,7 +78,7 @@ func TestSchedulesReadAndPrintBack(t *testing.T) {
 
 func TestDeleteItems(t *testing.T) {
 	got := mustParse(t, gateway.VerbDelete, `{"items":[{"device":9},{"device":"b","only":"schedule","revision":4}],"request_id":"r"}`)
-	want := gateway.Request{ID: "r", Verb: gateway.VerbDelete, Listed: true, Changes: []gateway.Change{
+	want := gateway.Request{ID: "r", Verb: gateway.VerbDelete, Listed: true, Digest: got.Digest, Changes: []gateway.Change{
 		gateway.DeleteDevice{Device: "9"},
 		gateway.DeleteDevice{Device: "b", OnlySchedule: true, Revision: new(int64(4))},
 	}}
