@@ -2,35 +2,46 @@ package main
 
 import (
 	"cmp"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
 
 // checked is what check prints. It holds no secrets.
 type checked struct {
-	ID            string `json:"id"`
-	Timezone      string `json:"timezone"`
-	File          string `json:"file"`
-	StateDir      string `json:"state_dir"`
-	LocalBroker   string `json:"local_broker"`
-	ScheduleTopic string `json:"schedule_topic"`
+	ID            string   `json:"id"`
+	Timezone      string   `json:"timezone"`
+	File          string   `json:"file"`
+	StateDir      string   `json:"state_dir"`
+	LocalBroker   string   `json:"local_broker"`
+	Logins        int      `json:"logins"`
+	CloudBrokers  []string `json:"cloud_brokers"`
+	ScheduleTopic string   `json:"schedule_topic"`
 }
 
 func checkCommand(o *options) *cobra.Command {
 	return o.withJSON(&cobra.Command{
 		Use:   "check",
 		Short: "Validate the configuration",
-		Long:  "Validate the configuration and print its main settings. Nothing is started or written.",
+		Long:  "Validate the configuration, read the password and certificate files that it names,\nand print its main settings. Nothing is started or written.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			cfg, err := o.config()
 			if err != nil {
 				return err
 			}
+			if err := cfg.CheckFiles(); err != nil {
+				return err
+			}
 			c := checked{
 				ID: cfg.ID, Timezone: cfg.Zone.String(), File: cfg.Path, StateDir: cfg.StateDir,
-				LocalBroker:   cmp.Or(cfg.Local.URL, "embedded, on "+cfg.Local.Listen),
+				LocalBroker: cmp.Or(cfg.Local.URL, "embedded, on "+cfg.Local.Listen),
+				Logins:      len(cfg.Local.Logins), CloudBrokers: []string{},
 				ScheduleTopic: cfg.Prefix() + "/request/schedule",
+			}
+			if cfg.Cloud != nil {
+				c.CloudBrokers = cfg.Cloud.URLs
 			}
 			if o.json {
 				return writeJSON(cmd.OutOrStdout(), c)
@@ -41,6 +52,8 @@ func checkCommand(o *options) *cobra.Command {
 				{"timezone", c.Timezone},
 				{"state folder", c.StateDir},
 				{"local broker", c.LocalBroker},
+				{"logins", fmt.Sprint(c.Logins)},
+				{"cloud broker", cmp.Or(strings.Join(c.CloudBrokers, ", "), "none, so requests use the local one")},
 				{"schedule topic", c.ScheduleTopic},
 			})
 		},

@@ -4,17 +4,22 @@ package broker
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"net"
 	"net/netip"
+	"net/url"
 	"strings"
 	"sync"
 	"syscall"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/tapwheel/tapwheel/internal/link"
 )
 
 const (
@@ -22,54 +27,32 @@ const (
 	// one too large gets an answer and not a closed connection.
 	maxPayload   = 8 << 20
 	startTimeout = 10 * time.Second
+	// greetingTimeout allows for a small chip's TLS handshake, and for a whole
+	// building that connects at once.
+	greetingTimeout = 30 * time.Second
 )
-
-// Options configures the broker.
-type Options struct {
-	// Listen is a loopback address and port. Port 0 picks a free one.
-	Listen string
-	// StateDir is never written to. It gives the scratch folder a stable name,
-	// so that a start clears what a crash left behind.
-	StateDir string
-	// Log may be nil.
-	Log *slog.Logger
-}
 
 // Broker is a running broker.
 type Broker struct {
 	server  *server.Server
 	scratch *scratch
-	address netip.AddrPort
-	closing sync.Once
-}
-
-// ParseListen reads an address to listen on. It refuses all but loopback,
-// because the broker lets any client switch any device.
-func ParseListen(text string) (netip.AddrPort, error) {
-	host, port, _ := net.SplitHostPort(text)
-	if strings.EqualFold(host, "localhost") {
-		host = "127.0.0.1"
-	}
-	address, err := netip.ParseAddrPort(net.JoinHostPort(cmp.Or(host, "0.0.0.0"), port))
-	if err != nil {
-		return address, errors.New(`is not an IP address and port; write one such as "127.0.0.1:1883"`)
-	}
-	if !address.Addr().IsLoopback() {
-		return address, fmt.Errorf(`%s is open to the network, and the embedded broker has no logins; use "127.0.0.1:%d", or set local.url to a broker that has them`, address, address.Port())
-	}
-	return address, nil
+	door    *door
+	// listen is the address as configured, and address the one in use.
+	listen, address netip.AddrPort
+	reloading       sync.Mutex
+	closing         sync.Once
 }
 
 // Start returns once the broker accepts clients. It handles no signals.
 func Start(o Options) (*Broker, error) {
-	address, err := ParseListen(o.Listen)
+	address, err := ParseListen(o.Listen, len(o.Logins) > 0)
 	if err != nil {
 		return nil, fmt.Errorf("local.listen: %w", err)
 	}
 	if err := checkFree(address); err != nil {
 		return nil, err
 	}
-	b := &Broker{address: address}
+	b := &Broker{listen: address, address: address, door: newDoor(o)}
 	if b.scratch, err = claimScratch(o.StateDir); err != nil {
 		return nil, fmt.Errorf("embedded broker: %w", err)
 	}
@@ -100,9 +83,15 @@ func (b *Broker) serve(log *slog.Logger) (err error) {
 		JetStream:  true,
 		StoreDir:   b.scratch.path(),
 		MaxPayload: maxPayload,
+		// The door refuses plain connections from all but the gateway.
+		AllowNonTLS:                true,
+		CustomClientAuthentication: b.door,
 		MQTT: server.MQTTOpts{
-			Host: b.address.Addr().String(),
-			Port: cmp.Or(int(b.address.Port()), server.RANDOM_PORT),
+			Host:        b.address.Addr().String(),
+			Port:        cmp.Or(int(b.address.Port()), server.RANDOM_PORT),
+			TLSConfig:   b.door.tlsConfig(),
+			TLSTimeout:  greetingTimeout.Seconds(),
+			AuthTimeout: greetingTimeout.Seconds(),
 		},
 	})
 	if err != nil {
@@ -128,7 +117,56 @@ func (b *Broker) serve(log *slog.Logger) (err error) {
 }
 
 // URL is where clients connect, such as "mqtt://127.0.0.1:1883".
-func (b *Broker) URL() string { return "mqtt://" + b.address.String() }
+func (b *Broker) URL() string {
+	if b.door.rules.Load().certificate != nil {
+		return "mqtts://" + b.address.String()
+	}
+	return "mqtt://" + b.address.String()
+}
+
+// Admit points one of the gateway's own links at this broker, with a login
+// that exists only in memory. The client id is made unguessable, so that no
+// other client can take over the session.
+func (b *Broker) Admit(o link.Options) link.Options {
+	host := b.address.Addr()
+	if host.IsUnspecified() {
+		host = netip.AddrFrom4([4]byte{127, 0, 0, 1})
+	}
+	o.URLs = []string{(&url.URL{Scheme: "mqtt", Host: netip.AddrPortFrom(host, b.address.Port()).String()}).String()}
+	o.ClientID = strings.ReplaceAll(o.ClientID, ".", "_") + "-" + rand.Text() // nats-server refuses a dot
+	o.Credentials = func() (link.Credentials, error) {
+		return link.Credentials{Username: gatewayUser, Password: b.door.gatewayPassword}, nil
+	}
+	return o
+}
+
+// Reload applies new logins and a new certificate. It disconnects the clients
+// whose login has changed or gone, and no others. On an error nothing changes.
+func (b *Broker) Reload(o Options) error {
+	b.reloading.Lock()
+	defer b.reloading.Unlock()
+	address, err := ParseListen(o.Listen, len(o.Logins) > 0)
+	if err != nil {
+		return fmt.Errorf("local.listen: %w", err)
+	}
+	old := b.door.rules.Load()
+	if address != b.listen || (o.Certificate == nil) != (old.certificate == nil) {
+		return errors.New("a new local.listen, or turning TLS on or off, needs a restart")
+	}
+	next := newRules(o, old)
+	b.door.rules.Store(next)
+	clients, err := b.server.Connz(&server.ConnzOptions{Username: true, Limit: math.MaxInt32})
+	if err != nil {
+		return err
+	}
+	for _, client := range clients.Conns {
+		name := client.AuthorizedUser
+		if name != gatewayUser && (next.open() != old.open() || next.accounts[name] != old.accounts[name]) {
+			_ = b.server.DisconnectClientByID(client.Cid) // fails only if it has already gone
+		}
+	}
+	return nil
+}
 
 // Close disconnects every client and removes the broker's files. It may be
 // called more than once.

@@ -23,7 +23,9 @@ type Config struct {
 	Zone     *time.Location
 	StateDir string
 	Local    Local
-	Retry    Retry
+	// Cloud is nil when the local broker also carries requests.
+	Cloud *Cloud
+	Retry Retry
 }
 
 // Retry is the back-off for repeating an unconfirmed command.
@@ -33,7 +35,8 @@ type Retry struct{ First, Max time.Duration }
 func (c *Config) Prefix() string { return "tapwheel/" + c.ID }
 
 // Load reads the file at path. Given "", it reads /etc/tapwheel/config.toml
-// if that exists, and otherwise gives the defaults.
+// if that exists, and otherwise gives the defaults. It opens none of the files
+// that the configuration names: see CheckFiles.
 func Load(path string) (*Config, error) { return thisHost.load(path) }
 
 func (h host) load(path string) (*Config, error) {
@@ -83,8 +86,14 @@ func (h host) resolve(path string, f file) (c *Config, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("state_dir: %w", err)
 	}
-	if c.Local, err = f.Local.resolve(path); err != nil {
+	if c.Local, err = f.Local.resolve(path, len(f.Logins) > 0); err != nil {
 		return nil, fmt.Errorf("local.%w", err)
+	}
+	if c.Local.Logins, err = resolveLogins(f.Logins); err != nil {
+		return nil, err
+	}
+	if c.Cloud, err = resolveCloud(path, f); err != nil {
+		return nil, err
 	}
 	if c.Retry, err = f.Retry.resolve(); err != nil {
 		return nil, fmt.Errorf("retry.%w", err)

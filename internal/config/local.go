@@ -1,12 +1,10 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/tapwheel/tapwheel/internal/broker"
 	"github.com/tapwheel/tapwheel/internal/link"
@@ -16,126 +14,91 @@ const (
 	defaultListen = "127.0.0.1:1883"
 	// Nothing switches while the local broker is away, and asking it is cheap.
 	localMaxBackoff = 2 * time.Second
-	maxLoginBytes   = 4096
+	localKeepAlive  = 20 * time.Second
 )
+
+type localSection struct {
+	Listen *string `toml:"listen" example:"'127.0.0.1:1883'"`
+	URL    *string `toml:"url" example:"'mqtt://127.0.0.1:1883'"`
+	QoS    int64   `toml:"qos" example:"0"`
+	connectionKeys
+}
 
 // Local is the broker that devices use. Exactly one of Listen and URL is set.
 type Local struct {
-	// Listen is the embedded broker's address.
+	// Listen is the embedded broker's address. With it, CertFile and KeyFile
+	// are that broker's own.
 	Listen string
+	Logins map[string]broker.Login
 	URL    string
 	// QoS is that of commands.
 	QoS byte
-	// ClientID is "" unless the file sets it.
-	ClientID, Username, Password string
+	Connection
+}
+
+// EmbeddedBroker gives the broker's options, with its certificate freshly read.
+func (c *Config) EmbeddedBroker() (broker.Options, error) {
+	certificate, err := c.Local.certificate()
+	if err != nil {
+		return broker.Options{}, fmt.Errorf("local.%w", err)
+	}
+	return broker.Options{Listen: c.Local.Listen, Prefix: c.Prefix(), Logins: c.Local.Logins, Certificate: certificate, StateDir: c.StateDir}, nil
 }
 
 // DeviceLink gives the connection that carries commands and reports. Its
-// session is clean, so that no old report is taken for a live one. brokerURL
-// is the embedded broker's URL, or Local.URL.
-func (c *Config) DeviceLink(brokerURL string) link.Options {
-	o := c.localLink("devices", brokerURL)
-	if c.Local.ClientID == "" {
-		o.ClientID += "-local"
-	}
-	return o
+// session is clean, so that no old report is taken for a live one. A link to
+// the embedded broker is completed by Broker.Admit.
+func (c *Config) DeviceLink() link.Options {
+	return c.localLink("devices", cmp.Or(c.Local.ClientID, c.defaultClientID()+"-local"))
 }
 
-// RequestLink gives the connection that carries requests, replies and
-// statuses. Its session is persistent, and its client id is never DeviceLink's.
-func (c *Config) RequestLink(brokerURL string) link.Options {
-	o := c.localLink("requests", brokerURL)
+// RequestLink gives the connection that carries requests, replies and statuses:
+// to the cloud if there is one. Its session is persistent.
+func (c *Config) RequestLink() link.Options {
+	if c.Cloud != nil {
+		return c.cloudLink()
+	}
+	o := c.localLink("requests", c.defaultClientID())
 	o.Persistent = true
 	if c.Local.ClientID != "" {
-		o.ClientID += "-requests"
+		o.ClientID = c.Local.ClientID + "-requests"
 	}
 	return o
 }
 
-func (c *Config) localLink(name, brokerURL string) link.Options {
-	clientID := c.Local.ClientID
-	if clientID == "" {
-		clientID = "tapwheel-" + c.ID
-	}
-	if c.Local.URL == "" {
-		// The embedded broker refuses a dot here, and host names often have one.
-		clientID = strings.ReplaceAll(clientID, ".", "_")
-	}
-	return link.Options{
-		Name:       name,
-		URLs:       []string{brokerURL},
-		ClientID:   clientID,
-		Username:   c.Local.Username,
-		Password:   c.Local.Password,
-		MaxBackoff: localMaxBackoff,
-	}
+func (c *Config) defaultClientID() string { return "tapwheel-" + c.ID }
+
+func (c *Config) localLink(name, clientID string) link.Options {
+	o := c.Local.link("local")
+	o.Name, o.ClientID, o.URLs, o.MaxBackoff = name, clientID, []string{c.Local.URL}, localMaxBackoff
+	return o
 }
 
-func (s localSection) resolve(configPath string) (l Local, err error) {
+func (s localSection) resolve(configPath string, hasLogins bool) (l Local, err error) {
 	if s.QoS != 0 && s.QoS != 1 {
 		return l, fmt.Errorf("qos: %d is not supported; use 0 or 1", s.QoS)
 	}
-	l = Local{QoS: byte(s.QoS), ClientID: s.ClientID, Username: s.Username}
+	l.QoS = byte(s.QoS)
+	if l.Connection, err = s.connectionKeys.resolve(configPath, localKeepAlive); err != nil {
+		return l, err
+	}
 	switch {
 	case s.URL != nil && s.Listen != nil:
 		return l, errors.New("url: is set as well as local.listen; keep listen for the embedded broker, or url for another")
+	case s.URL != nil && hasLogins:
+		return l, errors.New("url: names another broker, but [logins] are for the embedded one; remove them, or use local.listen")
 	case s.URL != nil:
-		address, err := link.ParseURL(*s.URL)
-		if err != nil {
-			return l, fmt.Errorf("url: %w", err)
-		}
-		l.URL = address.String()
-	case s.Username != "":
-		return l, errors.New("username: the embedded broker has no logins; remove it, or set local.url")
-	case s.Listen != nil:
-		address, err := broker.ParseListen(*s.Listen)
-		if err != nil {
-			return l, fmt.Errorf("listen: %w", err)
-		}
-		l.Listen = address.String()
-	default:
-		l.Listen = defaultListen
-	}
-	if err := s.check(); err != nil {
+		l.URL, err = s.brokerURL(*s.URL)
 		return l, err
+	case s.Username != "":
+		return l, errors.New(`username: the gateway needs none at its embedded broker; remove it, or set local.url. "tapwheel password" makes logins for devices`)
+	case s.CAFile != "" || len(s.ALPN) > 0:
+		return l, errors.New("url: is needed for ca_file and alpn, which the embedded broker does not use; set it, or remove them")
 	}
-	if l.Password, err = s.password(configPath); err != nil {
-		return l, fmt.Errorf("password_file: %w", err)
-	}
-	return l, nil
-}
-
-func (k connectionKeys) check() error {
-	unfitForID := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || r == '*' || r == '>' }
-	if len(k.ClientID) > 100 || strings.ContainsFunc(k.ClientID, unfitForID) {
-		return errors.New("client_id: brokers may refuse it; use at most 100 bytes, without spaces, * or >")
-	}
-	if len(k.Username) > maxLoginBytes || strings.ContainsFunc(k.Username, unicode.IsControl) {
-		return fmt.Errorf("username: use one line of at most %d bytes", maxLoginBytes)
-	}
-	return nil
-}
-
-// password never names the file in an error: people put the password itself
-// in this key by mistake.
-func (k connectionKeys) password(configPath string) (string, error) {
-	if k.PasswordFile == "" {
-		return "", nil
-	}
-	if k.Username == "" {
-		return "", errors.New("needs a username; set one in the same section")
-	}
-	path, err := besideFile(configPath, k.PasswordFile)
+	address, err := broker.ParseListen(*cmp.Or(s.Listen, new(defaultListen)), hasLogins)
 	if err != nil {
-		return "", err
+		return l, fmt.Errorf("listen: %w", err)
 	}
-	text, err := readSmallFile(path)
-	if unreadable, ok := errors.AsType[*fs.PathError](err); ok {
-		return "", fmt.Errorf("%w; name a readable file that holds the password", unreadable.Err)
-	}
-	password := strings.TrimRight(strings.TrimPrefix(text, "\ufeff"), "\r\n")
-	if err != nil || password == "" || len(password) > maxLoginBytes || strings.ContainsAny(password, "\r\n\x00") {
-		return "", fmt.Errorf("the file must hold only the password: one line of UTF-8, at most %d bytes", maxLoginBytes)
-	}
-	return password, nil
+	l.Listen = address.String()
+	return l, nil
 }

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"net/url"
@@ -12,20 +13,24 @@ import (
 )
 
 const (
-	keepAlive      = 20 * time.Second
-	networkTimeout = 10 * time.Second
-	goodbyeTimeout = time.Second
+	defaultKeepAlive = 20 * time.Second
+	networkTimeout   = 10 * time.Second
+	goodbyeTimeout   = time.Second
 
 	// The inbox holds more than a broker sends unacknowledged, so a slow
 	// Receive does not keep pings, PUBACKs and SUBACKs from being read.
 	inboxMessages = 2048
-	inboxBytes    = 2 * MaxPacket
+	inboxBytes    = 8 * MaxPacket
 )
 
 // converse makes one connection and holds the conversation on it. No call
 // into the conversation outlives it.
 func converse(run context.Context, o Options, broker URL, talk Conversation, connected func()) error {
-	socket, err := broker.dial(run)
+	credentials, err := o.credentials()
+	if err != nil {
+		return err
+	}
+	socket, err := broker.dial(run, credentials)
 	if err != nil {
 		return plainCause(err)
 	}
@@ -40,19 +45,20 @@ func converse(run context.Context, o Options, broker URL, talk Conversation, con
 	receiver.Go(func() { in.deliver(active, talk) })
 	defer receiver.Wait()
 
-	client := mqtt.NewClient(clientOptions(o, broker, newWire(socket, lose)).
+	line := newWire(socket, lose)
+	client := mqtt.NewClient(clientOptions(o, credentials, broker, line).
 		SetDefaultPublishHandler(func(_ mqtt.Client, m mqtt.Message) { in.add(active, m) }))
 	defer func() {
 		deactivate()
 		socket.Close() // before Disconnect, which would cancel the will
 		client.Disconnect(uint(goodbyeTimeout.Milliseconds()))
 	}()
-	if err := connect(run, client, socket); err != nil {
+	if err := connect(run, alive, client, socket); err != nil {
 		return err
 	}
 	connected()
 
-	session := newSession(alive, lose, client)
+	session := newSession(alive, client, line, newPace(o.PublishRate, run.Done()))
 	err = talk.Serve(active, session)
 	if alive.Err() != nil {
 		return context.Cause(alive)
@@ -66,26 +72,30 @@ func converse(run context.Context, o Options, broker URL, talk Conversation, con
 	return err
 }
 
-func connect(ctx context.Context, client mqtt.Client, socket net.Conn) error {
+func connect(ctx, alive context.Context, client mqtt.Client, socket net.Conn) error {
 	defer context.AfterFunc(ctx, func() { socket.Close() })()
 	token := client.Connect()
 	<-token.Done() // bounded by the connect timeout
-	return plainCause(token.Error())
+	if token.Error() == nil {
+		return nil
+	}
+	return cmp.Or(refusals[token.(*mqtt.ConnectToken).ReturnCode()], context.Cause(alive), plainCause(token.Error()))
 }
 
-func clientOptions(o Options, broker URL, conn net.Conn) *mqtt.ClientOptions {
+func clientOptions(o Options, c Credentials, broker URL, conn net.Conn) *mqtt.ClientOptions {
+	keepAlive := cmp.Or(o.KeepAlive, defaultKeepAlive)
 	options := mqtt.NewClientOptions().
 		AddBroker(broker.String()).
 		SetCustomOpenConnectionFn(func(*url.URL, mqtt.ClientOptions) (net.Conn, error) { return conn, nil }).
 		SetProtocolVersion(4).
 		SetClientID(o.ClientID).
-		SetUsername(o.Username).
-		SetPassword(o.Password).
+		SetUsername(c.Username).
+		SetPassword(c.Password).
 		SetCleanSession(!o.Persistent).
 		SetAutoReconnect(false). // it replays old publishes, in random order
 		SetAutoAckDisabled(true).
 		SetKeepAlive(keepAlive).
-		SetPingTimeout(networkTimeout).
+		SetPingTimeout(min(keepAlive, networkTimeout)).
 		SetConnectTimeout(networkTimeout).
 		SetWriteTimeout(networkTimeout)
 	if will := o.Will; will != nil {

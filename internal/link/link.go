@@ -8,7 +8,10 @@ package link
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
+	"fmt"
 	"log/slog"
 	"math/rand/v2"
 	"time"
@@ -38,13 +41,32 @@ type Incoming struct {
 	Ack func()
 }
 
+// Credentials are what each end of a connection proves itself with.
+type Credentials struct {
+	Username, Password string
+	// Authorities may vouch for the broker; nil means the system's.
+	Authorities *x509.CertPool
+	// Certificate is the client's, or nil.
+	Certificate *tls.Certificate
+	ALPN        []string
+}
+
 // Options says where and how to connect.
 type Options struct {
 	// Name tells links apart in the log.
 	Name string
-	// URLs are tried in turn.
-	URLs                         []string
-	ClientID, Username, Password string
+	// URLs are tried in order. The back-off comes only after the last, and a
+	// lasting connection that is lost starts the list again.
+	URLs     []string
+	ClientID string
+	// Credentials, if set, is called for each attempt, so that a renewed
+	// password or certificate needs no restart.
+	Credentials func() (Credentials, error)
+	// KeepAlive is the silence after which the broker is pinged, in whole
+	// seconds; 0 means 20 s. The answer may take as long again, up to 10 s.
+	KeepAlive time.Duration
+	// PublishRate is the most publishes a second; 0 means no limit.
+	PublishRate int
 	// Persistent asks the broker to keep subscriptions and unacknowledged
 	// messages while the link is down.
 	Persistent bool
@@ -58,6 +80,13 @@ type Options struct {
 	// OnDown, if set, hears of each failed attempt or lost connection, after
 	// its Conversation has ended.
 	OnDown func(error)
+}
+
+func (o Options) credentials() (Credentials, error) {
+	if o.Credentials == nil {
+		return Credentials{}, nil
+	}
+	return o.Credentials()
 }
 
 // Conversation is what is said over one connection.
@@ -80,9 +109,9 @@ func Run(ctx context.Context, o Options, start func() Conversation) {
 	if len(o.URLs) == 0 {
 		o.URLs = []string{""} // fails as any other bad URL does
 	}
-	for attempt := 0; ctx.Err() == nil; attempt++ {
+	for next := 0; ctx.Err() == nil; {
 		var connected time.Time
-		broker, err := ParseURL(o.URLs[attempt%len(o.URLs)])
+		broker, err := ParseURL(o.URLs[next])
 		if err == nil {
 			err = converse(ctx, o, broker, start(), func() {
 				connected = time.Now()
@@ -92,14 +121,22 @@ func Run(ctx context.Context, o Options, start func() Conversation) {
 		if ctx.Err() != nil {
 			return
 		}
+		next = (next + 1) % len(o.URLs)
 		if !connected.IsZero() && time.Since(connected) >= steadyAfter {
+			next = 0
 			pause.reset()
 			log.reset()
 		}
 		err = cmp.Or(err, errors.New("closed the connection to start afresh"))
 		log.down(broker, err)
+		if len(o.URLs) > 1 {
+			err = fmt.Errorf("%s: %w", broker, err)
+		}
 		if o.OnDown != nil {
 			o.OnDown(err)
+		}
+		if next > 0 {
+			continue
 		}
 		select {
 		case <-ctx.Done():

@@ -27,6 +27,8 @@ type Session struct {
 	alive  context.Context
 	lose   func(error)
 	client mqtt.Client
+	wire   *wire
+	pace   *pace
 	turn   chan struct{} // held while paho is taking a packet
 
 	mu      sync.Mutex
@@ -34,12 +36,12 @@ type Session struct {
 }
 
 type sent struct {
-	token    mqtt.Token
-	deadline time.Time
+	token mqtt.Token
+	at    time.Time
 }
 
-func newSession(alive context.Context, lose func(error), client mqtt.Client) *Session {
-	return &Session{alive: alive, lose: lose, client: client, turn: make(chan struct{}, 1)}
+func newSession(alive context.Context, client mqtt.Client, w *wire, p *pace) *Session {
+	return &Session{alive: alive, lose: w.lose, client: client, wire: w, pace: p, turn: make(chan struct{}, 1)}
 }
 
 // Subscribe returns once the broker has granted every filter.
@@ -58,7 +60,7 @@ func (s *Session) Subscribe(ctx context.Context, qos byte, filters ...string) er
 		if err := s.handOver(ctx, func() { token = s.client.SubscribeMultiple(wanted, nil) }); err != nil {
 			return err
 		}
-		if err := s.await(ctx, sent{token, time.Now().Add(ackTimeout)}); err != nil {
+		if err := s.await(ctx, sent{token, time.Now()}); err != nil {
 			return err
 		}
 		for filter, granted := range token.(*mqtt.SubscribeToken).Result() {
@@ -70,18 +72,19 @@ func (s *Session) Subscribe(ctx context.Context, qos byte, filters ...string) er
 	return nil
 }
 
-// Publish sends m after all earlier messages, and does not wait for its
-// acknowledgement. The caller must not change the payload afterwards. If ctx
-// ends during the call, m may still be sent.
+// Publish sends m after all earlier messages. It waits for the publish rate,
+// but not for the acknowledgement. The caller must not change the payload
+// afterwards. If ctx ends during the call, m may still be sent.
 func (s *Session) Publish(ctx context.Context, m Message) error {
 	if err := checkTopic(m.Topic, m.QoS); err != nil {
 		return err
 	}
+	s.pace.wait(ctx, s.alive)
 	return s.handOver(ctx, func() {
 		token := s.client.Publish(m.Topic, m.QoS, m.Retained, m.Payload)
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.pending = append(s.pending, sent{token, time.Now().Add(ackTimeout)})
+		s.pending = append(s.pending, sent{token, time.Now()})
 		s.prune()
 	})
 }
@@ -148,16 +151,15 @@ func (s *Session) handOver(ctx context.Context, send func()) error {
 
 // await waits for the broker's answer. Without one the connection is dropped.
 func (s *Session) await(ctx context.Context, p sent) error {
-	overdue := time.NewTimer(time.Until(p.deadline))
-	defer overdue.Stop()
-	select {
-	case <-p.token.Done():
-	case <-overdue.C:
-	case <-s.alive.Done():
-	case <-ctx.Done():
-		return s.ended(ctx)
+	for !s.settled(p) && s.alive.Err() == nil {
+		select {
+		case <-p.token.Done():
+		case <-time.After(time.Until(s.wire.answerDue(p.at))):
+		case <-s.alive.Done():
+		case <-ctx.Done():
+			return s.ended(ctx)
+		}
 	}
-	s.settled(p)
 	return context.Cause(s.alive)
 }
 
@@ -170,7 +172,7 @@ func (s *Session) settled(p sent) bool {
 		}
 		return true
 	default:
-		if !time.Now().Before(p.deadline) {
+		if !time.Now().Before(s.wire.answerDue(p.at)) {
 			s.lose(errNoAck)
 		}
 		return false

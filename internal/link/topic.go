@@ -13,6 +13,9 @@ import (
 // would hang up on it. The session stays usable.
 var ErrInvalid = errors.New("not valid in MQTT")
 
+// CheckFilter reports why a broker would refuse a topic filter.
+func CheckFilter(filter string) error { return checkFilter(filter, 0) }
+
 func checkTopic(topic string, qos byte) error {
 	if strings.ContainsAny(topic, "+#") {
 		return fmt.Errorf("topic %.80q is %w: it has a wildcard", topic, ErrInvalid)

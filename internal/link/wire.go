@@ -4,14 +4,19 @@ import (
 	"bufio"
 	"encoding/binary"
 	"errors"
-	"io"
 	"net"
+	"sync/atomic"
+	"time"
 
 	"github.com/eclipse/paho.mqtt.golang/packets"
 )
 
-// MaxPacket is the most bytes of one incoming packet that are kept.
-const MaxPacket = 8 << 20
+// MaxPacket is the most bytes of one incoming packet that are kept: enough
+// for the longest topic and a payload that is plainly over 1 MiB.
+const MaxPacket = 1<<20 + 128<<10
+
+// dropStep is how much of a packet's excess is dropped per sign of life.
+const dropStep = 16 << 10
 
 // wire is the socket as paho sees it. It adds two things.
 //
@@ -27,6 +32,7 @@ type wire struct {
 	in         *bufio.Reader
 	header     []byte // of the current packet, yet to be read
 	keep, skip int    // bytes of its body to pass on, then to drop
+	droppedAt  atomic.Pointer[time.Time]
 }
 
 func newWire(conn net.Conn, lose func(error)) *wire {
@@ -50,8 +56,8 @@ func (w *wire) Read(p []byte) (n int, err error) {
 }
 
 func (w *wire) nextPacket() error {
-	if _, err := w.in.Discard(w.skip); err != nil {
-		return err
+	if w.skip > 0 {
+		return w.dropSome()
 	}
 	kind, err := w.in.ReadByte()
 	if err != nil {
@@ -63,12 +69,35 @@ func (w *wire) nextPacket() error {
 	}
 	const longestInMQTT = 1<<28 - 1
 	if length > longestInMQTT || length > MaxPacket && kind>>4 != packets.Publish {
-		return errors.New("the answer is not MQTT")
+		return errNotMQTT
 	}
 	w.keep = min(int(length), MaxPacket)
 	w.skip = int(length) - w.keep
 	w.header = binary.AppendUvarint([]byte{kind}, uint64(w.keep))
 	return nil
+}
+
+// dropSome passes progress off as the answer to a ping. On a slow line the
+// real answer is minutes behind the excess, and hanging up would only fetch a
+// retained message again.
+func (w *wire) dropSome() error {
+	n, err := w.in.Discard(min(w.skip, dropStep))
+	if err != nil {
+		return err
+	}
+	w.skip -= n
+	w.droppedAt.Store(new(time.Now()))
+	w.header = []byte{packets.Pingresp << 4, 0}
+	return nil
+}
+
+// answerDue is when to give up on the answer to a packet. Time spent dropping
+// an excess does not count.
+func (w *wire) answerDue(sentAt time.Time) time.Time {
+	if dropped := w.droppedAt.Load(); dropped != nil && dropped.After(sentAt) {
+		return dropped.Add(ackTimeout)
+	}
+	return sentAt.Add(ackTimeout)
 }
 
 func (w *wire) Write(p []byte) (int, error) {
@@ -85,21 +114,6 @@ func (w *wire) Close() error {
 func (w *wire) failed(err error) error {
 	if err != nil {
 		w.lose(plainCause(err))
-	}
-	return err
-}
-
-// plainCause leaves out port numbers, so that a failure reads the same each
-// time it happens.
-func plainCause(err error) error {
-	if errors.Is(err, io.EOF) {
-		return errors.New("the broker closed the connection")
-	}
-	if dns, ok := errors.AsType[*net.DNSError](err); ok && !dns.IsNotFound {
-		return errors.New("the name server did not answer for " + dns.Name)
-	}
-	if op, ok := errors.AsType[*net.OpError](err); ok {
-		return op.Err
 	}
 	return err
 }

@@ -1,0 +1,70 @@
+package broker
+
+import (
+	"cmp"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/netip"
+	"strings"
+
+	"github.com/tapwheel/tapwheel/devices"
+)
+
+// Options configures the broker.
+type Options struct {
+	// Listen is an address and port. Port 0 picks a free one.
+	Listen string
+	// Prefix starts the gateway's topics, such as "tapwheel/site-1".
+	Prefix string
+	// Logins are keyed by user name. Without any, the broker is open to all
+	// and listens on loopback only.
+	Logins map[string]Login
+	// Certificate, if set, makes clients use TLS.
+	Certificate *tls.Certificate
+	// StateDir is never written to. It gives the scratch folder a stable name,
+	// so that a start clears what a crash left behind.
+	StateDir string
+	// Log may be nil.
+	Log *slog.Logger
+}
+
+// Role is what a login is for.
+type Role string
+
+// The roles.
+const (
+	// RoleDevice reads commands and publishes reports.
+	RoleDevice Role = "device"
+	// RoleBackEnd publishes requests, and reads replies, statuses and events.
+	RoleBackEnd Role = "backend"
+)
+
+// Login is a password and what it allows.
+type Login struct {
+	Role         Role
+	PasswordHash string
+	// Device narrows a device login to that device's native topics.
+	Device devices.ID
+	// Topics narrows a device login to these filters, besides Device's topics.
+	Topics []string
+}
+
+// ParseListen reads an address to listen on. Without logins it refuses all
+// but loopback, because any client could then switch any device.
+func ParseListen(text string, hasLogins bool) (netip.AddrPort, error) {
+	host, port, _ := net.SplitHostPort(text)
+	if strings.EqualFold(host, "localhost") {
+		host = "127.0.0.1"
+	}
+	address, err := netip.ParseAddrPort(net.JoinHostPort(cmp.Or(host, "0.0.0.0"), port))
+	if err != nil {
+		return address, errors.New(`is not an IP address and port; write one such as "127.0.0.1:1883"`)
+	}
+	if !address.Addr().IsLoopback() && !hasLogins {
+		return address, fmt.Errorf(`%s is open to the network, and there are no logins; add some with "tapwheel password", or use "127.0.0.1:%d"`, address, address.Port())
+	}
+	return address, nil
+}

@@ -1,0 +1,69 @@
+package broker
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/nats-io/nats-server/v2/server"
+)
+
+// The server keeps sessions and messages under subjects that an MQTT topic can
+// spell. A QoS 1 subscription needs $MQTT/sub and a QoS 2 one $MQTT/deliver, so
+// reading cannot be denied for the whole of $MQTT.
+var (
+	serverAPI     = []string{"$JS/#", "$JSC/#", "$SYS/#", "$NRG/#", "_INBOX/#"}
+	serverStorage = []string{"$MQTT/msgs/#", "$MQTT/rmsgs/#", "$MQTT/sess/#", "$MQTT/JSA/#", "$MQTT/qos2/#", "$MQTT/out/#"}
+)
+
+// permissions says what a login may do. A denial beats any grant.
+func (l Login) permissions(prefix string) *server.Permissions {
+	var (
+		requests = []string{prefix + "/request/#"}
+		answers  = []string{prefix + "/reply", prefix + "/status", prefix + "/events", prefix + "/devices/+/status"}
+		commands = []string{prefix + "/devices/+/command"}
+		reports  = []string{prefix + "/devices/+/state", prefix + "/devices/+/online"}
+	)
+	if l.Role == RoleBackEnd {
+		return &server.Permissions{
+			Publish:   &server.SubjectPermission{Allow: subjects(requests)},
+			Subscribe: &server.SubjectPermission{Allow: subjects([]string{prefix + "/#"}), Deny: subjects(requests, commands, reports, serverStorage)},
+		}
+	}
+	write, read := slices.Clone(l.Topics), slices.Clone(l.Topics)
+	switch {
+	case l.Device != "":
+		own := prefix + "/devices/" + string(l.Device)
+		write, read = append(write, own+"/state", own+"/online"), append(read, own+"/command")
+	case len(l.Topics) == 0:
+		write, read = []string{"#"}, []string{"#"}
+	}
+	return &server.Permissions{
+		Publish:   &server.SubjectPermission{Allow: subjects(write), Deny: subjects(requests, answers, commands, serverAPI, []string{"$MQTT/#"})},
+		Subscribe: &server.SubjectPermission{Allow: subjects(read), Deny: subjects(requests, answers, reports, serverAPI, serverStorage)},
+	}
+}
+
+// subjects spells MQTT filters as nats-server does.
+func subjects(lists ...[]string) (all []string) {
+	for _, filter := range slices.Concat(lists...) {
+		levels := strings.Split(filter, "/")
+		for i, level := range levels {
+			switch level {
+			case "":
+				levels[i] = "/"
+			case "+":
+				levels[i] = "*"
+			case "#":
+				levels[i] = ">"
+			default:
+				levels[i] = strings.ReplaceAll(level, ".", "//")
+			}
+		}
+		subject := strings.Join(levels, ".")
+		all = append(all, subject)
+		if parent, ok := strings.CutSuffix(subject, ".>"); ok {
+			all = append(all, parent) // in MQTT, a/# covers a
+		}
+	}
+	return all
+}

@@ -1,0 +1,52 @@
+package daemon
+
+import (
+	"github.com/tapwheel/tapwheel/internal/broker"
+	"github.com/tapwheel/tapwheel/internal/link"
+)
+
+// brokers says how the two links connect.
+type brokers struct {
+	devices, requests link.Options
+	hasCloud          bool
+	embedded          *broker.Broker // nil if the local broker is another
+}
+
+// startBrokers starts the embedded broker, if the configuration has one.
+func startBrokers(o Options) (b brokers, err error) {
+	cfg := o.Config
+	if err := cfg.CheckFiles(); err != nil {
+		return b, err
+	}
+	b = brokers{devices: cfg.DeviceLink(), requests: cfg.RequestLink(), hasCloud: cfg.Cloud != nil}
+	if cfg.Local.URL != "" {
+		return b, nil
+	}
+	options, err := cfg.EmbeddedBroker()
+	if err != nil {
+		return b, err
+	}
+	options.Log = o.Log
+	if b.embedded, err = broker.Start(options); err != nil {
+		return b, err
+	}
+	b.devices = b.embedded.Admit(b.devices)
+	if !b.hasCloud {
+		b.requests = b.embedded.Admit(b.requests)
+	}
+	return b, nil
+}
+
+// localURL is the devices' broker.
+func (b brokers) localURL() string {
+	if b.embedded != nil {
+		return b.embedded.URL()
+	}
+	return b.devices.URLs[0]
+}
+
+func (b brokers) close() {
+	if b.embedded != nil {
+		b.embedded.Close()
+	}
+}
