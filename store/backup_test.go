@@ -1,0 +1,132 @@
+package store
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+)
+
+var restoreTime = time.Date(2026, 9, 7, 10, 0, 0, 0, time.UTC)
+
+func backUp(t *testing.T, dir string) string {
+	image, err := BackupStopped(dir)
+	check(t, err)
+	file := filepath.Join(t.TempDir(), "backup.db")
+	check(t, SaveBackup(file, image))
+	return file
+}
+
+func backupOfThree(t *testing.T) string {
+	s := open(t, t.TempDir())
+	check(t, s.Commit(numbered(0, 3)))
+	execute(t, filepath.Dir(s.path), `INSERT INTO clock VALUES (1, '{}'); INSERT INTO outbox VALUES (1, '{}')`)
+	return backUp(t, asKilled(t, s))
+}
+
+func TestRestoreKeepsWhatItReplacesAndCanBeUndone(t *testing.T) {
+	dir, file := killedFolder(t), backupOfThree(t)
+	before := contents(t, dir)
+	first, err := Restore(dir, file, restoreTime)
+	check(t, err)
+	_, err = Restore(dir, file, restoreTime) // in the same second
+	check(t, err)
+	after := contents(t, dir)
+	for _, suffix := range []string{"", logSuffix} {
+		if after[filepath.Base(first.Kept)+suffix] != before[FileName+suffix] {
+			t.Errorf("%s was not kept", FileName+suffix)
+		}
+	}
+	s := open(t, dir)
+	wantDevices(t, s, 3)
+	var carried int
+	check(t, s.disk.Load().reader.QueryRow("SELECT (SELECT count(*) FROM clock) + (SELECT count(*) FROM outbox)").Scan(&carried))
+	if carried != 0 {
+		t.Errorf("%d rows of the old box's clock and outbox were restored", carried)
+	}
+	check(t, s.Close())
+
+	_, err = Restore(dir, first.Kept, restoreTime)
+	check(t, err)
+	if got := load(t, open(t, dir)); len(got.Devices) != 500 || len(got.Releases) != 1 {
+		t.Errorf("after undoing: %d devices and %d releases, want 500 and 1", len(got.Devices), len(got.Releases))
+	}
+}
+
+func TestInterruptedRestoreIsFinishedByTheNextStart(t *testing.T) {
+	db, err := readBackup(backupOfThree(t))
+	check(t, err)
+	defer db.Close()
+	renames := []string{"", logSuffix, indexSuffix}
+	for done := range len(renames) + 1 {
+		dir := killedFolder(t)
+		log, kept := contents(t, dir)[FileName+logSuffix], filepath.Join(dir, keptPrefix+"date")
+		check(t, install(db, kept+incomingSuffix, giveToFolderOwner))
+		for _, suffix := range renames[:done] {
+			check(t, os.Rename(filepath.Join(dir, FileName+suffix), kept+suffix))
+		}
+		wantDevices(t, open(t, dir), 3)
+		if contents(t, dir)[filepath.Base(kept)+logSuffix] != log {
+			t.Errorf("after %d renames: the old log was not kept", done)
+		}
+	}
+}
+
+func TestOlderFormatRestores(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "new")
+	restored, err := Restore(dir, filepath.Join(firstFormatFolder(t), FileName), restoreTime)
+	check(t, err)
+	if restored != (Restored{Devices: 500}) {
+		t.Errorf("got %+v, want 500 devices and nothing kept", restored)
+	}
+	wantDevices(t, open(t, dir), 500)
+}
+
+func TestBadBackupChangesNothing(t *testing.T) {
+	dir := killedFolder(t)
+	before := contents(t, dir)
+	for script, want := range map[string]error{
+		"PRAGMA user_version=999":         ErrNewer,
+		"UPDATE devices SET record = '['": ErrDamaged,
+		"DROP TABLE releases":             ErrDamaged,
+	} {
+		source := stoppedFolder(t)
+		execute(t, source, script)
+		if _, err := Restore(dir, filepath.Join(source, FileName), restoreTime); !errors.Is(err, want) {
+			t.Errorf("%s: got %v, want %v", script, err, want)
+		}
+	}
+	if !maps.Equal(before, contents(t, dir)) {
+		t.Error("the folder was changed")
+	}
+}
+
+func TestHalfABackupIsNotSaved(t *testing.T) {
+	file := backUp(t, stoppedFolder(t))
+	before := contents(t, filepath.Dir(file))
+	image := []byte(before[filepath.Base(file)])
+	if err := SaveBackup(file, image[:len(image)/2]); !errors.Is(err, ErrDamaged) {
+		t.Errorf("got %v, want ErrDamaged", err)
+	}
+	if !maps.Equal(before, contents(t, filepath.Dir(file))) {
+		t.Error("the earlier backup's folder was changed")
+	}
+}
+
+func TestRootRestoresForTheFoldersOwner(t *testing.T) {
+	const owner = 4242
+	dir := t.TempDir()
+	if err := os.Chown(dir, owner, owner); err != nil {
+		t.Skip("needs root:", err)
+	}
+	_, err := Restore(dir, backupOfThree(t), restoreTime)
+	check(t, err)
+	info, err := os.Stat(filepath.Join(dir, FileName))
+	check(t, err)
+	if got := info.Sys().(*syscall.Stat_t); got.Uid != owner || got.Gid != owner || info.Mode() != fileMode {
+		t.Errorf("got %d:%d and mode %v", got.Uid, got.Gid, info.Mode())
+	}
+}

@@ -1,0 +1,175 @@
+package store
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+const (
+	// maxLog is the size at which the write-ahead log is folded into the
+	// database, and to which it is cut back after a larger commit.
+	maxLog   = 4 << 20
+	pageSize = 4096
+	// minRoom must be free before writes start or resume. Without it a nearly full
+	// disk would take small commits and refuse large ones, and seem to come and go.
+	minRoom = 256 << 10
+	// fileMode lets the service's group read the database.
+	fileMode = 0o640
+)
+
+// connections is a database open on a disk that takes writes.
+type connections struct{ writer, reader *sql.DB }
+
+// connect opens a database that has passed inspection, or creates one.
+func connect(path string) (*connections, error) {
+	if err := createIfMissing(path); err != nil {
+		return nil, err
+	}
+	writer, err := openFile(path, "mode=rw&_synchronous=FULL&_busy_timeout=2000&_txlock=immediate")
+	if err != nil {
+		return nil, err
+	}
+	reader, err := openFile(path, "mode=ro&_busy_timeout=2000")
+	if err != nil {
+		return nil, errors.Join(err, writer.Close())
+	}
+	c := &connections{writer, reader}
+	if err := c.setUp(); err != nil {
+		_ = c.close(false)
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *connections) setUp() error {
+	// The driver ignores an option that it does not know, so read them back.
+	var journal string
+	var synchronous int
+	if err := c.writer.QueryRow("PRAGMA journal_mode=WAL").Scan(&journal); err != nil {
+		return err
+	}
+	if err := c.writer.QueryRow("PRAGMA synchronous").Scan(&synchronous); err != nil {
+		return err
+	}
+	const full = 2
+	if journal != "wal" || synchronous != full {
+		return fmt.Errorf("got journal_mode=%s and synchronous=%d, not WAL and FULL; keep state_dir on a local disk", journal, synchronous)
+	}
+	limits := fmt.Sprintf("PRAGMA wal_autocheckpoint=%d; PRAGMA journal_size_limit=%d; PRAGMA temp_store=MEMORY", maxLog/pageSize, maxLog)
+	if _, err := c.writer.Exec(limits); err != nil {
+		return err
+	}
+	if err := upgrade(c.writer); err != nil {
+		return err
+	}
+	// SQLite silently opens a file that it may not write as read-only, for good.
+	if err := c.commitNothing(); err != nil {
+		return err
+	}
+	_, err := formatVersion(c.reader) // opens it now, while the disk works
+	return err
+}
+
+func upgrade(db *sql.DB) error {
+	version, err := formatVersion(db)
+	if err != nil {
+		return err
+	}
+	return migrate(db, version)
+}
+
+// commitNothing writes one page to the log, unchanged.
+func (c *connections) commitNothing() error {
+	_, err := c.writer.Exec(fmt.Sprintf("PRAGMA application_id=%d", applicationID))
+	return err
+}
+
+// buryFailedCommit keeps a refused commit from coming back. One that failed
+// only at its fsync is whole in the log, where recovery from a crash would find
+// it. The next commit overwrites its first page, which takes no room and works
+// even if that commit's fsync fails too.
+func (c *connections) buryFailedCommit() {
+	_ = c.commitNothing()
+	_, _ = c.writer.Exec("PRAGMA wal_checkpoint(TRUNCATE)") // the log may be what fills the disk
+}
+
+// close folds the log into the database, unless that must stay untouched: only
+// the last connection to close does the folding, and the reader cannot.
+func (c *connections) close(untouched bool) error {
+	if untouched {
+		return errors.Join(c.writer.Close(), c.reader.Close())
+	}
+	return errors.Join(c.reader.Close(), c.writer.Close())
+}
+
+func probeRoom(dir string) error {
+	probe, err := os.CreateTemp(dir, ".probe-")
+	if err != nil {
+		return err
+	}
+	defer probe.Close()
+	if err := os.Remove(probe.Name()); err != nil {
+		return err
+	}
+	_, err = probe.Write(make([]byte, minRoom))
+	return err
+}
+
+// createIfMissing makes a database appear whole, so an empty file is always damage.
+func createIfMissing(path string) error {
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	db, err := emptyDatabase()
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return install(db, path, func(*os.File) error { return nil })
+}
+
+// install writes db to path as a gateway's database, and lets assign set its owner.
+func install(db *sql.DB, path string, assign func(*os.File) error) error {
+	image, err := imageOf(db, journalWAL)
+	if err != nil {
+		return err
+	}
+	return writeWhole(path, image, func(file *os.File) error { return errors.Join(file.Chmod(fileMode), assign(file)) })
+}
+
+// writeWhole puts content at path, if finish accepts the written file. Even
+// after a power cut, path holds all of it or what it held before.
+func writeWhole(path string, content []byte, finish func(*os.File) error) error {
+	file, err := os.CreateTemp(filepath.Dir(path), ".tapwheel-partial-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	defer file.Close()
+	if _, err := file.Write(content); err != nil {
+		return err
+	}
+	if err := finish(file); err != nil {
+		return err
+	}
+	if err := file.Sync(); err != nil {
+		return err
+	}
+	return renameDurably(file.Name(), path)
+}
+
+func renameDurably(from, to string) error {
+	if err := os.Rename(from, to); err != nil {
+		return err
+	}
+	folder, err := os.Open(filepath.Dir(to))
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return folder.Sync()
+}

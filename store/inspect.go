@@ -1,0 +1,157 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/mattn/go-sqlite3"
+)
+
+// What SQLite adds to a database's name for its log, and the log's index.
+const (
+	logSuffix   = "-wal"
+	indexSuffix = "-shm"
+)
+
+// inspectFolder is inspect for the state in a locked folder, which may have none yet.
+func inspectFolder(dir string) (*sql.DB, error) {
+	path, err := currentFile(dir)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return inspect(path)
+	}
+	if hasLog(path) {
+		return nil, fmt.Errorf("%w (it is missing, though its log is there)", ErrDamaged)
+	}
+	return emptyDatabase()
+}
+
+// inspect checks a database that nobody is writing, and gives it for reading in
+// the current format. It writes nothing to the disk, and needs no room on it.
+func inspect(path string) (*sql.DB, error) {
+	db, err := openUntouched(path)
+	if err != nil {
+		return nil, asDamage(err)
+	}
+	version, err := formatVersion(db)
+	if err == nil {
+		err = checkPages(db)
+	}
+	if err == nil && version < len(migrations) {
+		old := db
+		defer old.Close()
+		if db, err = copyToMemory(old); err != nil {
+			return nil, asDamage(err)
+		}
+	}
+	if err == nil {
+		_, err = readSnapshot(db)
+	}
+	if err != nil {
+		_ = db.Close()
+		return nil, asDamage(err)
+	}
+	return db, nil
+}
+
+func hasLog(path string) bool {
+	info, err := os.Stat(path + logSuffix)
+	return err == nil && info.Size() > 0
+}
+
+func openUntouched(path string) (*sql.DB, error) {
+	path, err := filepath.EvalSymlinks(path) // the log lies beside the real file
+	if err != nil {
+		return nil, err
+	}
+	if path, err = filepath.Abs(path); err != nil {
+		return nil, err
+	}
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not a file")
+	case info.Size() == 0: // SQLite would take it as new, and delete its log
+		return nil, errors.New("the file is empty")
+	case !hasLog(path):
+		return openFile(path, "mode=ro&immutable=1")
+	}
+	// In exclusive mode the log's index is built in memory instead of in a file.
+	// A read-only file cannot take that lock, hence the VFS without locks.
+	db, err := openFile(path, "mode=ro&vfs=unix-none&_locking_mode=EXCLUSIVE")
+	if err != nil {
+		return nil, err
+	}
+	err = withDriver(db, func(conn *sqlite3.SQLiteConn) error {
+		return conn.SetFileControlInt("main", sqlite3.SQLITE_FCNTL_PERSIST_WAL, 1)
+	})
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+func checkPages(db *sql.DB) error {
+	var verdict string
+	if err := db.QueryRow("PRAGMA integrity_check(1)").Scan(&verdict); err != nil {
+		return err
+	}
+	if verdict != "ok" {
+		return errors.New(strings.ReplaceAll(verdict, "\n", " "))
+	}
+	return nil
+}
+
+func emptyDatabase() (*sql.DB, error) {
+	return inMemory(func(*sqlite3.SQLiteConn) error { return nil })
+}
+
+// copyToMemory gives a copy of source in the current format.
+func copyToMemory(source *sql.DB) (*sql.DB, error) {
+	return inMemory(func(to *sqlite3.SQLiteConn) error {
+		return withDriver(source, func(from *sqlite3.SQLiteConn) error {
+			copying, err := to.Backup("main", from, "main")
+			if err != nil {
+				return err
+			}
+			done, err := copying.Step(-1)
+			if err == nil && !done {
+				err = sqlite3.Error{Code: sqlite3.ErrBusy}
+			}
+			return errors.Join(err, copying.Finish())
+		})
+	})
+}
+
+func inMemory(fill func(*sqlite3.SQLiteConn) error) (*sql.DB, error) {
+	db, err := sql.Open("sqlite3", ":memory:")
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(1) // another connection would be another database
+	if err = withDriver(db, fill); err == nil {
+		err = upgrade(db)
+	}
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+func withDriver(db *sql.DB, use func(*sqlite3.SQLiteConn) error) error {
+	conn, err := db.Conn(context.Background())
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return conn.Raw(func(driver any) error { return use(driver.(*sqlite3.SQLiteConn)) })
+}
