@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"net/http"
@@ -40,32 +41,52 @@ func (c Client) Schedule(ctx context.Context, device string) (protocol.Schedule,
 	return call[protocol.Schedule](ctx, c, http.MethodGet, "/schedule?device="+url.QueryEscape(device), nil)
 }
 
+// TrustClock tells the gateway that the system's clock is right.
+func (c Client) TrustClock(ctx context.Context) error {
+	_, err := call[struct{}](ctx, c, http.MethodPost, "/clock/trust", nil)
+	return err
+}
+
 func call[T any](ctx context.Context, c Client, method, target string, body []byte) (answer T, err error) {
+	content, err := c.fetch(ctx, method, target, body)
+	if err == nil {
+		err = json.Unmarshal(content, &answer)
+	}
+	return answer, err
+}
+
+// fetch gives the whole of an answer. A refusal is a [*gateway.Error].
+func (c Client) fetch(ctx context.Context, method, target string, body []byte) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, method, "http://gateway"+target, bytes.NewReader(body))
 	if err != nil {
-		return answer, err
+		return nil, err
 	}
 	web := http.Client{Timeout: time.Minute, Transport: &http.Transport{DialContext: c.dial, DisableKeepAlives: true}}
 	response, err := web.Do(request)
 	if err != nil {
-		return answer, c.explain(err)
+		return nil, c.explain(err)
 	}
 	defer response.Body.Close()
-	decoder := json.NewDecoder(response.Body)
+	content, err := io.ReadAll(response.Body)
+	if err != nil {
+		return nil, fmt.Errorf("the gateway on %s broke off its answer: %w", c.StateDir, err)
+	}
 	if response.StatusCode == http.StatusOK {
-		err = decoder.Decode(&answer)
-		return answer, err
+		return content, nil
 	}
 	refusal := new(gateway.Error)
-	if decoder.Decode(refusal) != nil {
-		return answer, fmt.Errorf("the gateway answered %s; if tapwheel was upgraded, restart it", response.Status)
+	if json.Unmarshal(content, refusal) != nil {
+		return nil, fmt.Errorf("the gateway answered %s; if tapwheel was upgraded, restart it", response.Status)
 	}
-	return answer, refusal
+	return nil, refusal
 }
 
+// dial tries each place where the socket may be, and reports on the usual one.
 func (c Client) dial(ctx context.Context, _, _ string) (net.Conn, error) {
-	return withAddress(c.StateDir, func(address string) (net.Conn, error) {
-		return new(net.Dialer).DialContext(ctx, "unix", address)
+	return firstThatWorks(socketPaths(c.StateDir, runtimeDir(), serviceRuntimeDir), func(path string) (net.Conn, error) {
+		return withAddress(path, func(address string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, "unix", address)
+		})
 	})
 }
 

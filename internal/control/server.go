@@ -12,6 +12,7 @@ import (
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/internal/protocol"
+	"github.com/tapwheel/tapwheel/store"
 )
 
 // Status is the gateway and some or all of its devices.
@@ -20,16 +21,30 @@ type Status struct {
 	Devices []gateway.DeviceStatus `json:"devices"`
 }
 
+// routes holds every route. A file adds its own from its init function.
+var routes = map[string]route{
+	"POST /request":     answerJSON(server.request),
+	"GET /status":       answerJSON(server.status),
+	"GET /schedule":     answerJSON(server.schedule),
+	"POST /clock/trust": answerJSON(server.trustClock),
+}
+
+type route func(server, http.ResponseWriter, *http.Request)
+
+// server is what routes work on.
+type server struct {
+	gateway *gateway.Gateway
+	store   *store.Store
+}
+
 // Serve answers on listener until ctx ends, lets the calls in progress finish,
 // and closes it.
-func Serve(ctx context.Context, listener net.Listener, g *gateway.Gateway) error {
-	s := server{g}
-	routes := http.NewServeMux()
-	routes.Handle("POST /request", endpoint(s.request))
-	routes.Handle("GET /status", endpoint(s.status))
-	routes.Handle("GET /schedule", endpoint(s.schedule))
-
-	web := &http.Server{Handler: routes, ReadTimeout: time.Minute}
+func Serve(ctx context.Context, listener net.Listener, g *gateway.Gateway, db *store.Store) error {
+	mux := http.NewServeMux()
+	for pattern, serve := range routes {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { serve(server{g, db}, w, r) })
+	}
+	web := &http.Server{Handler: mux, ReadTimeout: time.Minute}
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()
 	select {
@@ -48,20 +63,33 @@ func Serve(ctx context.Context, listener net.Listener, g *gateway.Gateway) error
 	return err
 }
 
-// endpoint answers with a value as JSON, or with an error as JSON and status 400.
-type endpoint func(*http.Request) (any, *gateway.Error)
-
-func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Content-Type", "application/json")
-	answer, refusal := e(r)
-	if refusal != nil {
-		w.WriteHeader(http.StatusBadRequest)
-		answer = refusal
+// answerJSON makes a route that answers with a value, or refuses.
+func answerJSON(answer func(server, *http.Request) (any, *gateway.Error)) route {
+	return func(s server, w http.ResponseWriter, r *http.Request) {
+		if value, refusal := answer(s, r); refusal != nil {
+			refuse(w, refusal)
+		} else {
+			writeJSON(w, http.StatusOK, value)
+		}
 	}
-	_ = json.NewEncoder(w).Encode(answer) // fails only if the caller has gone
 }
 
-type server struct{ gateway *gateway.Gateway }
+func refuse(w http.ResponseWriter, refusal *gateway.Error) {
+	writeJSON(w, http.StatusBadRequest, refusal)
+}
+
+func writeJSON(w http.ResponseWriter, status int, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(value) // fails only if the caller has gone
+}
+
+func (s server) trustClock(*http.Request) (any, *gateway.Error) {
+	if err := s.gateway.TrustClock(); err != nil {
+		return nil, gateway.Errorf(gateway.CodeUnavailable, "", "%v", err)
+	}
+	return struct{}{}, nil
+}
 
 func (s server) request(r *http.Request) (any, *gateway.Error) {
 	payload, err := io.ReadAll(io.LimitReader(r.Body, protocol.MaxBytes+1))
@@ -76,8 +104,7 @@ func (s server) request(r *http.Request) (any, *gateway.Error) {
 }
 
 func (s server) status(r *http.Request) (any, *gateway.Error) {
-	var status Status
-	s.gateway.View(func(c *gateway.Core) { status.Gateway = c.Status() })
+	status := Status{Gateway: s.gateway.Status()}
 	if !r.URL.Query().Has("device") {
 		status.Devices = s.gateway.Statuses()
 		return status, nil

@@ -1,15 +1,19 @@
 // Package control lets the command line reach a running gateway: HTTP over a
-// Unix socket in the state folder. The socket's permissions are its only guard.
+// Unix socket in the state folder or, if that cannot take one, in the runtime
+// folder. The socket's permissions are its only guard.
 package control
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 )
 
@@ -18,12 +22,50 @@ const (
 	socketMode = 0o660
 	// maxAddress is the longest path that fits a socket address on every Unix.
 	maxAddress = 103
+	// serviceRuntimeDir is the service's runtime folder, which a shell is not told.
+	serviceRuntimeDir = "/run/tapwheel"
 )
 
 // Listen opens the socket, for this user and group only. The caller must hold
 // the state folder's lock, because a socket already there is taken as stale.
 func Listen(stateDir string) (net.Listener, error) {
-	path := filepath.Join(stateDir, socketName)
+	return firstThatWorks(socketPaths(stateDir, runtimeDir()), listenAt)
+}
+
+func runtimeDir() string {
+	first, _, _ := strings.Cut(os.Getenv("RUNTIME_DIRECTORY"), ":")
+	return first
+}
+
+// socketPaths lists the places for a state folder's socket, the usual one first.
+// The others are named after the folder, so that no call reaches another gateway.
+func socketPaths(stateDir string, runtimeDirs ...string) []string {
+	paths := []string{filepath.Join(stateDir, socketName)}
+	if absolute, err := filepath.Abs(stateDir); err == nil {
+		stateDir = absolute
+	}
+	sum := sha256.Sum256([]byte(stateDir))
+	for _, dir := range runtimeDirs {
+		if dir != "" {
+			paths = append(paths, filepath.Join(dir, fmt.Sprintf("control-%x.sock", sum[:8])))
+		}
+	}
+	return paths
+}
+
+// firstThatWorks gives the first success, or else the first error.
+func firstThatWorks[T any](paths []string, try func(path string) (T, error)) (none T, first error) {
+	for _, path := range paths {
+		result, err := try(path)
+		if err == nil {
+			return result, nil
+		}
+		first = cmp.Or(first, err)
+	}
+	return none, first
+}
+
+func listenAt(path string) (net.Listener, error) {
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("control socket: %w", err)
 	}
@@ -32,7 +74,7 @@ func Listen(stateDir string) (net.Listener, error) {
 	config := net.ListenConfig{Control: func(_, _ string, conn syscall.RawConn) error {
 		return conn.Control(func(fd uintptr) { _ = syscall.Fchmod(int(fd), socketMode) })
 	}}
-	listener, err := withAddress(stateDir, func(address string) (net.Listener, error) {
+	listener, err := withAddress(path, func(address string) (net.Listener, error) {
 		return config.Listen(context.Background(), "unix", address)
 	})
 	if err != nil {
@@ -56,14 +98,14 @@ func (s socketFile) Close() error { return errors.Join(s.Listener.Close(), os.Re
 
 // withAddress hands use the socket's address. A path too long to be one is
 // reached through an open descriptor of the folder.
-func withAddress[T any](stateDir string, use func(address string) (T, error)) (none T, err error) {
-	if path := filepath.Join(stateDir, socketName); len(path) <= maxAddress {
+func withAddress[T any](path string, use func(address string) (T, error)) (none T, err error) {
+	if len(path) <= maxAddress {
 		return use(path)
 	}
-	dir, err := os.Open(stateDir)
+	dir, err := os.Open(filepath.Dir(path))
 	if err != nil {
 		return none, err
 	}
 	defer dir.Close()
-	return use(fmt.Sprintf("/proc/self/fd/%d/%s", dir.Fd(), socketName))
+	return use(fmt.Sprintf("/proc/self/fd/%d/%s", dir.Fd(), filepath.Base(path)))
 }

@@ -35,6 +35,22 @@ func TestSocketIsPrivateAndReachableAtAnyDepth(t *testing.T) {
 	}
 }
 
+func TestSocketMovesToTheRuntimeFolder(t *testing.T) {
+	state := t.TempDir()
+	t.Setenv("RUNTIME_DIRECTORY", t.TempDir())
+	must(t, os.MkdirAll(filepath.Join(state, socketName, "x"), 0o750)) // not even root can put a socket here
+
+	listener, err := Listen(state)
+	must(t, err)
+	defer listener.Close()
+	conn, err := Client{StateDir: state}.dial(t.Context(), "", "")
+	must(t, err)
+	must(t, conn.Close())
+	if _, err := (Client{StateDir: t.TempDir()}).dial(t.Context(), "", ""); err == nil {
+		t.Error("a call about another state folder reached this gateway")
+	}
+}
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {

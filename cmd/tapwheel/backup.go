@@ -1,0 +1,48 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tapwheel/tapwheel/store"
+)
+
+func backupCommand(o *options) *cobra.Command {
+	return o.withJSON(&cobra.Command{
+		Use:     "backup FILE",
+		Short:   "Save the gateway's state in one file",
+		Long:    "Save the state of a running or stopped gateway in one checked file.\nFILE may be an earlier backup, which is replaced.",
+		Example: "  tapwheel backup site-1.db",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			file := args[0]
+			if file == "" || file == "-" {
+				return usagef("give the name of a file to write, such as site-1.db")
+			}
+			cfg, err := o.config()
+			if err != nil {
+				return err
+			}
+			image, err := store.BackupStopped(cfg.StateDir)
+			if errors.Is(err, store.ErrInUse) {
+				image, err = clientOf(cfg).Backup(cmd.Context())
+			}
+			if err != nil {
+				return err
+			}
+			if err := store.SaveBackup(file, image); err != nil {
+				return err
+			}
+			if o.json {
+				return writeJSON(cmd.OutOrStdout(), struct {
+					File  string `json:"file"`
+					Bytes int    `json:"bytes"`
+				}{file, len(image)})
+			}
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "saved %s (%d KiB)\n", file, len(image)>>10)
+			return err
+		},
+	})
+}
