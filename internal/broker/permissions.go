@@ -7,13 +7,10 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 )
 
-// The server keeps sessions and messages under subjects that an MQTT topic can
-// spell. A QoS 1 subscription needs $MQTT/sub and a QoS 2 one $MQTT/deliver, so
-// reading cannot be denied for the whole of $MQTT.
-var (
-	serverAPI     = []string{"$JS/#", "$JSC/#", "$SYS/#", "$NRG/#", "_INBOX/#"}
-	serverStorage = []string{"$MQTT/msgs/#", "$MQTT/rmsgs/#", "$MQTT/sess/#", "$MQTT/JSA/#", "$MQTT/qos2/#", "$MQTT/out/#"}
-)
+// serverAPI is the server's own subjects, which an MQTT topic can spell. $MQTT
+// is not among them: the server refuses subscriptions there itself, and denying
+// them here would also stop QoS 1 deliveries.
+var serverAPI = []string{"$JS/#", "$JSC/#", "$SYS/#", "$NRG/#", "_INBOX/#"}
 
 // permissions says what a login may do. A denial beats any grant.
 func (l Login) permissions(prefix string) *server.Permissions {
@@ -26,7 +23,7 @@ func (l Login) permissions(prefix string) *server.Permissions {
 	if l.Role == RoleBackEnd {
 		return &server.Permissions{
 			Publish:   &server.SubjectPermission{Allow: subjects(requests)},
-			Subscribe: &server.SubjectPermission{Allow: subjects([]string{prefix + "/#"}), Deny: subjects(requests, commands, reports, serverStorage)},
+			Subscribe: &server.SubjectPermission{Allow: subjects([]string{prefix + "/#"}), Deny: subjects(requests, commands, reports)},
 		}
 	}
 	write, read := slices.Clone(l.Topics), slices.Clone(l.Topics)
@@ -39,7 +36,7 @@ func (l Login) permissions(prefix string) *server.Permissions {
 	}
 	return &server.Permissions{
 		Publish:   &server.SubjectPermission{Allow: subjects(write), Deny: subjects(requests, answers, commands, serverAPI, []string{"$MQTT/#"})},
-		Subscribe: &server.SubjectPermission{Allow: subjects(read), Deny: subjects(requests, answers, reports, serverAPI, serverStorage)},
+		Subscribe: &server.SubjectPermission{Allow: subjects(read), Deny: subjects(requests, answers, reports, serverAPI)},
 	}
 }
 

@@ -1,7 +1,9 @@
 package mqtttest
 
 import (
+	"cmp"
 	"crypto/rand"
+	"crypto/tls"
 	"net"
 	"net/url"
 	"sync"
@@ -11,28 +13,63 @@ import (
 	mqtt "github.com/eclipse/paho.mqtt.golang"
 )
 
-// Client is an anonymous client with a clean session. It works at QoS 1, does
-// not reconnect, and fails the test on any error.
+// Client is a client with a clean session. It works at QoS 1, does not
+// reconnect, and fails the test on any error.
 type Client struct {
 	t    testing.TB
 	paho mqtt.Client
 }
 
-// Connect connects to a broker such as "mqtt://127.0.0.1:1883".
+// Login is who a client says it is. Every field is optional.
+type Login struct {
+	Username, Password, ClientID string
+	// TLS makes the connection use TLS.
+	TLS *tls.Config
+}
+
+// Connect connects anonymously to a broker such as "mqtt://127.0.0.1:1883".
 func Connect(t testing.TB, brokerURL string) *Client {
 	t.Helper()
-	c := &Client{t, mqtt.NewClient(mqtt.NewClientOptions().
-		AddBroker(brokerURL).
-		SetClientID("test-" + rand.Text()).
-		SetProtocolVersion(4).
-		SetAutoReconnect(false).
-		SetCustomOpenConnectionFn(func(u *url.URL, _ mqtt.ClientOptions) (net.Conn, error) {
-			return net.Dial("tcp", u.Host) // never through $ALL_PROXY
-		}))}
-	c.await("connect to "+brokerURL, c.paho.Connect())
-	t.Cleanup(func() { c.paho.Disconnect(1000) })
+	return ConnectAs(t, brokerURL, Login{})
+}
+
+// ConnectAs is Connect with a login.
+func ConnectAs(t testing.TB, brokerURL string, login Login) *Client {
+	t.Helper()
+	c, err := TryConnect(t, brokerURL, login)
+	if err != nil {
+		t.Fatalf("connect to %s as %q: %v", brokerURL, login.Username, err)
+	}
 	return c
 }
+
+// TryConnect is ConnectAs for a login that may be refused.
+func TryConnect(t testing.TB, brokerURL string, login Login) (*Client, error) {
+	c := &Client{t, mqtt.NewClient(mqtt.NewClientOptions().
+		AddBroker(brokerURL).
+		SetClientID(cmp.Or(login.ClientID, "test-"+rand.Text())).
+		SetUsername(login.Username).
+		SetPassword(login.Password).
+		SetProtocolVersion(4).
+		SetAutoReconnect(false).
+		SetConnectTimeout(patience).
+		SetCustomOpenConnectionFn(func(u *url.URL, _ mqtt.ClientOptions) (net.Conn, error) {
+			if login.TLS != nil {
+				return tls.Dial("tcp", u.Host, login.TLS)
+			}
+			return net.Dial("tcp", u.Host) // never through $ALL_PROXY
+		}))}
+	token := c.paho.Connect()
+	<-token.Done()
+	if err := token.Error(); err != nil {
+		return nil, err
+	}
+	t.Cleanup(func() { c.paho.Disconnect(1000) })
+	return c, nil
+}
+
+// Connected reports whether the connection still stands.
+func (c *Client) Connected() bool { return c.paho.IsConnectionOpen() }
 
 // Publish returns once the broker has acknowledged the message.
 func (c *Client) Publish(topic, payload string) {
@@ -50,13 +87,20 @@ func (c *Client) PublishRetained(topic, payload string) {
 // the same filter again takes it from the earlier inbox.
 func (c *Client) Subscribe(filter string) *Inbox {
 	c.t.Helper()
-	in := &Inbox{t: c.t, filter: filter, arrived: make(chan struct{}, 1)}
-	token := c.paho.Subscribe(filter, 1, in.add)
-	c.await("subscribe to "+filter, token)
-	if token.(*mqtt.SubscribeToken).Result()[filter] > 2 {
+	in, granted := c.TrySubscribe(filter)
+	if !granted {
 		c.t.Fatalf("subscribe to %s: refused", filter)
 	}
 	return in
+}
+
+// TrySubscribe is Subscribe for a filter that may be refused.
+func (c *Client) TrySubscribe(filter string) (in *Inbox, granted bool) {
+	c.t.Helper()
+	in = &Inbox{t: c.t, filter: filter, arrived: make(chan struct{}, 1)}
+	token := c.paho.Subscribe(filter, 1, in.add)
+	c.await("subscribe to "+filter, token)
+	return in, token.(*mqtt.SubscribeToken).Result()[filter] <= 2
 }
 
 func (c *Client) await(what string, token mqtt.Token) {

@@ -131,3 +131,21 @@ func (m *Mosquitto) Stop() {
 		m.process = nil
 	}
 }
+
+// PasswordFile makes a Mosquitto password file from user names and passwords.
+func PasswordFile(t testing.TB, passwords map[string]string) string {
+	t.Helper()
+	findMosquitto(t)
+	var text strings.Builder
+	for name, password := range passwords {
+		fmt.Fprintf(&text, "%s:%s\n", name, password)
+	}
+	path := filepath.Join(t.TempDir(), "passwords")
+	if err := os.WriteFile(path, []byte(text.String()), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if output, err := exec.Command("mosquitto_passwd", "-U", path).CombinedOutput(); err != nil {
+		t.Fatalf("mosquitto_passwd: %v\n%s", err, output)
+	}
+	return path
+}
