@@ -24,9 +24,9 @@ func (c *Core) apply(d *draft) {
 		if u != nil && (row == nil || row.Address != u.Address) {
 			c.vacate(u)
 		}
-		if row == nil {
-			c.post(store.Letter{Deleted: id})
-		}
+	}
+	if c.outbox.unsent() > d.firstClearing {
+		d.postClearings() // some went out while their devices still existed
 	}
 	for _, id := range ids {
 		if row := d.batch.Devices[id]; row != nil {

@@ -64,14 +64,15 @@ func (c *Core) SetTime(now Now) {
 
 func (c *Core) clockWasSet(by time.Duration) {
 	c.settings.Log.Warn("the clock was set; planning again", "by", by.Round(time.Millisecond), "now", c.local(c.now.Wall))
+	if c.now.Wall.Before(firstPlausibleTime) {
+		// Nothing moves with this step, since nothing moves with the one back.
+		c.distrustClock(implausible(c.local(c.now.Wall)))
+		return
+	}
 	for _, u := range c.units {
 		c.shiftElapsedTimes(u, by)
 	}
-	if c.now.Wall.Before(firstPlausibleTime) {
-		c.distrustClock(implausible(c.local(c.now.Wall)))
-	} else {
-		c.TrustClock()
-	}
+	c.TrustClock()
 }
 
 // shiftElapsedTimes moves with the clock those times that stand for a length of time.

@@ -99,6 +99,9 @@ func (c *Core) BeginCommit() *store.Batch {
 		w.staged = append(w.staged, s)
 		changes += max(1, len(s.Changes))
 	}
+	d.firstClearing = c.outbox.End()
+	d.postClearings()
+	d.batch.Outbox = c.outbox.unsaved()
 	w.draft = d
 	c.arm(&w.timer, w, c.uptime+stuckAfter)
 	return &d.batch
@@ -127,7 +130,7 @@ func (d *draft) addUnsaved() {
 		c.arm(&c.trust.timer, &c.trust, c.uptime+recordEvery)
 	}
 	c.forgetOldRequests()
-	b.Outbox, b.Applied = c.outbox.unsaved(), c.repeats.unsaved()
+	b.Applied = c.repeats.unsaved()
 	d.forgetTombstones()
 }
 

@@ -19,6 +19,8 @@ type draft struct {
 	batch   store.Batch
 	count   int // of devices
 	applied map[store.Digest]struct{}
+	// firstClearing is where its letters about deleted devices start in the outbox.
+	firstClearing int64
 
 	// Of the request being staged:
 	outcome Outcome

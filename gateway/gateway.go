@@ -124,7 +124,7 @@ func (g *Gateway) with(f func(*Core)) {
 	g.commands.raiseIf(c.hasCommands())
 	g.timers.raiseIf(c.nextWake() < g.wakeAt)
 	g.writes.raiseIf(c.hasWrites())
-	g.publications.raiseIf(c.hasPublications())
+	g.publications.raiseIf(c.HasPublications())
 }
 
 // View lets f read the core. Commands wait meanwhile, so f must be brief.

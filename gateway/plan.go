@@ -87,6 +87,10 @@ func (c *Core) nextWork() instant {
 	return at
 }
 
+// UntilWork is how long whoever drives the core may wait before calling
+// Advance; zero if work is due. Any other call may shorten it.
+func (c *Core) UntilWork() time.Duration { return max(0, c.nextWork()-c.uptime) }
+
 func (c *Core) nextWake() instant { return min(c.nextWork(), c.uptime+heartbeat) }
 
 // arm moves an alarm's one timer.

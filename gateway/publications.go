@@ -38,9 +38,21 @@ type outbox struct {
 	next int64 // the first letter not yet sent on this connection
 }
 
+func (o *outbox) unsent() int64 { return max(o.next, o.First) }
+
 func (c *Core) post(letter store.Letter) {
 	c.outbox.push(letter)
 	c.outbox.dropBelow(c.outbox.End() - maxLetters)
+}
+
+// postClearings orders the statuses of a draft's deleted devices cleared. The
+// orders share its commit, so no crash leaves a status without a device.
+func (d *draft) postClearings() {
+	for _, id := range sortedKeys(d.batch.Devices) {
+		if d.batch.Devices[id] == nil {
+			d.core.post(store.Letter{Deleted: id})
+		}
+	}
 }
 
 // Delivered is [Gateway.Delivered].
@@ -83,12 +95,13 @@ func (c *Core) republish() {
 	}
 }
 
-func (c *Core) hasPublications() bool {
+// HasPublications says NextPublication has not yet given all it has.
+func (c *Core) HasPublications() bool {
 	return c.requestLinkUp && (c.statusDue() || c.hasLetters() || !c.statuses.empty())
 }
 
 func (c *Core) statusDue() bool  { return c.statusStale && !c.statusPause.on }
-func (c *Core) hasLetters() bool { return max(c.outbox.next, c.outbox.First) < c.outbox.End() }
+func (c *Core) hasLetters() bool { return c.outbox.unsent() < c.outbox.End() }
 
 // NextPublication returns the next event, or status that differs from the one
 // last published. It may give up early on a long run of unchanged ones.
@@ -108,9 +121,12 @@ func (c *Core) NextPublication() (Publication, bool) {
 
 func (c *Core) nextLetter() (p Publication) {
 	o := &c.outbox
-	o.next = max(o.next, o.First)
+	o.next = o.unsent()
 	letter := o.Items[o.next-o.First]
-	if letter.Deleted != "" {
+	if u := c.byID[letter.Deleted]; u != nil {
+		// The deletion failed, is not yet stored, or was undone.
+		p, u.shown = retained(c.statusTopic(u.ID), encode(c.statusOf(u))), 0
+	} else if letter.Deleted != "" {
 		p = retained(c.statusTopic(letter.Deleted), nil)
 	} else {
 		p.Message = Message{Topic: c.settings.Prefix() + "/events", Payload: letter.Event}

@@ -12,6 +12,9 @@ const (
 	repeatCount = 100_000
 )
 
+// undated is the time of a request that was applied on an untrusted clock.
+const undated = 0
+
 // repeats holds the requests that were applied lately.
 type repeats struct {
 	tail[store.Applied]
@@ -28,9 +31,21 @@ func newRepeats(stored store.Rows[store.Applied]) repeats {
 
 func (c *Core) forgetOldRequests() {
 	r, cutoff := &c.repeats, c.now.Wall.Add(-repeatAge).Unix()
-	for len(r.Items) > repeatCount || (len(r.Items) > 0 && c.trust.trusted && r.Items[0].At < cutoff) {
+	if c.trust.trusted && len(r.Items) > 0 && r.Items[0].At == undated {
+		r.date(c.now.Wall)
+	}
+	for len(r.Items) > repeatCount || (len(r.Items) > 0 && c.trust.trusted && r.Items[0].At != undated && r.Items[0].At < cutoff) {
 		delete(r.index, r.Items[0].Digest)
 		r.dropBelow(r.First + 1)
+	}
+}
+
+// date starts the seven days of the undated requests.
+func (r *repeats) date(now time.Time) {
+	for i := range r.Items {
+		if r.Items[i].At == undated {
+			r.Items[i].At = now.Unix()
+		}
 	}
 }
 
@@ -45,7 +60,11 @@ func (d *draft) noteApplied(digest store.Digest) {
 	if digest != (store.Digest{}) {
 		d.applied[digest] = struct{}{}
 		add := &d.batch.Applied.Add
-		add.Items = append(add.Items, store.Applied{Digest: digest, At: d.core.now.Wall.Unix()})
+		applied := store.Applied{Digest: digest, At: undated}
+		if d.core.trust.trusted {
+			applied.At = d.core.now.Wall.Unix()
+		}
+		add.Items = append(add.Items, applied)
 	}
 }
 

@@ -127,6 +127,12 @@ var steps = map[string]func(s *site, args []string){
 	"schedule": func(s *site, a []string) { s.request(gateway.VerbSchedule, scheduleJSON("device", a)) },
 	// request VERB JSON; its reply is shown if it is a refusal
 	"request": func(s *site, a []string) { s.request(gateway.Verb(a[0]), strings.Join(a[1:], " ")) },
+	// kill-after-write VERB JSON: the request reaches the disk, and no further
+	"kill-after-write": func(s *site, a []string) {
+		s.request(gateway.Verb(a[0]), strings.Join(a[1:], " "))
+		must(0, s.db.Commit(s.core.BeginCommit()))
+		s.kill()
+	},
 	// ask VERB JSON; its reply is shown
 	"ask": func(s *site, a []string) {
 		s.submit(gateway.Verb(a[0]), strings.Join(a[1:], " "), func(r gateway.Reply) {
