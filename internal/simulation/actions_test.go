@@ -1,0 +1,146 @@
+package simulation
+
+import (
+	"errors"
+	"time"
+)
+
+// actions is all that can happen in a storm.
+var actions = []weighted[func(*world)]{
+	{36, (*world).sendRequest},
+	{4, (*world).repeatRequest},
+	{2, (*world).crash},
+	{2, (*world).crashInCommit},
+	{2, (*world).reboot},
+	{4, (*world).stepClock},
+	{1, (*world).trustClock},
+	{1, (*world).suspend},
+	{4, (*world).cutLocal},
+	{3, (*world).cutCloud},
+	{4, (*world).unplugDevice},
+	{4, (*world).restartDevice},
+	{3, func(w *world) { w.afflict("lossy link", &w.local.lossy) }},
+	{2, func(w *world) { w.afflict("stalled link", &w.local.stalled) }},
+	{2, func(w *world) { w.afflict("full disk", &w.disk.full) }},
+	{2, func(w *world) { w.afflict("slow disk", &w.disk.slow) }},
+}
+
+var errCut = errors.New("connection reset")
+
+func (w *world) act() { draw(w, actions)(w) }
+
+// heal ends every fault.
+func (w *world) heal() {
+	w.local.broken, w.local.lossy, w.local.stalled, w.cloud.broken = false, false, false, false
+	w.disk.full, w.disk.slow, w.disk.crashAt = false, false, 0
+	for _, d := range w.devices {
+		w.setConnected(d, true)
+	}
+	w.start()
+	w.connectLocal()
+	w.connectCloud()
+	w.setSkew(0)
+	w.trustClock()
+}
+
+func (w *world) afflict(name string, fault *bool) {
+	w.note("%s begins", name)
+	*fault = true
+	w.after(w.outage(), func() {
+		w.note("%s ends", name)
+		*fault = false
+	})
+}
+
+func (w *world) crashInCommit() {
+	w.disk.crashAt = pick(w, beforeWrite, afterWrite, afterAnswer)
+	w.sendRequest()
+}
+
+func (w *world) reboot() {
+	w.crash()
+	w.machine.BootID += "+"
+	w.machine.Synchronised = w.oneIn(4)
+	w.note("reboot (real-time clock: %v, synchronised: %v)", w.machine.HasRTC, w.machine.Synchronised)
+	if w.machine.Synchronised {
+		w.setSkew(0)
+	} else if !w.machine.HasRTC {
+		w.setSkew(pick(w, w.skewTo1970(), -w.upTo(time.Minute), -w.upTo(day)))
+	}
+}
+
+func (w *world) skewTo1970() time.Duration { return time.Unix(0, 0).Sub(w.epoch.Add(w.now)) }
+
+// stepClock keeps a plausible clock within two days of the truth. Beyond that,
+// a step while the gateway is down could use up the seven days of a release.
+func (w *world) stepClock() {
+	reach := pick(w, 0, 0, time.Minute, 2*time.Hour, 2*day)
+	skew := w.upTo(2*reach) - reach
+	if w.oneIn(8) {
+		skew = w.skewTo1970()
+	}
+	w.machine.Synchronised = false
+	w.setSkew(skew)
+}
+
+func (w *world) setSkew(skew time.Duration) {
+	if (skew - w.skew).Abs() < time.Second {
+		return // too small to count as a step
+	}
+	w.note("the clock is set by %v", skew-w.skew)
+	w.skew = skew
+	w.model.clockSet(w.moment())
+	w.tellTime()
+}
+
+func (w *world) trustClock() {
+	if w.process != nil && !w.model.trusted && plausible(w.wall()) {
+		w.note("clock trust")
+		w.model.trusted = true
+		w.process.core.TrustClock()
+	}
+}
+
+func (w *world) suspend() {
+	length := time.Second + w.outage()
+	w.note("suspend for %v", length)
+	w.now, w.asleep = w.now+length, w.asleep+length
+}
+
+func (w *world) cutLocal() {
+	w.cut("local", &w.local.connection, w.connectLocal)
+	if w.process != nil {
+		w.process.core.DeviceLinkDown(errCut)
+	}
+}
+
+func (w *world) cutCloud() {
+	w.cut("cloud", &w.cloud.connection, w.connectCloud)
+	if w.process != nil {
+		w.process.core.RequestLinkDown(errCut)
+	}
+}
+
+func (w *world) cut(name string, c *connection, connect func()) {
+	w.note("%s link down", name)
+	c.drop()
+	c.broken = true
+	w.after(w.outage(), func() {
+		c.broken = false
+		connect()
+	})
+}
+
+func (w *world) unplugDevice() { w.unplug(pick(w, w.devices...)) }
+
+func (w *world) restartDevice() {
+	d := pick(w, w.devices...)
+	w.note("%s loses power", d.id)
+	d.on = false
+	w.unplug(d)
+}
+
+func (w *world) unplug(d *device) {
+	w.setConnected(d, false)
+	w.after(w.outage(), func() { w.setConnected(d, true) })
+}

@@ -1,0 +1,160 @@
+package simulation
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway"
+)
+
+type violation struct{ invariant, detail string }
+
+func (v violation) Error() string { return fmt.Sprintf("broke %q: %s", v.invariant, v.detail) }
+
+// fail ends the week.
+func (w *world) fail(invariant, format string, args ...any) {
+	panic(violation{invariant, fmt.Sprintf(format, args...)})
+}
+
+// Replies, commands and events are checked as they come, and these at rest.
+var (
+	always   = []func(*world){eachDevice(changesAreKept), eachDevice(wantedIsSent)}
+	onceCalm = []func(*world){eachDevice(nothingIsAbandoned), eachDevice(deviceConverges), eachDevice(statusConverges), alertsEnd}
+)
+
+func (w *world) check(invariants []func(*world)) {
+	for _, invariant := range invariants {
+		invariant(w)
+	}
+}
+
+func eachDevice(invariant func(*world, *device)) func(*world) {
+	return func(w *world) {
+		for _, d := range w.devices {
+			invariant(w, d)
+		}
+	}
+}
+
+func (w *world) checkReply(x *exchange, reply gateway.Reply) {
+	var got verdict
+	if reply.OK {
+		got = verdict{changed: reply.Changed, created: reply.Created, duplicate: reply.Duplicate}
+	} else {
+		got.code = string(reply.Error.Code)
+	}
+	w.note("reply %s %+v", reply.RequestID, got)
+	p, want := w.process, x.expected
+	stuck := want == nil && p.committing && w.now-p.commitBegan >= 5*time.Second
+	if stuck || (want != nil && !x.malformed && p.commitErr != nil) {
+		want = &verdict{code: "unavailable"}
+	}
+	if want == nil || got != *want {
+		w.fail("a reply tells the truth", "%s got %+v, want %+v", x.payload, got, want)
+	}
+}
+
+func (w *world) checkCommand(d *device, c command) {
+	wishes := w.model.wanted(d.id, w.moment())
+	matches := func(x wish) bool { return x.state == c.State && x.reason == c.Reason && x.until.Equal(c.Until) }
+	if !slices.ContainsFunc(wishes, matches) || !c.At.Equal(w.wall().Truncate(time.Second)) {
+		w.fail("no command contradicts the wanted state", "%s was sent %+v, want %v", d.id, c, wishes)
+	}
+}
+
+func (w *world) checkEvent(name string, heard heardEvent) {
+	if last, ok := w.cloud.alerts[name]; ok && last == heard {
+		w.fail("alerts alternate", "%s came twice on one connection (raised: %v)", name, heard.raised)
+	}
+}
+
+func (x wish) String() string {
+	return fmt.Sprintf("%q for reason %s until %v", x.state, x.reason, x.until)
+}
+
+func revisionOf(number *int64) int {
+	if number == nil {
+		return 0
+	}
+	return int(*number)
+}
+
+// changesAreKept also shows that a refused request changes nothing. A wrong
+// window shows in the commands.
+func changesAreKept(w *world, d *device) {
+	want := w.model.live.entries[d.id]
+	got, exists := w.process.core.Record(devices.ID(d.id))
+	scheduled := got.Schedule != nil && got.Schedule.Enabled
+	if exists != want.exists || scheduled != want.scheduled() || (exists && revisionOf(got.Revision) != want.revision) {
+		w.fail("an answered change is never lost", "%s has exists=%v scheduled=%v revision=%d, want %+v", d.id, exists, scheduled, revisionOf(got.Revision), want)
+	}
+}
+
+func wantedIsSent(w *world, d *device) {
+	if !w.local.up || w.local.stalled {
+		return
+	}
+	sent, wishes := w.model.debts[d.id], w.model.wanted(d.id, w.moment())
+	met := func(x wish) bool {
+		return x.state == none || (x.state == sent.last && x.until.Equal(sent.lastUntil) && d.toldInSession == w.local.session+1)
+	}
+	if !slices.ContainsFunc(wishes, met) {
+		w.fail("the wanted state is sent at once", "%s was last sent %q, want %v on this connection", d.id, sent.last, wishes)
+	}
+}
+
+func nothingIsAbandoned(w *world, d *device) {
+	wishes := w.model.wanted(d.id, w.moment())
+	if w.model.debts[d.id].owed && wishes[0].state != on {
+		w.fail("nothing is left on with no one responsible", "%s was sent on, and has confirmed no off since", d.id)
+	}
+}
+
+func deviceConverges(w *world, d *device) {
+	wishes := w.model.wanted(d.id, w.moment())
+	if !slices.ContainsFunc(wishes, func(x wish) bool { return x.state == none || x.state == stateOf(d.on) }) {
+		w.fail("every device converges", "%s is %s, want %v", d.id, stateOf(d.on), wishes)
+	}
+}
+
+func statusConverges(w *world, d *device) {
+	const invariant = "retained statuses converge"
+	e, payload := w.model.live.entries[d.id], w.cloud.retained[d.topic("status")]
+	if e.exists != (len(payload) > 0) {
+		w.fail(invariant, "%s exists: %v, but its status is %q", d.id, e.exists, payload)
+	}
+	if !e.exists {
+		return
+	}
+	var got struct {
+		Wanted, Reported    state
+		Reason              string
+		Confirmed, Modified bool
+		Revision            int
+	}
+	must(0, json.Unmarshal(payload, &got))
+	wishes := w.model.wanted(d.id, w.moment())
+	decided := slices.ContainsFunc(wishes, func(x wish) bool { return x.state == got.Wanted && x.reason == got.Reason })
+	settled := got.Wanted == none || (got.Confirmed && got.Reported == got.Wanted)
+	if !decided || !settled || got.Revision != e.revision || got.Modified != e.modified {
+		w.fail(invariant, "got %s, want %v and %+v", payload, wishes, e)
+	}
+}
+
+func alertsEnd(w *world) {
+	const invariant = "alerts end with their causes"
+	var status struct{ Alerts []alert }
+	must(0, json.Unmarshal(w.cloud.retained[prefix+"status"], &status))
+	if len(status.Alerts) > 0 {
+		w.fail(invariant, "the status lists %v", status.Alerts)
+	}
+	for _, name := range slices.Sorted(maps.Keys(w.cloud.alerts)) {
+		if w.cloud.alerts[name].raised {
+			w.fail(invariant, "%s was raised and never cleared", name)
+		}
+	}
+}

@@ -1,0 +1,172 @@
+package simulation
+
+import "time"
+
+type state string
+
+const (
+	none state = ""
+	off  state = "off"
+	on   state = "on"
+)
+
+func stateOf(isOn bool) state {
+	if isOn {
+		return on
+	}
+	return off
+}
+
+type moment struct {
+	wall    time.Time
+	elapsed time.Duration
+}
+
+type clockRecord struct {
+	seen time.Time
+	boot string
+}
+
+// model says what should be stored and wanted, from what the gateway was told.
+type model struct {
+	zone          *time.Location
+	live, durable *ledger // they differ between a write and its answers
+	debts         map[string]debt
+
+	trusted      bool
+	doubtedSince time.Duration
+	steps        int  // how often the clock was set
+	lostWrites   bool // the last run ended with the disk behind
+}
+
+// debt is what has been sent to one switch.
+type debt struct {
+	last      state
+	lastUntil time.Time
+	owed      bool // on was sent, and no off confirmed since
+	suspected bool // the gateway may not know that nothing is owed
+}
+
+func newModel(zone *time.Location) *model {
+	empty := &ledger{entries: map[string]entry{}}
+	return &model{zone: zone, live: empty, durable: empty, debts: map[string]debt{}}
+}
+
+// wish is a rule's opinion; it has no reason if the rule does not apply.
+type wish struct {
+	state  state
+	reason string
+	until  time.Time
+	// optional lets the gateway pass on to the rules below.
+	optional bool
+}
+
+// rules is in order of rank.
+var rules = []func(m *model, id string, now moment) wish{
+	(*model).byClock,
+	(*model).bySchedule,
+	(*model).byRelease,
+	func(*model, string, moment) wish { return wish{reason: "none"} },
+}
+
+// wanted lists the right decisions. There is nearly always just one.
+func (m *model) wanted(id string, now moment) (wishes []wish) {
+	for _, rule := range rules {
+		if w := rule(m, id, now); w.reason != "" {
+			if wishes = append(wishes, w); !w.optional {
+				break
+			}
+		}
+	}
+	return wishes
+}
+
+func (e entry) scheduled() bool { return e.schedule != nil && !e.schedule.disabled }
+
+func (m *model) byClock(id string, now moment) wish {
+	switch {
+	case m.trusted || !m.live.entries[id].scheduled():
+		return wish{}
+	case now.elapsed-m.doubtedSince < 30*time.Minute:
+		return wish{reason: "clock"}
+	}
+	return wish{state: off, reason: "clock"}
+}
+
+// bySchedule leaves it open whether a wait for the next edge outlives a step of the clock.
+func (m *model) bySchedule(id string, now moment) wish {
+	e := m.live.entries[id]
+	waiting := now.wall.Before(e.quiet.until)
+	if !e.scheduled() || (waiting && e.quiet.steps == m.steps) {
+		return wish{}
+	}
+	isOn, edge := e.schedule.at(now.wall)
+	w := wish{state: stateOf(isOn), reason: "schedule", optional: waiting}
+	if isOn {
+		w.until = edge
+	}
+	return w
+}
+
+func (m *model) byRelease(id string, _ moment) wish {
+	if d := m.debts[id]; d.owed || d.suspected {
+		return wish{state: off, reason: "release", optional: !d.owed}
+	}
+	return wish{}
+}
+
+// firstEdge is the next edge of any schedule; zero if there is none.
+func (m *model) firstEdge(now moment) (first time.Time) {
+	for _, e := range m.live.entries {
+		if !e.scheduled() {
+			continue
+		}
+		if _, edge := e.schedule.at(now.wall); !edge.IsZero() && (first.IsZero() || edge.Before(first)) {
+			first = edge
+		}
+	}
+	return first
+}
+
+func (m *model) commanded(id string, s state, until time.Time) {
+	d := m.debts[id]
+	m.debts[id] = debt{s, until, d.owed || s == on, d.suspected || s == on}
+}
+
+// reportedOff takes a live report. While a command may be held up on its way
+// out, the gateway need not count the report as an answer.
+func (m *model) reportedOff(id string, now moment, allSent bool) {
+	if d := m.debts[id]; d.last == off {
+		d.owed = false
+		d.suspected = d.suspected && (!allSent || m.wanted(id, now)[0].state != off)
+		m.debts[id] = d
+	}
+}
+
+func plausible(wall time.Time) bool { return wall.Year() >= 2025 }
+
+func (m *model) started(now moment, boot string, hasRTC, synchronised bool) {
+	m.live = m.durable
+	record := m.live.record
+	doubtful := !record.seen.IsZero() &&
+		(now.wall.Truncate(time.Second).Before(record.seen.Add(-time.Minute)) || (record.boot != boot && !hasRTC))
+	m.trusted, m.doubtedSince = synchronised || (plausible(now.wall) && !doubtful), now.elapsed
+	// A new run cannot know what the last one sent, so it may send one needless off.
+	for id, e := range m.live.entries {
+		d := m.debts[id]
+		d.suspected = true
+		// If the end of a wait never reached the disk and the clock has gone back,
+		// no trace of an on is left. The schedule takes over again at its edge.
+		if m.lostWrites && now.wall.Before(e.quiet.until) && e.quiet.steps != m.steps {
+			d.owed = false
+		}
+		m.debts[id] = d
+	}
+}
+
+func (m *model) clockSet(now moment) {
+	if m.steps++; m.trusted {
+		m.doubtedSince = now.elapsed
+	}
+	m.trusted = plausible(now.wall)
+}

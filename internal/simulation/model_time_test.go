@@ -1,0 +1,95 @@
+package simulation
+
+import (
+	"slices"
+	"time"
+)
+
+// plan is a schedule as a request gives it.
+type plan struct {
+	windows            []window
+	zone               string
+	disabled, nextEdge bool
+}
+
+type window struct {
+	days    string // seven digits, Sunday first
+	on, off time.Duration
+}
+
+func (p plan) equal(other plan) bool {
+	return slices.Equal(p.windows, other.windows) && p.zone == other.zone && p.disabled == other.disabled && p.nextEdge == other.nextEdge
+}
+
+// timetable is a plan in its zone. It remembers its latest answer.
+type timetable struct {
+	plan
+	location    *time.Location
+	on          bool
+	asked, edge time.Time
+}
+
+// lookAhead is in days: a clock change can drop a weekly window once.
+const lookAhead = 16
+
+// at gives the state at t and the next edge, zero if there is none.
+func (tt *timetable) at(t time.Time) (bool, time.Time) {
+	if tt.asked.IsZero() || t.Before(tt.asked) || (!tt.edge.IsZero() && !t.Before(tt.edge)) {
+		tt.asked = t
+		tt.on, tt.edge = tt.work(t)
+	}
+	return tt.on, tt.edge
+}
+
+func (tt *timetable) work(t time.Time) (bool, time.Time) {
+	type span struct{ from, to time.Time }
+	var spans []span
+	year, month, today := t.In(tt.location).Date()
+	for n := -2; n <= lookAhead; n++ {
+		date := time.Date(year, month, today+n, 0, 0, 0, 0, time.UTC)
+		for _, win := range tt.windows {
+			if win.days[date.Weekday()] != '1' {
+				continue
+			}
+			if win.off < win.on {
+				win.off += day
+			}
+			s := span{firstReading(date.Add(win.on), tt.location), firstReading(date.Add(win.off), tt.location)}
+			if s.to.After(s.from) && s.to.After(t) {
+				spans = append(spans, s)
+			}
+		}
+	}
+	if len(spans) == 0 {
+		return false, time.Time{}
+	}
+	slices.SortFunc(spans, func(a, b span) int { return a.from.Compare(b.from) })
+	if spans[0].from.After(t) {
+		return false, spans[0].from
+	}
+	end := spans[0].to
+	for _, s := range spans {
+		if !s.from.After(end) && s.to.After(end) {
+			end = s.to
+		}
+	}
+	if end.Sub(t) > (lookAhead-1)*day {
+		return true, time.Time{}
+	}
+	return true, end
+}
+
+// firstReading is the first instant at which a zone's clock shows reading, or
+// later. The reading is given as a time in UTC.
+func firstReading(reading time.Time, zone *time.Location) time.Time {
+	offsetAt := func(t time.Time) time.Duration {
+		_, seconds := t.In(zone).Zone()
+		return time.Duration(seconds) * time.Second
+	}
+	before, after := offsetAt(reading.Add(-day)), offsetAt(reading.Add(day))
+	t := reading.Add(-max(before, after))
+	for t.Add(offsetAt(t)).Before(reading) {
+		t = t.Add(time.Second)
+	}
+	return t
+}

@@ -1,0 +1,142 @@
+package simulation
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+)
+
+type object = map[string]any
+
+// generator makes one payload of a verb, and the change that it means.
+type generator struct {
+	verb string
+	make func(w *world, id string) (object, change) // a nil change is malformed
+}
+
+var generators = []weighted[generator]{
+	{10, generator{"schedule", (*world).longSchedule}},
+	{2, generator{"schedule", (*world).shortSchedule}},
+	{2, generator{"schedule", (*world).sameSchedule}},
+	{1, generator{"schedule", (*world).badSchedule}},
+	{4, generator{"delete", (*world).deletion}},
+}
+
+// zones has changes at 02:00, at midnight and of half an hour. "" is the gateway's.
+var zones = []string{"", "", "America/New_York", "Europe/Berlin", "America/Santiago", "Australia/Lord_Howe", "Asia/Kathmandu"}
+
+func (w *world) sendRequest() {
+	g := draw(w, generators)
+	r := request{verb: g.verb}
+	var items []object
+	for range pick(w, 1, 1, 1, 2, 3) {
+		item, c := g.make(w, pick(w, w.devices...).id)
+		items, r.changes = append(items, item), append(r.changes, c)
+		r.malformed = r.malformed || c == nil
+	}
+	body := items[0]
+	if len(items) > 1 {
+		body = object{"items": items}
+	}
+	if r.named = !w.oneIn(3); r.named {
+		body["request_id"] = fmt.Sprintf("%x", w.rand.Uint64())
+	}
+	r.payload = string(must(json.Marshal(body)))
+	w.sent = append(w.sent, r)
+	w.submit(r)
+}
+
+func (w *world) repeatRequest() {
+	if len(w.sent) > 0 {
+		w.submit(pick(w, w.sent[len(w.sent)-1], pick(w, w.sent...)))
+	}
+}
+
+// addRevision gives a payload no revision, or one close to the stored one.
+func (w *world) addRevision(body object, id string) int {
+	if w.oneIn(3) {
+		return 0
+	}
+	revision := max(1, w.model.live.entries[id].revision+pick(w, -1, 0, 1, 1, 1, 5))
+	body["revision"] = revision
+	return revision
+}
+
+func (w *world) randomWindow() window {
+	timeOfDay := func() time.Duration {
+		return pick(w, 0, w.upTo(4*time.Hour).Truncate(15*time.Minute), w.upTo(day-1).Truncate(time.Hour), w.upTo(day-1).Truncate(time.Second))
+	}
+	win := window{days: pick(w, "1111111", "0111110", fmt.Sprintf("%07b", 1+w.rand.IntN(127))), on: timeOfDay(), off: timeOfDay()}
+	if win.off == win.on {
+		win.off = day
+	}
+	return win
+}
+
+func clockText(d time.Duration) string {
+	return fmt.Sprintf("%02d:%02d:%02d", d/time.Hour, d/time.Minute%60, d/time.Second%60)
+}
+
+func (w *world) longSchedule(id string) (object, change) {
+	p := plan{zone: pick(w, zones...), disabled: w.oneIn(6), nextEdge: w.oneIn(4)}
+	for range pick(w, 0, 1, 1, 2, 2, 3) {
+		p.windows = append(p.windows, w.randomWindow())
+	}
+	return w.spell(id, p)
+}
+
+func (w *world) sameSchedule(id string) (object, change) {
+	if stored := w.model.live.entries[id].schedule; stored != nil {
+		return w.spell(id, stored.plan)
+	}
+	return w.longSchedule(id)
+}
+
+func (w *world) spell(id string, p plan) (object, change) {
+	windows := []object{}
+	for _, win := range p.windows {
+		windows = append(windows, object{"days": win.days, "on": clockText(win.on), "off": clockText(win.off)})
+	}
+	body := object{"device": id, "windows": windows}
+	if p.zone != "" {
+		body["timezone"] = p.zone
+	}
+	if p.disabled {
+		body["enabled"] = false
+	}
+	if p.nextEdge {
+		body["apply"] = "next_edge"
+	}
+	return body, setSchedule{id, w.addRevision(body, id), p}
+}
+
+func (w *world) shortSchedule(id string) (object, change) {
+	win := w.randomWindow()
+	body := object{"Mac": id, "week": win.days, "opentime": clockText(win.on), "closetime": clockText(win.off)}
+	return body, setSchedule{id, w.addRevision(body, id), plan{windows: []window{win}}}
+}
+
+func (w *world) badSchedule(id string) (object, change) {
+	body, c := w.longSchedule(id)
+	switch w.rand.IntN(8) {
+	case 0:
+		body["timezone"] = "Mars/Olympus"
+	case 1:
+		body["colour"] = "blue"
+	case 2:
+		body["windows"] = []object{{"days": "daily", "on": "07:00", "off": "07:00"}}
+	case 3:
+		body["device"] = id + "/#"
+	default:
+		return body, c // so that a list can mix good items with bad
+	}
+	return body, nil
+}
+
+func (w *world) deletion(id string) (object, change) {
+	body, only := object{"device": id}, w.oneIn(3)
+	if only {
+		body["only"] = "schedule"
+	}
+	return body, deletion{id, w.addRevision(body, id), only}
+}

@@ -1,0 +1,195 @@
+package simulation
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"runtime/debug"
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/tapwheel/tapwheel/gateway"
+)
+
+const (
+	day = 24 * time.Hour
+	// calmLength outlasts the longest back-off.
+	calmLength = 12 * time.Minute
+)
+
+// firstDays start ordinary weeks, and weeks in which one of the zones changes its clocks.
+var firstDays = []string{"2026-03-04", "2026-03-25", "2026-04-01", "2026-06-10", "2026-09-02", "2026-10-01", "2026-10-21", "2026-10-28", "2026-12-28"}
+
+// world is one site. Everything in it happens on one goroutine, in the order of its agenda.
+type world struct {
+	rand   *rand.Rand
+	agenda []event
+	notes  []note
+	calm   bool
+
+	epoch   time.Time     // the true time at the start
+	now     time.Duration // since then
+	skew    time.Duration // how wrong the machine's clock is
+	asleep  time.Duration
+	machine gateway.Machine
+
+	process *process // nil while the gateway is down
+	disk    disk
+	local   localBroker
+	cloud   cloudBroker
+	devices []*device
+	sent    []request // today's, which the back end may repeat
+	model   *model
+}
+
+type event struct {
+	at time.Duration
+	do func()
+}
+
+func newWorld(seed int, dir string) *world {
+	w := &world{rand: rand.New(rand.NewPCG(uint64(seed), 0)), disk: disk{dir: dir}}
+	w.epoch = must(time.Parse(time.DateOnly, pick(w, firstDays...))).Add(w.upTo(day))
+	w.machine = gateway.Machine{BootID: "0", HasRTC: w.oneIn(2)}
+	w.model = newModel(must(time.LoadLocation(pick(w, "Asia/Shanghai", "Europe/London"))))
+	w.cloud = cloudBroker{retained: map[string][]byte{}, alerts: map[string]heardEvent{}}
+	for _, id := range []string{"lobby", "gym", "9999", "三楼"} {
+		w.devices = append(w.devices, &device{id: id, announces: !w.oneIn(3), retains: w.oneIn(2)})
+	}
+	return w
+}
+
+func (w *world) wall() time.Time { return w.epoch.Add(w.now + w.skew) }
+
+func (w *world) runWeek() (err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case violation:
+			err = cause
+		default:
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+		w.disk.close()
+	}()
+	w.heal()
+	for range 7 {
+		w.storm()
+		w.note("-- calm")
+		w.calm = true
+		w.heal()
+		w.runFor(calmLength)
+		w.check(onceCalm)
+	}
+	return nil
+}
+
+// storm is a day of actions. They come in bursts, so that they overlap.
+func (w *world) storm() {
+	w.calm, w.sent = false, nil
+	for end := w.now + day - calmLength; w.now < end; {
+		w.act()
+		w.runFor(min(max(0, end-w.now), w.upTo(pick(w, 0, 50*time.Millisecond, 3*time.Second, time.Minute, 20*time.Minute, 5*time.Hour))))
+	}
+}
+
+func (w *world) after(wait time.Duration, do func()) {
+	at := w.now + wait
+	i := sort.Search(len(w.agenda), func(i int) bool { return w.agenda[i].at > at })
+	w.agenda = slices.Insert(w.agenda, i, event{at, do})
+}
+
+// runFor jumps from one thing to the next. It stops at the model's edges too,
+// so that a gateway which sleeps through one is caught at that instant.
+func (w *world) runFor(length time.Duration) {
+	end := w.now + length
+	for w.settle(); w.now < end || (len(w.agenda) > 0 && w.agenda[0].at <= end); w.settle() {
+		next := end
+		if w.process != nil {
+			next = min(next, w.now+w.process.core.UntilWork())
+			if edge := w.model.firstEdge(w.moment()); !edge.IsZero() {
+				next = min(next, w.now+edge.Sub(w.wall()))
+			}
+		}
+		if len(w.agenda) == 0 || w.agenda[0].at > next {
+			w.now = next
+			continue
+		}
+		due := w.agenda[0]
+		w.agenda, w.now = w.agenda[1:], max(w.now, due.at)
+		w.tellTime()
+		due.do()
+	}
+}
+
+func (w *world) moment() moment { return moment{w.wall(), w.now} }
+
+func (w *world) oneIn(n int) bool { return w.rand.IntN(n) == 0 }
+
+// upTo gives whole milliseconds, which is the grain of the gateway's timers.
+func (w *world) upTo(limit time.Duration) time.Duration {
+	return time.Duration(w.rand.Int64N(int64(limit) + 1)).Truncate(time.Millisecond)
+}
+
+// outage is how long something stays broken.
+func (w *world) outage() time.Duration {
+	return w.upTo(pick(w, time.Second, 20*time.Second, 10*time.Minute, 4*time.Hour))
+}
+
+func (w *world) latency() time.Duration {
+	if w.calm {
+		return 0
+	}
+	return w.upTo(pick(w, 0, 0, 20*time.Millisecond, 200*time.Millisecond, 4*time.Second))
+}
+
+// pipe delays what goes through it, and keeps the order.
+type pipe struct{ busyUntil time.Duration }
+
+func (p *pipe) send(w *world, arrive func()) {
+	p.busyUntil = max(p.busyUntil, w.now+w.latency())
+	w.after(p.busyUntil-w.now, arrive)
+}
+
+func pick[T any](w *world, choices ...T) T { return choices[w.rand.IntN(len(choices))] }
+
+// weighted is a row of a table from which to draw.
+type weighted[T any] struct {
+	weight int
+	value  T
+}
+
+func draw[T any](w *world, table []weighted[T]) (drawn T) {
+	total := 0
+	for _, row := range table {
+		if total += row.weight; w.rand.IntN(total) < row.weight {
+			drawn = row.value
+		}
+	}
+	return drawn
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// note is a line of the transcript, formatted only if it is shown.
+type note struct {
+	wall   time.Time
+	format string
+	args   []any
+}
+
+func (w *world) note(format string, args ...any) {
+	w.notes = append(w.notes, note{w.wall(), format, args})
+}
+
+func (w *world) transcript(last int) (lines []string) {
+	for _, n := range w.notes[max(0, len(w.notes)-last):] {
+		lines = append(lines, n.wall.In(w.model.zone).Format("Mon 2006-01-02 15:04:05.000Z07  ")+fmt.Sprintf(n.format, n.args...))
+	}
+	return lines
+}
