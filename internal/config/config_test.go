@@ -105,7 +105,7 @@ func TestSecretsAreReadWhenNeededAndAfresh(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	read := c.RequestLink().Credentials
-	for saved, want := range map[string]string{"first\n": "first", "\ufeff second \r\n\r\n": " second "} {
+	for saved, want := range map[string]string{"first\n": "first", "\nthird\n  \n": "third", "\ufeff second \r\n\r\n": " second "} {
 		write(t, c.Cloud.PasswordFile, saved)
 		if got, err := read(); err != nil || got.Password != want {
 			t.Errorf("%q: got %q, %v", saved, got.Password, err)

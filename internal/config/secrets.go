@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/tapwheel/tapwheel/internal/link"
@@ -61,13 +62,14 @@ func (c Connection) password() (string, error) {
 	return PasswordIn(text)
 }
 
-// PasswordIn gives the password that is the only line of text.
+// PasswordIn gives the only line of text that is not blank, spaces and all.
 func PasswordIn(text string) (string, error) {
-	password := strings.TrimRight(strings.TrimPrefix(text, "\ufeff"), "\r\n")
-	if password == "" || len(password) > maxLoginBytes || strings.ContainsAny(password, "\r\n\x00") {
+	lines := strings.FieldsFunc(strings.TrimPrefix(text, "\ufeff"), func(r rune) bool { return r == '\r' || r == '\n' })
+	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
+	if len(lines) != 1 || len(lines[0]) > maxLoginBytes || strings.Contains(text, "\x00") {
 		return "", fmt.Errorf("must hold only the password: one line of UTF-8, at most %d bytes", maxLoginBytes)
 	}
-	return password, nil
+	return lines[0], nil
 }
 
 func (c Connection) authorities() (*x509.CertPool, error) {
