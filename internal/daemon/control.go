@@ -14,7 +14,7 @@ const controlRetry = 5 * time.Second
 
 // openControl opens the command line's socket, and gives the function that
 // serves it. Switching does not need the socket, so a failure is only retried.
-func openControl(o Options, g *gateway.Gateway, db *store.Store) (func(context.Context), error) {
+func openControl(o Options, g *gateway.Gateway, db *store.Store) func(context.Context) {
 	socket, err := control.Listen(o.Config.StateDir)
 	return func(ctx context.Context) {
 		for {
@@ -35,5 +35,5 @@ func openControl(o Options, g *gateway.Gateway, db *store.Store) (func(context.C
 			}
 			o.Log.Info("the command line can reach the gateway again")
 		}
-	}, nil
+	}
 }

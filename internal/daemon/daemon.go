@@ -47,10 +47,7 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	serveControl, err := openControl(o, g, db)
-	if err != nil {
-		return err
-	}
+	serveControl := openControl(o, g, db)
 
 	// The gateway outlives the ways into it, so that a request which was taken
 	// is stored, and one which was not stays with its broker.
