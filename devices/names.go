@@ -14,6 +14,12 @@ import (
 // ID names a device. It is always safe as one level of an MQTT topic.
 type ID string
 
+// GroupName names a set of devices that can share a schedule.
+type GroupName string
+
+// CircuitName names a set of devices that share a fuse.
+type CircuitName string
+
 // MaxNameLength is the most characters an id may have.
 const MaxNameLength = 64
 
@@ -32,6 +38,23 @@ func CheckName(text string) error {
 		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && !isMark && !strings.ContainsRune("_-.:", r) {
 			return fmt.Errorf("%q contains %q; use only letters, digits and the marks \"_-.:\"", text, r)
 		}
+	}
+	return nil
+}
+
+// MaxLabelLength is the most characters in a device's name, a note or a label.
+const MaxLabelLength = 200
+
+// MaxWatts is the highest rated power of a device.
+const MaxWatts = 100_000
+
+// CheckLabel reports why text cannot be shown as one plain line.
+func CheckLabel(text string) error {
+	if n := utf8.RuneCountInString(text); n > MaxLabelLength {
+		return fmt.Errorf("has %d characters; use at most %d", n, MaxLabelLength)
+	}
+	if strings.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) }) {
+		return errors.New("has a line break or a control character; write it on one line")
 	}
 	return nil
 }

@@ -2,21 +2,6 @@ package devices
 
 import "time"
 
-// Policy is the timing that all devices share.
-type Policy struct {
-	// An unconfirmed command is repeated after RetryFirst, doubling up to RetryMax.
-	RetryFirst, RetryMax time.Duration
-}
-
-// backoff is the wait after the nth try, counted from one.
-func (p *Policy) backoff(n int) time.Duration {
-	wait := p.RetryFirst
-	for ; n > 1 && wait < p.RetryMax; n-- {
-		wait *= 2
-	}
-	return min(wait, p.RetryMax)
-}
-
 // Relay tracks one switch: what is wanted, what it last said, and when it
 // must be told again. Times are offsets on any clock that never steps. The
 // zero value wants nothing and knows nothing.
@@ -25,10 +10,17 @@ type Relay struct {
 	nextTry      time.Duration // meaningful while unconfirmed
 	waitingSince time.Duration // when the first command that is still unanswered went
 	offlineSince time.Duration
-	attempts     int32 // commands sent since the last reason to send
+	unsettled    time.Duration // when it last came online, or was wanted otherwise
+	trouble      *trouble      // nil for a device that has behaved
+	attempts     int32         // commands sent since the last reason to send
 
 	wanted, reported State
 	presence         Presence
+	announces        bool // it has said at some time whether it is online
+	cutOff           bool // its bridge is offline
+	live             bool // the report came live, since it and the gateway last connected
+	contradicted     bool // a command for the other state has gone since the report
+	sentOn           bool // an on has gone since it last fell back
 	confirmed        bool
 	waiting          bool
 	owed             bool
@@ -37,21 +29,29 @@ type Relay struct {
 // Wanted is the state that the device should be in.
 func (r *Relay) Wanted() State { return r.wanted }
 
+// Until is the end of the wanted on as the device was told it; zero if it was not.
+func (r *Relay) Until() time.Time {
+	if r.until == 0 {
+		return time.Time{}
+	}
+	return time.Unix(r.until, 0)
+}
+
 // Reported is the state that the device last gave.
 func (r *Relay) Reported() State { return r.reported }
-
-// Presence is whether the device says it is connected.
-func (r *Relay) Presence() Presence { return r.presence }
 
 // Confirmed says the device reported the wanted state after the last command.
 func (r *Relay) Confirmed() bool { return r.confirmed }
 
+// KnownOn says that sending on cannot start a heater, since it is running.
+func (r *Relay) KnownOn() bool { return r.reported == On && r.live && !r.contradicted }
+
+// Attempts counts the commands sent since the last reason to send.
+func (r *Relay) Attempts() int { return int(r.attempts) }
+
 // WaitingSince gives how long commands have gone unconfirmed, if they have.
 // A change of the wanted state does not restart the wait.
 func (r *Relay) WaitingSince() (time.Duration, bool) { return r.waitingSince, r.waiting }
-
-// OfflineSince is meaningful while the presence is Offline.
-func (r *Relay) OfflineSince() time.Duration { return r.offlineSince }
 
 // Owed says the device may be on because of a command, with no off confirmed since.
 func (r *Relay) Owed() bool { return r.owed }
@@ -66,9 +66,12 @@ func (r *Relay) Want(now time.Duration, state State, until time.Time) {
 	if !until.IsZero() {
 		end = until.Unix()
 	}
+	if state != r.wanted {
+		r.unsettled, r.sentOn = now, false
+		r.waiting = r.waiting && state != None
+	}
 	if state != r.wanted || end != r.until {
 		r.wanted, r.until = state, end
-		r.waiting = r.waiting && state != None
 		r.Resend(now)
 	}
 }
@@ -81,8 +84,11 @@ func (r *Relay) Resend(now time.Duration) {
 // NextTry returns when a command is due, if one will be.
 func (r *Relay) NextTry() (time.Duration, bool) {
 	// An offline device is still told once, in case its presence is out of date.
-	if r.wanted == None || r.confirmed || (r.presence == Offline && r.attempts > 0) {
+	if r.wanted == None || r.confirmed || (r.Presence() == Offline && r.attempts > 0) {
 		return 0, false
+	}
+	if r.wanted == On && r.trouble != nil {
+		return max(r.nextTry, r.trouble.restUntil), true
 	}
 	return r.nextTry, true
 }
@@ -93,6 +99,10 @@ func (r *Relay) Due(now time.Duration) bool {
 	return ok && at <= now
 }
 
+// NeedsQuery says the next command may change nothing, and so go unanswered
+// unless the device is also asked for its state.
+func (r *Relay) NeedsQuery() bool { return !r.live || r.reported == r.wanted || r.attempts > 0 }
+
 // Sent records that the wanted state went out.
 func (r *Relay) Sent(now time.Duration, policy *Policy) {
 	if !r.waiting {
@@ -101,43 +111,20 @@ func (r *Relay) Sent(now time.Duration, policy *Policy) {
 	r.attempts++
 	r.nextTry = now + policy.backoff(int(r.attempts))
 	r.owed = r.owed || r.wanted == On
+	r.sentOn = r.sentOn || r.wanted == On
+	r.contradicted = r.contradicted || r.wanted != r.reported
 }
 
-// Report takes the state that the device gave. A retained report may be of
-// any age, so it confirms nothing.
-func (r *Relay) Report(now time.Duration, state State, retained bool) {
-	r.reported = state
-	if !retained && r.presence == Offline {
-		r.presence = Online
-	}
-	switch {
-	case state == r.wanted && !retained && r.attempts > 0:
-		r.confirmed, r.waiting = true, false
-		r.owed = r.owed && state == On
-	case state != r.wanted && r.confirmed:
-		r.Resend(now)
+// TakeSilenceAsConsent confirms a device that answers only a change, if it is
+// online and its last report is the wanted state. After a command for the other
+// state, that takes a retry's time: the answer to that one may be on its way.
+func (r *Relay) TakeSilenceAsConsent() {
+	if r.attempts > 0 && r.reported == r.wanted && r.Presence() == Online && (!r.contradicted || r.attempts > 1) {
+		r.confirm()
 	}
 }
 
-// Announce takes the device's word on its connection.
-func (r *Relay) Announce(now time.Duration, presence Presence, retained bool) {
-	was := r.presence
-	r.presence = presence
-	switch {
-	case presence == Offline:
-		r.reported, r.confirmed = None, false
-		if was != Offline {
-			r.offlineSince = now
-		}
-	case !retained || was == Offline:
-		r.waiting = r.waiting && was != Offline
-		r.Resend(now)
-	}
-}
-
-// Reconnected says the gateway has a new connection, and so may have missed
-// anything that the device said.
-func (r *Relay) Reconnected(now time.Duration) {
-	r.presence, r.waiting = Unannounced, false
-	r.Resend(now)
+func (r *Relay) confirm() {
+	r.confirmed, r.waiting = true, false
+	r.owed = r.owed && r.wanted == On
 }

@@ -60,11 +60,16 @@ const (
 	Online
 )
 
+func (p Presence) String() string { return [...]string{"unannounced", "offline", "online"}[p] }
+
 // Reason names the rule that decided a wanted state.
 type Reason string
 
 // The reasons, strongest first.
 const (
+	ReasonLock     Reason = "lock"
+	ReasonFault    Reason = "fault"
+	ReasonButton   Reason = "button"
 	ReasonClock    Reason = "clock"
 	ReasonSchedule Reason = "schedule"
 	ReasonRelease  Reason = "release"

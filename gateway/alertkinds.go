@@ -14,12 +14,15 @@ const (
 	AlertLink        AlertKind = "link"
 	AlertClock       AlertKind = "clock"
 	AlertStorage     AlertKind = "storage"
+	AlertFault       AlertKind = "fault"
+	AlertButton      AlertKind = "button"
+	AlertFlapping    AlertKind = "flapping"
 	AlertOffline     AlertKind = "offline"
 	AlertUnconfirmed AlertKind = "unconfirmed"
 )
 
 // AlertKinds lists every kind, causes before their symptoms.
-var AlertKinds = []AlertKind{AlertLink, AlertClock, AlertStorage, AlertOffline, AlertUnconfirmed}
+var AlertKinds = []AlertKind{AlertLink, AlertClock, AlertStorage, AlertFault, AlertButton, AlertFlapping, AlertOffline, AlertUnconfirmed}
 
 func (k AlertKind) rank() int { return slices.Index(AlertKinds, k) }
 
@@ -48,10 +51,19 @@ func wordsFor(a *store.Alert) (message, remedy string) {
 		return "the clock is not trusted, so schedules are paused", "connect a time server or set the clock; if it is right, run `tapwheel clock trust`"
 	case AlertStorage:
 		return "changes cannot be stored", "free some space, or repair the disk that holds state_dir; schedules keep running meanwhile"
+	case AlertFault:
+		return device + " reported a fault, and is kept off", "have it inspected, then run `tapwheel unlock " + device + "`"
+	case AlertButton:
+		return device + " was switched off at its button", "check it for a leak; it stays off until its schedule next starts, or the button is pressed again"
+	case AlertFlapping:
+		return device + " keeps falling back to off, so it is switched on more slowly", "check its supply, its load and its signal"
 	case AlertOffline:
+		if a.Device == "" {
+			return "the bridge at " + a.Subject + " is offline, and its devices with it", "check that the bridge is running and connected to the local broker"
+		}
 		return device + " is offline", "check its power and its network"
 	case AlertUnconfirmed:
-		return device + " has not confirmed a command for 5 minutes", "check its power and its network, and that it uses this broker and its own topics"
+		return device + " does not confirm its commands", "check its power and its network, and that it uses this broker and its own topics"
 	}
 	return a.Kind, ""
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -18,10 +19,12 @@ func (c *Core) apply(d *draft) {
 	ids := sortedKeys(d.batch.Devices)
 	count := len(c.byID)
 
+	moved := map[devices.ID]*unit{}
 	// Every switch is vacated before any is occupied, since devices may swap.
 	for _, id := range ids {
 		row, u := d.batch.Devices[id], c.byID[id]
 		if u != nil && (row == nil || row.Address != u.Address) {
+			moved[id] = u
 			c.vacate(u)
 		}
 	}
@@ -30,7 +33,7 @@ func (c *Core) apply(d *draft) {
 	}
 	for _, id := range ids {
 		if row := d.batch.Devices[id]; row != nil {
-			c.applyDevice(row)
+			c.applyDevice(d, row, moved[id])
 		}
 	}
 	for _, topic := range sortedKeys(d.batch.Releases) {
@@ -43,18 +46,28 @@ func (c *Core) apply(d *draft) {
 	c.statusStale = c.statusStale || len(c.byID) != count
 }
 
-func (c *Core) applyDevice(row *store.DeviceRow) {
+// applyDevice takes a committed row. old is the device at its last address, if it has moved.
+func (c *Core) applyDevice(d *draft, row *store.DeviceRow, old *unit) {
 	u := c.byID[row.ID]
 	if u == nil {
 		u = &unit{Device: row.Device}
+		if old != nil {
+			u.memory.Fault, u.memory.Hold, u.freshHold = old.memory.Fault, old.memory.Hold, old.freshHold
+		}
 		c.occupy(u)
 	}
 	if u.Schedule != row.Schedule && !u.relay.Confirmed() {
 		u.relay.Resend(c.uptime) // a new schedule does not wait out an old back-off
 	}
-	u.Device = row.Device
+	if u.Lock == nil && row.Lock != nil {
+		u.relay.Resend(c.uptime) // someone is about to open it, so ask afresh
+	}
+	u.Device, u.memory = row.Device, d.ends[u.ID].in(u.memory)
+	if lock := d.held[u.ID]; lock != nil {
+		u.Lock = lock
+	}
 	c.look(u)
-	if u.memory != row.Memory {
+	if u.memory != row.Memory || u.Lock != row.Lock {
 		c.save(u)
 	}
 }

@@ -64,24 +64,40 @@ func (c *Core) SetTime(now Now) {
 
 func (c *Core) clockWasSet(by time.Duration) {
 	c.settings.Log.Warn("the clock was set; planning again", "by", by.Round(time.Millisecond), "now", c.local(c.now.Wall))
-	if c.now.Wall.Before(firstPlausibleTime) {
-		// Nothing moves with this step, since nothing moves with the one back.
-		c.distrustClock(implausible(c.local(c.now.Wall)))
-		return
-	}
+	plausible := !c.now.Wall.Before(firstPlausibleTime)
 	for _, u := range c.units {
-		c.shiftElapsedTimes(u, by)
+		// A step to an impossible year moves no release, since the one back does not.
+		if c.trust.trusted && plausible {
+			c.shiftRelease(u, by)
+		} else if !c.trust.trusted {
+			c.shiftFresh(u, by)
+		}
 	}
-	c.TrustClock()
+	if plausible {
+		c.TrustClock()
+	} else {
+		c.distrustClock(implausible(c.local(c.now.Wall)))
+	}
 }
 
-// shiftElapsedTimes moves with the clock those times that stand for a length of time.
-func (c *Core) shiftElapsedTimes(u *unit, by time.Duration) {
-	memory := u.memory
-	if !memory.ReleaseSince.IsZero() && c.trust.trusted {
+// shiftRelease keeps a step from using up, or prolonging, a release's seven days.
+func (c *Core) shiftRelease(u *unit, by time.Duration) {
+	if memory := u.memory; !memory.ReleaseSince.IsZero() {
 		memory.ReleaseSince = memory.ReleaseSince.Add(by)
+		c.remember(u, memory)
 	}
-	c.remember(u, memory)
+}
+
+// shiftFresh moves with the clock what was timed on it while it was untrusted.
+func (c *Core) shiftFresh(u *unit, by time.Duration) {
+	if memory := u.memory; u.freshHold && memory.Hold != nil {
+		hold := *memory.Hold
+		if hold.Since = hold.Since.Add(by); !hold.Until.IsZero() {
+			hold.Until = hold.Until.Add(by)
+		}
+		memory.Hold = &hold
+		c.remember(u, memory)
+	}
 }
 
 // wallOf is the reverse of instantOf.

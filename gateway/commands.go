@@ -2,13 +2,14 @@ package gateway
 
 import (
 	"encoding/json"
-	"strings"
+	"slices"
+	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
 )
 
 // Outgoing is one thing to do on the devices' broker: subscribe to some
-// filters if there are any, else publish a command. Commands are never retained.
+// filters if there are any, else publish a message. None is ever retained.
 type Outgoing struct {
 	Subscribe []string
 	Message
@@ -16,10 +17,9 @@ type Outgoing struct {
 
 // DeviceLinkUp is [Gateway.DeviceLinkUp].
 func (c *Core) DeviceLinkUp() {
-	c.deviceLinkUp = true
+	c.deviceLinkUp, c.query = true, nil
 	c.deviceLinkChanged(nil)
-	base := c.settings.Prefix() + "/devices/+/"
-	c.unsubscribed = []string{base + "state", base + "online"}
+	c.routes.unsubscribed, c.routes.stale = slices.Clone(c.routes.shapes), nil
 	for _, u := range c.units {
 		u.relay.Reconnected(c.uptime)
 	}
@@ -28,60 +28,54 @@ func (c *Core) DeviceLinkUp() {
 
 // DeviceLinkDown is [Gateway.DeviceLinkDown].
 func (c *Core) DeviceLinkDown(cause error) {
+	if c.deviceLinkUp {
+		c.plan.unswept = len(c.units)
+	}
 	c.deviceLinkUp = false
 	c.deviceLinkChanged(cause)
+	for _, h := range c.routes.hubs {
+		h.bridge = devices.Unannounced
+	}
 }
 
 func (c *Core) hasCommands() bool {
-	return c.deviceLinkUp && (len(c.unsubscribed) > 0 || !c.commands.empty())
+	return c.deviceLinkUp && (len(c.routes.unsubscribed) > 0 || c.query != nil || !c.commands.empty() || len(c.readyCircuits) > 0)
 }
 
 // NextCommand returns the next thing to send, and takes it as sent. It decides
 // afresh, so a command always carries the state wanted at this moment.
 func (c *Core) NextCommand() (Outgoing, bool) {
-	if !c.deviceLinkUp {
+	switch query := c.query; {
+	case !c.deviceLinkUp:
 		return Outgoing{}, false
-	}
-	if filters := c.unsubscribed; len(filters) > 0 {
-		c.unsubscribed = nil
-		return Outgoing{Subscribe: filters}, true
+	case len(c.routes.unsubscribed) > 0:
+		return Outgoing{Subscribe: c.routes.takeFilters()}, true
+	case query != nil:
+		c.query = nil
+		return Outgoing{Message: *query}, true
 	}
 	for u := c.commands.pop(); u != nil; u = c.commands.pop() {
-		until := c.look(u)
-		if u.gone || !u.relay.Due(c.uptime) {
-			continue
+		if until := c.look(u); !u.gone && u.profile != nil && u.turn == nil && u.relay.Due(c.uptime) {
+			return c.send(u, until), true
 		}
-		command := devices.Command{State: u.relay.Wanted(), Reason: u.reason, At: c.shownTime(u, c.now.Wall), Until: until}
-		u.relay.Sent(c.uptime, &c.settings.Policy)
-		c.look(u)
-		return Outgoing{Message: Message{Topic: c.commandTopic(u.Address), Payload: encode(command)}}, true
+	}
+	if u, until := c.nextPaced(); u != nil {
+		return c.send(u, until), true
 	}
 	return Outgoing{}, false
 }
 
-func (c *Core) commandTopic(a devices.Address) string {
-	return c.settings.Prefix() + "/devices/" + a.Topic + "/command"
-}
-
-// Receive is [Gateway.Receive].
-func (c *Core) Receive(m Message) {
-	cut := strings.LastIndexByte(m.Topic, '/') + 1
-	u := c.byTopic[m.Topic[:cut]+"command"]
-	if u == nil {
-		return
+func (c *Core) send(u *unit, until time.Time) Outgoing {
+	command := devices.Command{
+		Device: u.ID, Topic: u.Topic, State: u.relay.Wanted(), Reason: u.reason, At: c.shownTime(u, c.now.Wall), Until: until,
 	}
-	c.look(u) // an edge may be due that the wheel has yet to ring
-	switch m.Topic[cut:] {
-	case "state":
-		if state := devices.ParseState(m.Payload); state != devices.None {
-			u.relay.Report(c.uptime, state, m.Retained)
-		}
-	case "online":
-		if presence := devices.ParsePresence(m.Payload); presence != devices.Unannounced {
-			u.relay.Announce(c.uptime, presence, m.Retained)
-		}
+	if topic, payload, ok := u.profile.Query(&command); ok && u.relay.NeedsQuery() {
+		c.query = &Message{Topic: topic, Payload: payload}
 	}
+	out := Outgoing{Message: Message{Topic: u.profile.CommandTopic(u.Topic), Payload: u.profile.Payload(&command)}}
+	u.relay.Sent(c.uptime, &c.settings.Policy)
 	c.look(u)
+	return out
 }
 
 // encode writes one of the gateway's own messages, whose types always marshal.

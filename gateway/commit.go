@@ -38,6 +38,9 @@ type writes struct {
 func (w *writes) ring(c *Core) {
 	w.stuck = true
 	c.raise(alertID{kind: AlertStorage}, errStuck.Error())
+	for _, s := range w.staged {
+		c.holdLocks(s.Request)
+	}
 	c.refuseWaiting(errStuck)
 }
 
@@ -150,15 +153,24 @@ func (c *Core) EndCommit(err error) {
 		}
 	}
 	for _, s := range staged {
-		if err != nil {
-			s.refusal = unavailable(err)
-		}
-		if s.Verb == VerbSync {
-			s.refusal = nil // it writes nothing
+		switch {
+		case s.Verb == VerbSync: // it writes nothing
 			c.republish()
+			s.answer(c.replyTo(s))
+		case err != nil:
+			s.answer(c.cannotStore(s.Request, err))
+		default:
+			s.answer(c.replyTo(s))
 		}
-		s.answer(c.replyTo(s))
 	}
+}
+
+func (c *Core) cannotStore(r Request, cause error) Reply {
+	reply := r.Refuse(unavailable(cause))
+	if reply.Held = c.holdLocks(r); reply.Held {
+		reply.Error.Message = "the lock is in force, but a restart would lose it until the disk recovers: " + cause.Error()
+	}
+	return reply
 }
 
 // abandon keeps for a later commit what the gateway itself wanted saved.
@@ -191,7 +203,11 @@ func (c *Core) replyTo(s submission) Reply {
 
 func (c *Core) refuseWaiting(cause error) {
 	for _, s := range c.writes.waiting {
-		s.answer(s.Refuse(unavailable(cause)))
+		if errors.Is(cause, errStopping) {
+			s.answer(s.Refuse(unavailable(cause)))
+		} else {
+			s.answer(c.cannotStore(s.Request, cause))
+		}
 	}
 	c.writes.waiting = nil
 }

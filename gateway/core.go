@@ -31,9 +31,12 @@ type Core struct {
 	wheel *wheel.Wheel[alarm]
 	plan  plan
 
-	deviceLinkUp bool
-	unsubscribed []string
-	commands     unitQueue
+	deviceLinkUp  bool
+	routes        routes
+	commands      unitQueue
+	query         *Message // follows the last command
+	circuits      map[devices.CircuitName]*circuit
+	readyCircuits []*circuit // whose next turn may have come
 
 	requestLinkUp bool
 	statusStale   bool
@@ -62,11 +65,14 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now Now, machine Machi
 		repeats:   newRepeats(snapshot.Applied),
 		outbox:    outbox{tail: newTail(snapshot.Outbox)},
 		alerts:    newAlerts(snapshot.Alerts),
+		routes:    routes{hubs: map[devices.Address]*hub{}},
+		circuits:  map[devices.CircuitName]*circuit{},
 		wheel:     timers,
 		commands:  unitQueue{mark: inCommands},
 		statuses:  unitQueue{mark: inStatuses},
 		writes:    writes{unsaved: unitQueue{mark: inUnsaved}, releases: map[string]struct{}{}},
 	}
+	c.routes.add(settings.Profiles[devices.Native].ShapeOf(""))
 	c.judgeClock(machine, snapshot.Clock)
 	c.watchLinks()
 	for _, revision := range c.revisions {
@@ -83,9 +89,7 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now Now, machine Machi
 		c.loadOrphan(topic, snapshot.Releases[topic])
 	}
 	for _, key := range sortedKeys(snapshot.Alerts) {
-		if alert := snapshot.Alerts[key]; alert.Device != "" {
-			c.adopt(alert)
-		}
+		c.adopt(snapshot.Alerts[key])
 	}
 	c.planDay()
 	for c.plan.sweeping() {

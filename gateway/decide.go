@@ -21,7 +21,7 @@ type decision struct {
 type rule func(c *Core, u *unit, t time.Time) decision
 
 // rules is in order of rank: the first with an opinion decides.
-var rules = [...]rule{(*Core).byClock, (*Core).bySchedule}
+var rules = [...]rule{(*Core).byLock, (*Core).byFault, (*Core).byButton, (*Core).byClock, (*Core).bySchedule}
 
 // decide is the only source of a wanted state. It changes nothing.
 func (c *Core) decide(u *unit, t time.Time, owed bool) decision {
@@ -37,6 +37,20 @@ func (c *Core) decide(u *unit, t time.Time, owed bool) decision {
 		return decision{devices.Off, devices.ReasonRelease, recheck}
 	}
 	return decision{devices.None, devices.ReasonNone, recheck}
+}
+
+func (*Core) byLock(u *unit, _ time.Time) decision {
+	if u.Lock == nil {
+		return decision{}
+	}
+	return decision{state: devices.Off, reason: devices.ReasonLock}
+}
+
+func (*Core) byFault(u *unit, _ time.Time) decision {
+	if u.memory.Fault == nil {
+		return decision{}
+	}
+	return decision{state: devices.Off, reason: devices.ReasonFault}
 }
 
 func (c *Core) bySchedule(u *unit, t time.Time) decision {

@@ -1,9 +1,10 @@
 package gateway
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/store"
@@ -19,6 +20,12 @@ type draft struct {
 	batch   store.Batch
 	count   int // of devices
 	applied map[store.Digest]struct{}
+	// claims counts the devices that each command topic gains or loses.
+	claims map[string]int
+	// ends holds what requests end in each device's memory.
+	ends map[devices.ID]ending
+	// held has the locks that took hold while the draft was being written.
+	held map[devices.ID]*store.Lock
 	// firstClearing is where its letters about deleted devices start in the outbox.
 	firstClearing int64
 
@@ -26,15 +33,26 @@ type draft struct {
 	outcome Outcome
 	subject devices.ID // the device that it last named
 	undo    []func()
+	item    int // the index of the change being staged
+	claimed []claim
+}
+
+// claim is a command topic that a change gave to a device.
+type claim struct {
+	topic string
+	item  int
 }
 
 func (c *Core) newDraft() *draft {
-	return &draft{core: c, count: len(c.byID), applied: map[store.Digest]struct{}{}, batch: store.Batch{
+	d := &draft{core: c, count: len(c.byID), batch: store.Batch{
 		Devices:   map[devices.ID]*store.DeviceRow{},
 		Releases:  map[string]*store.Release{},
 		Revisions: map[store.Target]store.Revision{},
 		Alerts:    map[store.AlertKey]*store.Alert{},
 	}}
+	d.applied, d.claims = map[store.Digest]struct{}{}, map[string]int{}
+	d.ends, d.held = map[devices.ID]ending{}, map[devices.ID]*store.Lock{}
+	return d
 }
 
 // stage adds all of a request's changes, or none.
@@ -44,25 +62,41 @@ func (d *draft) stage(r Request) *Error {
 		return nil
 	}
 	count := d.count
-	for i, change := range r.Changes {
-		err := change.stage(d)
-		if err == nil {
-			err = d.checkLimits()
+	err := d.stageChanges(r.Changes)
+	if err == nil {
+		if len(r.Changes) > 0 {
+			d.noteApplied(r.Digest)
 		}
-		if err == nil {
-			continue
-		}
-		for n := len(d.undo) - 1; n >= 0; n-- {
-			d.undo[n]()
-		}
-		d.count = count
-		if r.Listed {
-			err.Field = strings.TrimSuffix(fmt.Sprintf("items[%d].%s", i, err.Field), ".")
-		}
-		return err
+		return nil
 	}
-	if len(r.Changes) > 0 {
-		d.noteApplied(r.Digest)
+	for _, undo := range slices.Backward(d.undo) {
+		undo()
+	}
+	d.count = count
+	if r.Listed {
+		err.Field = strings.TrimSuffix(fmt.Sprintf("items[%d].%s", d.item, err.Field), ".")
+	}
+	return err
+}
+
+func (d *draft) stageChanges(changes []Change) *Error {
+	d.claimed = d.claimed[:0]
+	for i, change := range changes {
+		d.item = i
+		if err := cmp.Or(change.stage(d), d.checkLimits()); err != nil {
+			return err
+		}
+	}
+	// Topics are checked last, so that two devices can swap theirs.
+	for _, claim := range slices.Backward(d.claimed) {
+		owners := d.claims[claim.topic]
+		if u := d.core.byTopic[claim.topic]; u != nil && !u.orphan {
+			owners++
+		}
+		if owners > 1 {
+			d.item = claim.item
+			return Errorf(CodeConflict, "topic", "another device has the command topic %q; move or delete that one first", claim.topic)
+		}
 	}
 	return nil
 }
@@ -88,94 +122,4 @@ func put[K comparable, V any](d *draft, m map[K]V, key K, value V) {
 		}
 	})
 	m[key] = value
-}
-
-// device returns a copy of a device's row, or nil if there is no such device.
-func (d *draft) device(id devices.ID) *store.DeviceRow {
-	if row, staged := d.batch.Devices[id]; staged {
-		if row == nil {
-			return nil
-		}
-		return new(*row)
-	}
-	if u := d.core.byID[id]; u != nil {
-		return d.core.rowOf(u)
-	}
-	return nil
-}
-
-// existing is device for a verb that creates nothing.
-func (d *draft) existing(id devices.ID) (*store.DeviceRow, *Error) {
-	d.subject = id
-	if row := d.device(id); row != nil {
-		return row, nil
-	}
-	return nil, Errorf(CodeNotFound, "device", "there is no device %q; ids are case-sensitive", id)
-}
-
-// deviceOrNew is device for a verb that creates what it names.
-func (d *draft) deviceOrNew(id devices.ID) *store.DeviceRow {
-	d.subject = id
-	if row := d.device(id); row != nil {
-		return row
-	}
-	address := devices.Address{Profile: devices.Native, Topic: string(id)}
-	return &store.DeviceRow{Device: store.Device{ID: id, Address: address}}
-}
-
-// setDevice stages a device's new row, or its removal if that is nil, along
-// with any debt that the change would otherwise lose.
-func (d *draft) setDevice(id devices.ID, after *store.DeviceRow) {
-	before := d.device(id)
-	owed := before != nil && (before.Owed || canSwitchOn(before))
-	moved := before == nil || after == nil || before.Address != after.Address
-	if moved && owed {
-		release := &store.Release{Device: id, Address: before.Address, Since: before.ReleaseSince}
-		put(d, d.batch.Releases, d.core.commandTopic(before.Address), release)
-	}
-	if after != nil {
-		if moved {
-			owed, after.ReleaseSince = d.takeRelease(after.Address), time.Time{}
-		}
-		after.Owed = owed && !impliesDebt(&after.Device)
-	}
-	switch {
-	case before == nil:
-		d.count++
-		d.outcome.Created++
-	case after == nil:
-		d.count--
-	}
-	put(d, d.batch.Devices, id, after)
-}
-
-// takeRelease removes the release at an address, and says if there was one.
-func (d *draft) takeRelease(address devices.Address) bool {
-	topic := d.core.commandTopic(address)
-	release, staged := d.batch.Releases[topic]
-	if !staged {
-		release = d.core.releaseAt(topic)
-	}
-	if release != nil {
-		put(d, d.batch.Releases, topic, nil)
-	}
-	return release != nil
-}
-
-// hasEndedRules says a device's row holds something that has had its time.
-func (c *Core) hasEndedRules(d *store.Device) bool {
-	if d.QuietUntil.IsZero() || !c.trust.trusted {
-		return false
-	}
-	_, nextEdge := c.timetable(d.Schedule).At(c.now.Wall)
-	return !isQuiet(d, c.now.Wall, nextEdge)
-}
-
-// rowOf gives a unit as it should be stored now.
-func (c *Core) rowOf(u *unit) *store.DeviceRow {
-	row := &store.DeviceRow{Device: u.Device, Memory: u.memory}
-	if c.hasEndedRules(&row.Device) {
-		row.QuietUntil = time.Time{}
-	}
-	return row
 }

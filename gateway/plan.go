@@ -104,17 +104,21 @@ func (c *Core) arm(timer *wheel.Handle, a alarm, at instant) {
 
 // look brings a unit up to date: it decides, queues what must be sent or
 // saved, and sets the unit's timer for its next business. It returns the end
-// of a wanted on, zero if unknown.
+// of a wanted on, zero if that is unknown or the device cannot be told.
 func (c *Core) look(u *unit) (until time.Time) {
 	if u.gone {
 		return until
 	}
+	if u.profile != nil && u.profile.Spec.SilentIfUnchanged {
+		u.relay.TakeSilenceAsConsent()
+	}
+	c.tendHold(u)
 	d := c.decideDebt(u)
 	if u.orphan && !u.relay.Owed() {
 		c.dropOrphan(u)
 		return until
 	}
-	if d.state == devices.On {
+	if d.state == devices.On && u.profile != nil && u.profile.CarriesUntil() {
 		if edge := c.nextEdge(u); edge != nil {
 			until = edge.At
 		}
@@ -135,10 +139,13 @@ func (c *Core) look(u *unit) (until time.Time) {
 	if !d.recheck.IsZero() && d.recheck.Before(c.plan.horizon) {
 		wake = min(wake, c.instantOf(d.recheck))
 	}
-	if try, ok := u.relay.NextTry(); ok && try > c.uptime {
-		wake = min(wake, try)
-	} else if ok {
-		c.commands.push(u)
+	switch try, ok := u.relay.NextTry(); {
+	case !ok || u.profile == nil:
+		u.turn = nil
+	case try > c.uptime:
+		u.turn, wake = nil, min(wake, try)
+	default:
+		c.enqueue(u)
 	}
 	c.arm(&u.timer, u, wake)
 	return until

@@ -143,7 +143,11 @@ func (c *Core) nextDeviceStatus() (Publication, bool) {
 		if u == nil {
 			break
 		}
-		payload := encode(c.statusOf(u))
+		status := c.statusOf(u)
+		if u.meter != nil {
+			status.Readings = u.meter.Notable
+		}
+		payload := encode(status)
 		hash := fnv.New64a()
 		_, _ = hash.Write(payload)
 		if hash.Sum64() != u.shown {

@@ -74,7 +74,7 @@ func (c *Core) loadOrphan(storedTopic string, release *store.Release) {
 // vacate takes a device from its switch, leaving an orphan if that may be on.
 func (c *Core) vacate(u *unit) {
 	c.remove(u)
-	if u.relay.Owed() {
+	if u.relay.Owed() && c.byTopic[c.commandTopic(u.Address)] == nil {
 		orphan := newOrphan(u.ID, u.Address)
 		orphan.relay = u.relay
 		c.add(orphan)
@@ -83,7 +83,7 @@ func (c *Core) vacate(u *unit) {
 
 // occupy puts a device on its switch, where it inherits an orphan's debt.
 func (c *Core) occupy(u *unit) {
-	if orphan := c.byTopic[c.commandTopic(u.Address)]; orphan != nil {
+	if orphan := c.byTopic[c.commandTopic(u.Address)]; orphan != nil && orphan.orphan {
 		u.relay = orphan.relay
 		c.remove(orphan)
 	}

@@ -3,8 +3,6 @@ package gateway
 import (
 	"fmt"
 
-	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -14,6 +12,8 @@ type Verb string
 // The verbs.
 const (
 	VerbSchedule Verb = "schedule"
+	VerbDevice   Verb = "device"
+	VerbLock     Verb = "lock"
 	VerbDelete   Verb = "delete"
 	VerbSync     Verb = "sync"
 )
@@ -36,20 +36,6 @@ type Change interface {
 	stage(*draft) *Error
 }
 
-// SetSchedule replaces a device's schedule, and creates the device if needed.
-type SetSchedule struct {
-	Device   devices.ID
-	Revision *int64
-	Schedule schedule.Schedule
-}
-
-// DeleteDevice removes a device, or only its schedule.
-type DeleteDevice struct {
-	Device       devices.ID
-	Revision     *int64
-	OnlySchedule bool
-}
-
 // Reply answers a request. OK means that its changes are on disk.
 type Reply struct {
 	RequestID string `json:"request_id,omitempty"`
@@ -58,6 +44,8 @@ type Reply struct {
 	*Outcome
 	*Page
 	Error *Error `json:"error,omitempty"`
+	// Held says that a lock is in force although it could not be stored.
+	Held bool `json:"held,omitempty"`
 }
 
 // Outcome is what an accepted request did.
@@ -83,6 +71,8 @@ const (
 	CodeInvalid     Code = "invalid"
 	CodeStale       Code = "stale"
 	CodeConflict    Code = "conflict"
+	CodeExpired     Code = "expired"
+	CodeLocked      Code = "locked"
 	CodeNotFound    Code = "not_found"
 	CodeTooLarge    Code = "too_large"
 	CodeUnavailable Code = "unavailable"

@@ -12,8 +12,12 @@ type Settings struct {
 	ID      string
 	Version string
 	// Zone is where midnight falls, and the zone of schedules that name none.
-	Zone   *time.Location
-	Policy devices.Policy
+	Zone     *time.Location
+	Policy   devices.Policy
+	Profiles devices.Profiles
+	// Staggers holds the circuits that are configured. The one named "default"
+	// paces the devices that have no circuit.
+	Staggers map[devices.CircuitName]time.Duration
 	// HasCloud says that requests come through a broker of their own.
 	HasCloud bool
 	Log      *slog.Logger

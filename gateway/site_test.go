@@ -29,7 +29,8 @@ func testSettings() gateway.Settings {
 		ID:       "site",
 		HasCloud: true,
 		Zone:     must(schedule.LoadZone("Asia/Shanghai")),
-		Policy:   devices.Policy{RetryFirst: 2 * time.Second, RetryMax: 5 * time.Minute},
+		Policy:   devices.DefaultPolicy,
+		Profiles: must(devices.LoadProfiles(prefix, nil)),
 		Log:      slog.New(slog.DiscardHandler),
 	}
 }
@@ -153,6 +154,10 @@ func (s *site) publish() bool {
 }
 
 func (s *site) deliver(m gateway.Message) {
+	if !strings.HasPrefix(m.Topic, prefix) { // a plug, which the transcript answers for
+		s.note("%s", strings.TrimSpace(s.clockText(s.now.Wall)+" "+m.Topic+" "+strings.ToLower(string(m.Payload))))
+		return
+	}
 	id := strings.Split(m.Topic, "/")[3]
 	var command devices.Command
 	if err := json.Unmarshal(m.Payload, &command); err != nil || m.Retained || !command.At.Equal(s.now.Wall.Truncate(time.Second)) {

@@ -23,6 +23,16 @@ type DeviceStatus struct {
 	Next      *Edge          `json:"next"`
 	Revision  *int64         `json:"revision"`
 	Modified  bool           `json:"modified"`
+
+	Name    *string              `json:"name"`
+	Group   *devices.GroupName   `json:"group"`
+	Circuit *devices.CircuitName `json:"circuit"`
+	Profile devices.ProfileName  `json:"profile"`
+	// Starts estimates when a device that waits for its circuit, or is flapping, is switched on.
+	Starts *time.Time `json:"starts"`
+	// Note is the lock's note, or the fault's cause.
+	Note *string `json:"note"`
+	devices.Readings
 }
 
 // Edge is a change of the wanted state.
@@ -115,11 +125,31 @@ func (c *Core) statusOf(u *unit) DeviceStatus {
 		Next:      c.nextEdge(u),
 		Revision:  revision.Number,
 		Modified:  revision.Modified,
+		Name:      unlessEmpty(u.Name),
+		Group:     unlessEmpty(u.Group),
+		Circuit:   unlessEmpty(u.Circuit),
+		Profile:   u.Profile,
+		Starts:    c.startOf(u),
+	}
+	if u.Lock != nil {
+		status.Note = unlessEmpty(u.Lock.Note)
+	} else if u.memory.Fault != nil {
+		status.Note = &u.memory.Fault.Cause
+	}
+	if u.meter != nil {
+		status.Readings = u.meter.Latest
 	}
 	if presence := u.relay.Presence(); presence != devices.Unannounced {
 		status.Online = new(presence == devices.Online)
 	}
 	return status
+}
+
+func unlessEmpty[T ~string](text T) *T {
+	if text == "" {
+		return nil
+	}
+	return &text
 }
 
 // Statuses describes every device, in order of id. It works in slices, so a

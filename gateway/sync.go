@@ -28,7 +28,14 @@ type StoredRevision struct {
 }
 
 func storedRevision(target store.Target, r store.Revision) StoredRevision {
-	return StoredRevision{Verb: VerbSchedule, Device: target.Name, Revision: *r.Number, Modified: r.Modified, Deleted: r.Deleted != 0}
+	shown := StoredRevision{Revision: *r.Number, Modified: r.Modified, Deleted: r.Deleted != 0}
+	switch target.Kind {
+	case store.KindDevice:
+		shown.Verb, shown.Device = VerbDevice, target.Name
+	case store.KindDeviceSchedule:
+		shown.Verb, shown.Device = VerbSchedule, target.Name
+	}
+	return shown
 }
 
 // Revisions lists every stored revision, in no order.

@@ -144,6 +144,10 @@ var steps = map[string]func(s *site, args []string){
 	},
 	// says DEVICE state|online PAYLOAD [retained]
 	"says": func(s *site, a []string) { s.say(a[0], a[1], a[2], len(a) > 3) },
+	// hear TOPIC PAYLOAD [retained]
+	"hear": func(s *site, a []string) {
+		s.core.Receive(gateway.Message{Topic: a[0], Payload: []byte(a[1]), Retained: len(a) > 2})
+	},
 	// deaf DEVICE N: it misses its next N commands
 	"deaf": func(s *site, a []string) { s.deaf[a[0]] = must(strconv.Atoi(a[1])) },
 	// disk full|ok
@@ -187,7 +191,9 @@ func (s *site) submit(verb gateway.Verb, payload string, answer func(gateway.Rep
 
 func (s *site) request(verb gateway.Verb, payload string) {
 	s.submit(verb, payload, func(r gateway.Reply) {
-		if !r.OK {
+		if r.Held {
+			s.note("refused: %s, held", r.Error.Code)
+		} else if !r.OK {
 			s.note("%s", strings.TrimSpace(fmt.Sprintf("refused: %s %s", r.Error.Code, r.Error.Field)))
 		}
 	})

@@ -68,6 +68,9 @@ func (c *Core) TrustClock() {
 	c.trust.trusted, c.trust.recordDue = true, true
 	c.clear(alertID{kind: AlertClock})
 	if !wasTrusted {
+		for _, u := range c.units {
+			u.freshHold = false
+		}
 		c.planDay()
 	}
 }

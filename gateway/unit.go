@@ -13,20 +13,25 @@ type unit struct {
 	memory       store.Memory
 	relay        devices.Relay
 	reason       devices.Reason
+	profile      *devices.Profile // nil if it cannot be spoken to
+	meter        *devices.Meter   // nil until it gives a reading
+	turn         *turn            // nil unless it waits for its circuit
 
 	timer  wheel.Handle
 	shown  uint64 // hash of the status last published
 	index  int32  // in Core.units
 	queues queueMark
 	alerts uint8 // a bit for each of watches
-	orphan bool
-	gone   bool
+	// freshHold says the hold was made on this untrusted clock, so it is timed by elapsed time.
+	freshHold bool
+	orphan    bool
+	gone      bool
 }
 
 func (c *Core) add(u *unit) {
 	u.index = int32(len(c.units))
 	c.units = append(c.units, u)
-	c.byTopic[c.commandTopic(u.Address)] = u
+	c.route(u)
 	if !u.orphan {
 		c.byID[u.ID] = u
 	}
@@ -39,7 +44,7 @@ func (c *Core) remove(u *unit) {
 	last.index, c.units[u.index] = u.index, last
 	c.units = c.units[:len(c.units)-1]
 
-	delete(c.byTopic, c.commandTopic(u.Address))
+	c.unroute(u)
 	if !u.orphan {
 		delete(c.byID, u.ID)
 	}

@@ -3,20 +3,38 @@ package gateway
 import (
 	"time"
 
+	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/store"
 )
 
+// DeleteDevice removes a device, or only its schedule.
+type DeleteDevice struct {
+	Device       devices.ID
+	Revision     *int64
+	OnlySchedule bool
+}
+
 func (del DeleteDevice) stage(d *draft) *Error {
 	row, missing := d.existing(del.Device)
-	if missing == nil && del.OnlySchedule && row.Schedule == nil {
+	targets := []store.Target{store.ScheduleOf(del.Device)}
+	switch {
+	case !del.OnlySchedule:
+		targets = append(targets, store.DetailsOf(del.Device))
+	case missing == nil && row.Schedule == nil:
 		missing = Errorf(CodeNotFound, "device", "device %q has no schedule of its own", del.Device)
 	}
-	if applies, err := d.admitDelete(store.ScheduleOf(del.Device), del.Revision, missing); !applies {
-		return err
+	for _, target := range targets {
+		if applies, err := d.admitDelete(target, del.Revision, missing); !applies {
+			return err
+		}
 	}
-	if del.OnlySchedule {
+	switch {
+	case del.OnlySchedule:
 		row.Schedule, row.QuietUntil = nil, time.Time{}
-	} else {
+	case row.Lock != nil:
+		return Errorf(CodeLocked, "device", "device %q is locked off; unlock it first", del.Device)
+	default:
+		d.end(row, endsFault|endsHold)
 		row = nil
 	}
 	d.setDevice(del.Device, row)

@@ -8,6 +8,13 @@ import (
 	"github.com/tapwheel/tapwheel/store"
 )
 
+// SetSchedule replaces a device's schedule, and creates the device if needed.
+type SetSchedule struct {
+	Device   devices.ID
+	Revision *int64
+	Schedule schedule.Schedule
+}
+
 func (s SetSchedule) stage(d *draft) *Error {
 	row := d.deviceOrNew(s.Device)
 	if applies, err := d.admit(store.ScheduleOf(s.Device), s.Revision, s.Schedule.Equal(row.Schedule)); !applies {

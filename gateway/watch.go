@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"slices"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -18,6 +19,9 @@ const (
 type finding struct {
 	well bool
 	due  instant // when the alert is due; never if it is not
+	// recheck, unless zero, is when the finding changes by itself.
+	recheck instant
+	detail  string
 }
 
 var (
@@ -30,6 +34,9 @@ var watches = [...]struct {
 	kind    AlertKind
 	examine func(*Core, *unit) finding
 }{
+	{AlertFault, (*Core).examineFault},
+	{AlertButton, (*Core).examineButton},
+	{AlertFlapping, (*Core).examineFlapping},
 	{AlertOffline, (*Core).examinePresence},
 	{AlertUnconfirmed, (*Core).examineConfirmation},
 }
@@ -39,14 +46,18 @@ func (c *Core) watch(u *unit) instant {
 	wake := never
 	for i, w := range watches {
 		bit := uint8(1) << i
-		switch f, stands := w.examine(c, u), u.alerts&bit != 0; {
+		f := w.examine(c, u)
+		if f.recheck != 0 {
+			wake = min(wake, f.recheck)
+		}
+		switch stands := u.alerts&bit != 0; {
 		case stands && f.well:
 			u.alerts &^= bit
 			c.clear(c.alertOn(u, w.kind))
 		case stands:
 		case f.due <= c.uptime:
 			u.alerts |= bit
-			c.raise(c.alertOn(u, w.kind), "")
+			c.raise(c.alertOn(u, w.kind), f.detail)
 		default:
 			wake = min(wake, f.due)
 		}
@@ -54,11 +65,39 @@ func (c *Core) watch(u *unit) instant {
 	return wake
 }
 
+func (*Core) examineFault(u *unit) finding {
+	if u.memory.Fault == nil {
+		return well
+	}
+	return finding{detail: u.memory.Fault.Cause}
+}
+
+func (*Core) examineButton(u *unit) finding {
+	if u.memory.Hold == nil || u.memory.Hold.State != devices.Off {
+		return well
+	}
+	return finding{}
+}
+
+// flapMemory is how long after a start a device must last to clear its alert.
+const flapMemory = 5 * time.Minute
+
+func (c *Core) examineFlapping(u *unit) finding {
+	switch {
+	case u.relay.Flapping(c.uptime):
+		return finding{recheck: u.relay.CalmAt()}
+	case c.uptime < flapMemory && u.alerts != 0:
+		return finding{due: never, recheck: flapMemory}
+	}
+	return well
+}
+
+// examinePresence leaves the devices behind a dead bridge to the bridge's alert.
 func (c *Core) examinePresence(u *unit) finding {
 	switch presence := u.relay.Presence(); {
 	case presence == devices.Online || u.relay.Confirmed():
 		return well
-	case presence == devices.Offline && c.deviceLinkUp:
+	case presence == devices.Offline && c.deviceLinkUp && !u.relay.CutOff():
 		return finding{due: u.relay.OfflineSince() + offlineAfter}
 	}
 	return unknown
@@ -69,6 +108,8 @@ func (c *Core) examineConfirmation(u *unit) finding {
 	switch since, waiting := u.relay.WaitingSince(); {
 	case u.relay.Confirmed() || u.relay.Wanted() == devices.None || u.relay.Presence() == devices.Offline:
 		return well
+	case u.profile == nil:
+		return finding{detail: "nothing can be sent, as the profile " + string(u.Profile) + " is not configured, or now gives two devices one topic"}
 	case waiting && c.deviceLinkUp:
 		return finding{due: since + unconfirmedAfter}
 	}
@@ -93,6 +134,15 @@ func (c *Core) unwatch(u *unit) {
 
 // adopt hands a stored alert to its unit, or clears it if that has gone.
 func (c *Core) adopt(a *store.Alert) {
+	if a.Device == "" {
+		hasHub := func(p *devices.Profile) bool {
+			return c.routes.hubs[devices.Address{Profile: p.Name, Topic: a.Subject}] != nil
+		}
+		if AlertKind(a.Kind) == AlertOffline && !slices.ContainsFunc(c.routes.profiles, hasHub) {
+			c.clear(idOf(a))
+		}
+		return
+	}
 	u := c.byID[a.Device]
 	if a.Subject != "" {
 		u = c.byTopic[a.Subject]

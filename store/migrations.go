@@ -48,6 +48,9 @@ var migrations = []string{
 		digest BLOB NOT NULL,
 		at     INTEGER NOT NULL
 	) STRICT;`,
+
+	`-- Devices gain name, group, circuit, watts, lock, fault and hold.
+	SELECT 1;`,
 }
 
 // Reasons for which a sound SQLite file is refused.

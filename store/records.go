@@ -14,13 +14,40 @@ import (
 type Device struct {
 	ID devices.ID `json:"-"`
 	devices.Address
-	Schedule *schedule.Schedule `json:"schedule,omitempty"`
+	Name     string              `json:"name,omitempty"`
+	Group    devices.GroupName   `json:"group,omitempty"`
+	Circuit  devices.CircuitName `json:"circuit,omitempty"`
+	Watts    int32               `json:"watts,omitempty"`
+	Lock     *Lock               `json:"lock,omitempty"`
+	Schedule *schedule.Schedule  `json:"schedule,omitempty"`
 	// QuietUntil is when a schedule applied at its next edge takes effect.
 	QuietUntil time.Time `json:"quiet_until,omitzero"`
 }
 
+// Lock keeps a device off for a repair.
+type Lock struct {
+	Since time.Time `json:"since"`
+	Note  string    `json:"note,omitempty"`
+}
+
+// Fault is an overload or overheating that a device reported.
+type Fault struct {
+	Since time.Time `json:"since"`
+	Cause string    `json:"cause"`
+}
+
+// Hold is what a person chose at a device's button.
+type Hold struct {
+	State devices.State `json:"state"`
+	Since time.Time     `json:"since"`
+	// Until is zero for an off that lasts until someone ends it.
+	Until time.Time `json:"until,omitzero"`
+}
+
 // Memory is what the gateway must remember of a device's own doings.
 type Memory struct {
+	Fault *Fault `json:"fault,omitempty"`
+	Hold  *Hold  `json:"hold,omitempty"`
 	// Owed says the gateway may have left the device on. It is not set while an
 	// enabled schedule implies as much, which spares the disk a write an edge.
 	Owed bool `json:"owed,omitempty"`
@@ -46,6 +73,7 @@ type TargetKind string
 
 // The kinds.
 const (
+	KindDevice         TargetKind = "device"
 	KindDeviceSchedule TargetKind = "device_schedule"
 )
 
@@ -54,6 +82,9 @@ type Target struct {
 	Kind TargetKind
 	Name string
 }
+
+// DetailsOf is the target that stands for what the device verb sets.
+func DetailsOf(id devices.ID) Target { return Target{KindDevice, string(id)} }
 
 // ScheduleOf is the target that stands for a device's own schedule.
 func ScheduleOf(id devices.ID) Target { return Target{KindDeviceSchedule, string(id)} }

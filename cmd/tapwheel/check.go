@@ -6,25 +6,28 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/tapwheel/tapwheel/devices"
 )
 
 // checked is what check prints. It holds no secrets.
 type checked struct {
-	ID            string   `json:"id"`
-	Timezone      string   `json:"timezone"`
-	File          string   `json:"file"`
-	StateDir      string   `json:"state_dir"`
-	LocalBroker   string   `json:"local_broker"`
-	Logins        int      `json:"logins"`
-	CloudBrokers  []string `json:"cloud_brokers"`
-	ScheduleTopic string   `json:"schedule_topic"`
+	ID            string                `json:"id"`
+	Timezone      string                `json:"timezone"`
+	File          string                `json:"file"`
+	StateDir      string                `json:"state_dir"`
+	LocalBroker   string                `json:"local_broker"`
+	Logins        int                   `json:"logins"`
+	CloudBrokers  []string              `json:"cloud_brokers"`
+	Profiles      []devices.ProfileName `json:"profiles"`
+	ScheduleTopic string                `json:"schedule_topic"`
 }
 
 func checkCommand(o *options) *cobra.Command {
 	return o.withJSON(&cobra.Command{
 		Use:   "check",
 		Short: "Validate the configuration",
-		Long:  "Validate the configuration, read the password and certificate files that it names,\nand print its main settings. Nothing is started or written.",
+		Long:  "Validate the configuration, read the password and certificate files that it names,\ntry each profile on its samples, and print its main settings.\nNothing is started or written.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			cfg, err := o.config()
@@ -38,6 +41,7 @@ func checkCommand(o *options) *cobra.Command {
 				ID: cfg.ID, Timezone: cfg.Zone.String(), File: cfg.Path, StateDir: cfg.StateDir,
 				LocalBroker: cmp.Or(cfg.Local.URL, "embedded, on "+cfg.Local.Listen),
 				Logins:      len(cfg.Local.Logins), CloudBrokers: []string{},
+				Profiles:      cfg.Profiles.Names(),
 				ScheduleTopic: cfg.Prefix() + "/request/schedule",
 			}
 			if cfg.Cloud != nil {
@@ -54,6 +58,7 @@ func checkCommand(o *options) *cobra.Command {
 				{"local broker", c.LocalBroker},
 				{"logins", fmt.Sprint(c.Logins)},
 				{"cloud broker", cmp.Or(strings.Join(c.CloudBrokers, ", "), "none, so requests use the local one")},
+				{"profiles", strings.Trim(fmt.Sprint(c.Profiles), "[]")},
 				{"schedule topic", c.ScheduleTopic},
 			})
 		},

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -26,8 +27,15 @@ func readRequest(cmd *cobra.Command, name string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(input, protocol.MaxBytes+1))
 }
 
-// send submits a request, and prints its reply: as it came for --json, else
-// through describe. A refusal is also an error.
+// payload is a request made from flags. The gateway checks it as it does any other.
+type payload map[string]any
+
+func (p payload) encode() []byte {
+	text, _ := json.Marshal(p) // it holds only strings, numbers, booleans and times
+	return text
+}
+
+// send submits a request, and shows its reply.
 func (o *options) send(cmd *cobra.Command, verb gateway.Verb, payload []byte, describe func(io.Writer, gateway.Outcome) error) error {
 	client, err := o.client()
 	if err != nil {
@@ -37,6 +45,11 @@ func (o *options) send(cmd *cobra.Command, verb gateway.Verb, payload []byte, de
 	if err != nil {
 		return err
 	}
+	return o.show(cmd, reply, describe)
+}
+
+// show prints a reply: as it came for --json, else through describe. A refusal is also an error.
+func (o *options) show(cmd *cobra.Command, reply gateway.Reply, describe func(io.Writer, gateway.Outcome) error) (err error) {
 	if o.json {
 		err = writeJSON(cmd.OutOrStdout(), reply)
 	} else if reply.OK {

@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -74,27 +74,79 @@ func writeAlerts(w io.Writer, g gateway.Status) error {
 	return err
 }
 
+// column is one column of the table of devices. An optional one is left out
+// if no device has a value in it.
+type column struct {
+	title    string
+	optional bool
+	cell     func(gateway.DeviceStatus) string
+}
+
+var columns = []column{
+	{"DEVICE", false, func(s gateway.DeviceStatus) string { return string(s.Device) }},
+	{"NAME", true, func(s gateway.DeviceStatus) string { return cellOf(s.Name) }},
+	{"GROUP", true, func(s gateway.DeviceStatus) string { return cellOf(s.Group) }},
+	{"WANTED", false, func(s gateway.DeviceStatus) string { return stateCell(s.Wanted) }},
+	{"REASON", false, func(s gateway.DeviceStatus) string { return string(s.Reason) }},
+	{"REPORTED", false, func(s gateway.DeviceStatus) string { return stateCell(s.Reported) }},
+	{"CONFIRMED", false, func(s gateway.DeviceStatus) string { return yesNo(s.Confirmed) }},
+	{"ONLINE", false, onlineCell},
+	{"POWER", true, powerCell},
+	{"REVISION", false, revisionCell},
+	{"NEXT", false, nextCell},
+	{"NOTE", true, func(s gateway.DeviceStatus) string { return cellOf(s.Note) }},
+}
+
 func writeDevices(w io.Writer, statuses ...gateway.DeviceStatus) error {
-	rows := [][]string{{"DEVICE", "WANTED", "REASON", "REPORTED", "CONFIRMED", "ONLINE", "REVISION", "NEXT"}}
-	for _, s := range statuses {
-		online, revision, next := unknown, unknown, unknown
-		if s.Online != nil {
-			online = yesNo(*s.Online)
+	rows := make([][]string, 1+len(statuses))
+	for _, c := range columns {
+		if c.optional && !slices.ContainsFunc(statuses, func(s gateway.DeviceStatus) bool { return c.cell(s) != unknown }) {
+			continue
 		}
-		if s.Revision != nil {
-			revision = strconv.FormatInt(*s.Revision, 10)
+		rows[0] = append(rows[0], c.title)
+		for i, s := range statuses {
+			rows[i+1] = append(rows[i+1], c.cell(s))
 		}
-		if s.Modified {
-			revision += " (modified)"
-		}
-		if s.Next != nil {
-			next = s.Next.State.String() + " " + formatInstant(s.Next.At)
-		}
-		rows = append(rows, []string{
-			string(s.Device), stateCell(s.Wanted), string(s.Reason), stateCell(s.Reported), yesNo(s.Confirmed), online, revision, next,
-		})
 	}
 	return writeTable(w, rows)
+}
+
+func cellOf[T any](value *T) string {
+	if value == nil {
+		return unknown
+	}
+	return fmt.Sprint(*value)
+}
+
+func onlineCell(s gateway.DeviceStatus) string {
+	if s.Online == nil {
+		return unknown
+	}
+	return yesNo(*s.Online)
+}
+
+func powerCell(s gateway.DeviceStatus) string {
+	if !s.Power.Known {
+		return unknown
+	}
+	return fmt.Sprintf("%.0f W", s.Power.Value)
+}
+
+func revisionCell(s gateway.DeviceStatus) string {
+	if s.Modified {
+		return cellOf(s.Revision) + " (modified)"
+	}
+	return cellOf(s.Revision)
+}
+
+func nextCell(s gateway.DeviceStatus) string {
+	switch {
+	case s.Starts != nil:
+		return "starts " + formatInstant(*s.Starts)
+	case s.Next != nil:
+		return s.Next.State.String() + " " + formatInstant(s.Next.At)
+	}
+	return unknown
 }
 
 func stateCell(state devices.State) string {

@@ -24,12 +24,11 @@ type Config struct {
 	StateDir string
 	Local    Local
 	// Cloud is nil when the local broker also carries requests.
-	Cloud *Cloud
-	Retry Retry
+	Cloud    *Cloud
+	Policy   devices.Policy
+	Profiles devices.Profiles
+	Staggers map[devices.CircuitName]time.Duration
 }
-
-// Retry is the back-off for repeating an unconfirmed command.
-type Retry struct{ First, Max time.Duration }
 
 // Prefix is the start of every topic that belongs to this gateway.
 func (c *Config) Prefix() string { return "tapwheel/" + c.ID }
@@ -95,8 +94,8 @@ func (h host) resolve(path string, f file) (c *Config, err error) {
 	if c.Cloud, err = resolveCloud(path, f); err != nil {
 		return nil, err
 	}
-	if c.Retry, err = f.Retry.resolve(); err != nil {
-		return nil, fmt.Errorf("retry.%w", err)
+	if err := c.resolveDevices(f); err != nil {
+		return nil, err
 	}
 	return c, nil
 }
@@ -128,19 +127,6 @@ func besideFile(configPath, written string) (string, error) {
 		return filepath.Clean(written), nil
 	}
 	return filepath.Join(filepath.Dir(configPath), written), nil
-}
-
-func (s retrySection) resolve() (r Retry, err error) {
-	if r.First, err = duration(s.First, 2*time.Second); err != nil {
-		return r, fmt.Errorf("first: %w", err)
-	}
-	if r.Max, err = duration(s.Max, 5*time.Minute); err != nil {
-		return r, fmt.Errorf("max: %w", err)
-	}
-	if r.Max < r.First {
-		return r, fmt.Errorf("max: %s is shorter than retry.first, %s; raise it, or lower retry.first", r.Max, r.First)
-	}
-	return r, nil
 }
 
 func duration(written *string, fallback time.Duration) (time.Duration, error) {

@@ -46,6 +46,10 @@ func mustLoad(t *testing.T, text string) *Config {
 }
 
 var mistakes = map[string]string{
+	"[button]\npolicy = 'ignore'":                      "button.policy",
+	"[circuits.east]\nstagger = 2":                     "circuits.east.stagger",
+	"[profiles.tasmota]\non = '1'":                     "is built in",
+	"[profiles.a.reads.b]\ntopics = 'a/{topic}'":       "profiles.a.on",
 	"timezone = 'UTC'\n[cloud]\nurl = 'mqtt://a'":      "id: [cloud] needs it",
 	"id = 'a'\n[cloud]\nurl = 'mqtt://a'":              "timezone: [cloud] needs it",
 	site + "[cloud]":                                   "cloud.url: is missing",
@@ -166,13 +170,17 @@ func TestEveryKeyIsInTheExampleFileAndHasAnExample(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	profiles, err := os.ReadFile("../../docs/devices/custom.md")
+	if err != nil {
+		t.Fatal(err)
+	}
 	mustLoad(t, string(example))
 	if _, err := decode(regexp.MustCompile(`(?m)^#(\S)`).ReplaceAllString(string(example), "$1")); err != nil {
 		t.Errorf("with every key uncommented: %v", err)
 	}
 	for todo := rootKey.children(); len(todo) > 0; todo = append(todo[1:], todo[0].children()...) {
-		if k := todo[0]; !k.isTable() && (k.sample == "" || !strings.Contains(string(example), k.name()+" = ")) {
-			t.Errorf("%s lacks an example tag, or a line in the example file", k.path)
+		if k := todo[0]; !k.isTable() && (k.sample == "" || !strings.Contains(string(example), k.name()+" = ") && !strings.Contains(string(profiles), "`"+k.name()+"`")) {
+			t.Errorf("%s lacks an example tag, or a line in the example file or the page on profiles", k.path)
 		}
 	}
 }

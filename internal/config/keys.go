@@ -8,19 +8,12 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
+
+	"github.com/tapwheel/tapwheel/devices"
 )
 
 // list is a list of strings. One string alone is a list of one.
-type list []string
-
-// UnmarshalTOML takes a value that key.check has passed.
-func (l *list) UnmarshalTOML(value any) error {
-	*l = list{}
-	for _, item := range itemsOf(value) {
-		*l = append(*l, item.(string))
-	}
-	return nil
-}
+type list = devices.Words
 
 func itemsOf(value any) []any {
 	if items, ok := value.([]any); ok {

@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"sync"
 
-	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/store"
@@ -79,6 +78,6 @@ func settingsOf(o Options, links brokers) gateway.Settings {
 	cfg := o.Config
 	return gateway.Settings{
 		ID: cfg.ID, Version: o.Version, Zone: cfg.Zone, Log: o.Log, HasCloud: links.hasCloud,
-		Policy: devices.Policy{RetryFirst: cfg.Retry.First, RetryMax: cfg.Retry.Max},
+		Policy: cfg.Policy, Profiles: cfg.Profiles, Staggers: cfg.Staggers,
 	}
 }

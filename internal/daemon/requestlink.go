@@ -70,7 +70,7 @@ func (t *requestTalk) submit(m link.Message) <-chan gateway.Reply {
 		t.log.Warn("ignored a retained request; publish requests without the retain flag", "topic", m.Topic)
 		return nil
 	}
-	request, refusal := protocol.Parse(gateway.Verb(verb), m.Payload)
+	request, refusal := protocol.ParseQueued(gateway.Verb(verb), m.Payload)
 	if refusal == nil {
 		return t.gateway.Submit(request)
 	}

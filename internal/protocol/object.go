@@ -81,5 +81,5 @@ func (o object) child(key string) value {
 	if o.path != "" {
 		key = o.path + "." + key
 	}
-	return value{path: key, problem: o.problem}
+	return value{path: key, parsing: o.parsing}
 }

@@ -22,6 +22,8 @@ const (
 // verbs gives the reader of one payload, or one item, of each verb.
 var verbs = map[gateway.Verb]func(object) gateway.Change{
 	gateway.VerbSchedule: readSchedule,
+	gateway.VerbDevice:   readDevice,
+	gateway.VerbLock:     readLock,
 	gateway.VerbDelete:   readDelete,
 	gateway.VerbSync:     nil, // it has no payload
 }
@@ -30,6 +32,16 @@ var verbs = map[gateway.Verb]func(object) gateway.Change{
 // if it could be read, the request_id, so that the refusal can be addressed.
 // The size of an error does not depend on the size of the input.
 func Parse(verb gateway.Verb, payload []byte) (gateway.Request, *gateway.Error) {
+	return parse(verb, payload, &parsing{})
+}
+
+// ParseQueued is Parse for a request that may have waited in a broker's queue.
+// One that could do harm by acting late must then say when it expires.
+func ParseQueued(verb gateway.Verb, payload []byte) (gateway.Request, *gateway.Error) {
+	return parse(verb, payload, &parsing{queued: true})
+}
+
+func parse(verb gateway.Verb, payload []byte, state *parsing) (gateway.Request, *gateway.Error) {
 	text := decodeText(payload)
 	request := gateway.Request{ID: findRequestID(text), Verb: gateway.Verb(clip(string(verb), maxName))}
 	read, known := verbs[verb]
@@ -43,8 +55,7 @@ func Parse(verb gateway.Verb, payload []byte) (gateway.Request, *gateway.Error) 
 		return request, err
 	}
 
-	var problem firstProblem
-	root := value{raw: text, problem: &problem}
+	root := value{raw: text, parsing: state}
 	if root.kind() == kindList {
 		root.fail(`the request is a list; send several payloads as {"items": [...]}`)
 	}
@@ -56,14 +67,14 @@ func Parse(verb gateway.Verb, payload []byte) (gateway.Request, *gateway.Error) 
 	} else if request.Listed = body.has("items"); request.Listed {
 		body.allow("items")
 		for _, item := range body.need("items", "a list of payloads").list(MaxItems) {
-			if problem.err == nil {
+			if state.err == nil {
 				changes = append(changes, read(item.object()))
 			}
 		}
 	} else {
 		changes = append(changes, read(body))
 	}
-	if problem.err == nil {
+	if state.err == nil {
 		request.Changes = changes
 	}
 	if request.ID != "" {
@@ -72,14 +83,14 @@ func Parse(verb gateway.Verb, payload []byte) (gateway.Request, *gateway.Error) 
 		hash.Write(payload)
 		copy(request.Digest[:], hash.Sum(nil))
 	}
-	return request, problem.err
+	return request, state.err
 }
 
 // findRequestID works on a malformed request too, up to the point of damage.
 func findRequestID(text []byte) string {
 	for key, raw := range members(text) {
 		if strings.EqualFold(key, "request_id") {
-			return readRequestID(value{raw: raw, problem: new(firstProblem)})
+			return readRequestID(value{raw: raw, parsing: new(parsing)})
 		}
 	}
 	return ""

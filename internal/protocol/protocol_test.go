@@ -92,7 +92,7 @@ func TestInvalidRequestsNameFieldAndCause(t *testing.T) {
 		verb                 gateway.Verb
 		payload, field, says string
 	}{
-		{"reboot", `{}`, "", "delete, schedule"},
+		{"reboot", `{}`, "", "use one of"},
 		{"schedule", " \n", "", "empty"},
 		{"schedule", "{\n \"device\": \"a\",\n}", "", "line 3, column 1"},
 		{"schedule", `{“device”:"a"}`, "", `unexpected "“"`},

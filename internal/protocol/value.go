@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tapwheel/tapwheel/gateway"
 )
@@ -16,16 +17,19 @@ const (
 	maxMessage = 600
 )
 
-// firstProblem keeps the first thing found wrong with a request. Readers carry
-// on with zero values after one, so they need no error checks of their own.
-type firstProblem struct{ err *gateway.Error }
+// parsing is the reading of one request. It keeps the first thing found wrong;
+// readers carry on with zero values after that, so they need no checks of their own.
+type parsing struct {
+	err    *gateway.Error
+	queued bool
+}
 
 // value is a piece of valid JSON and its place in the request. One that is
 // missing or null reads as the zero value.
 type value struct {
 	path    string // such as items[2].windows[0].on
 	raw     json.RawMessage
-	problem *firstProblem
+	parsing *parsing
 }
 
 // kind is a JSON type, as an error message names it.
@@ -63,8 +67,8 @@ func (v value) kind() kind {
 func (v value) given() bool { return v.kind() != kindNull }
 
 func (v value) refuse(code gateway.Code, format string, args ...any) {
-	if v.problem.err == nil {
-		v.problem.err = &gateway.Error{Code: code, Field: v.path, Message: clip(fmt.Sprintf(format, args...), maxMessage)}
+	if v.parsing.err == nil {
+		v.parsing.err = &gateway.Error{Code: code, Field: v.path, Message: clip(fmt.Sprintf(format, args...), maxMessage)}
 	}
 }
 
@@ -126,6 +130,26 @@ func (v value) wholeNumber() *int64 {
 	return &n
 }
 
+// instant gives the zero time for a value that is not there.
+func (v value) instant() time.Time {
+	if !v.given() {
+		return time.Time{}
+	}
+	t, err := time.Parse(time.RFC3339, strings.ToUpper(strings.TrimSpace(v.text())))
+	if err != nil || t.Year() < 1970 || t.Year() > 2200 {
+		v.fail(`%s is not an instant; write one with its offset, such as "2026-09-01T18:00:00+08:00"`, v.describe())
+	}
+	return t.UTC()
+}
+
+// optional gives nil for a value that is not there.
+func optional[T any](v value, read func(value) T) *T {
+	if !v.given() {
+		return nil
+	}
+	return new(read(v))
+}
+
 func (v value) list(limit int) []value {
 	var raws []json.RawMessage
 	v.decode(kindList, &raws)
@@ -135,7 +159,7 @@ func (v value) list(limit int) []value {
 	}
 	entries := make([]value, len(raws))
 	for i, raw := range raws {
-		entries[i] = value{path: v.path + "[" + strconv.Itoa(i) + "]", raw: raw, problem: v.problem}
+		entries[i] = value{path: v.path + "[" + strconv.Itoa(i) + "]", raw: raw, parsing: v.parsing}
 	}
 	return entries
 }

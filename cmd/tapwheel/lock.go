@@ -1,0 +1,79 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/internal/control"
+)
+
+// lockPatience is how long lock waits for the device to confirm that it is off.
+const lockPatience = 10 * time.Second
+
+func lockCommand(o *options) *cobra.Command {
+	var note string
+	cmd := &cobra.Command{
+		Use:   "lock DEVICE",
+		Short: "Keep a device off for a repair",
+		Long: `Keep a device off until it is unlocked, whatever its schedule or its button says.
+This fails unless the device confirms within 10 seconds; the lock stands either way.
+A lock is not electrical isolation: unplug the device before opening it.`,
+		Example: `  tapwheel lock lobby-1 --note "descaling"`,
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			client, err := o.client()
+			if err != nil {
+				return err
+			}
+			reply, err := client.Request(cmd.Context(), gateway.VerbLock, payload{"device": args[0], "locked": true, "note": note}.encode())
+			if err != nil {
+				return err
+			}
+			var unconfirmed error
+			if reply.OK {
+				unconfirmed = awaitOff(cmd.Context(), client, reply.Status)
+			}
+			if err := cmp.Or(o.show(cmd, reply, describeDevice), unconfirmed); err != nil {
+				return err
+			}
+			cmd.PrintErrln("locked, and confirmed off. This is not electrical isolation: unplug it before opening it.")
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&note, "note", "", "`TEXT` that says why, shown in the status")
+	return o.withJSON(cmd)
+}
+
+// awaitOff keeps status up to date until the device confirms that it is off.
+func awaitOff(ctx context.Context, client control.Client, status *gateway.DeviceStatus) error {
+	for deadline := time.Now().Add(lockPatience); !status.Confirmed || status.Wanted != devices.Off; {
+		if time.Now().After(deadline) {
+			return fmt.Errorf("%s is locked, but has NOT confirmed that it is off; treat it as live", status.Device)
+		}
+		time.Sleep(50 * time.Millisecond)
+		latest, err := client.DeviceStatus(ctx, string(status.Device))
+		if err != nil {
+			return fmt.Errorf("%s is locked, but may still be on: %w", status.Device, err)
+		}
+		*status = latest.Devices[0]
+	}
+	return nil
+}
+
+func unlockCommand(o *options) *cobra.Command {
+	return o.withJSON(&cobra.Command{
+		Use:   "unlock DEVICE",
+		Short: "End a device's lock or fault",
+		Long:  "End a device's lock, and any fault that it reported. It may switch on at once.",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return o.send(cmd, gateway.VerbLock, payload{"device": args[0], "locked": false}.encode(), describeDevice)
+		},
+	})
+}

@@ -1,0 +1,125 @@
+package devices
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// compile checks a spec. Its errors start with the key at fault.
+func compile(name ProfileName, prefix string, spec Spec) (*Profile, error) {
+	p := &Profile{Name: name, Spec: spec}
+	if err := p.compileCommands(prefix); err != nil {
+		return nil, err
+	}
+	for _, key := range slices.Sorted(maps.Keys(spec.Reads)) {
+		if err := p.compileRead(key, prefix); err != nil {
+			return nil, fmt.Errorf("reads.%s.%w", key, err)
+		}
+	}
+	if !slices.ContainsFunc(slices.Collect(maps.Values(spec.Reads)), func(r ReadSpec) bool { return len(r.On) > 0 && len(r.Off) > 0 }) {
+		return nil, errors.New("reads: none has both on and off, so no command could be confirmed; add one")
+	}
+	for _, key := range slices.Sorted(maps.Keys(spec.Samples)) {
+		if err := p.checkSample(spec.Samples[key], prefix); err != nil {
+			return nil, fmt.Errorf("samples.%s: %w", key, err)
+		}
+	}
+	return p, nil
+}
+
+func (p *Profile) compileCommands(prefix string) (err error) {
+	spec := &p.Spec
+	if spec.On == "" || spec.Off == "" || spec.On == spec.Off || spec.OnUntil == spec.Off {
+		return errors.New("on: on and off need a payload each, and different ones; a command sets a state and never toggles")
+	}
+	if p.command, err = parsePattern(spec.CommandTopic, prefix, varTopic, varDevice); err != nil {
+		return fmt.Errorf("command_topic: %w", err)
+	}
+	if spec.QueryTopic != "" {
+		if p.query, err = parsePattern(spec.QueryTopic, prefix, p.command.variable); err != nil {
+			return fmt.Errorf("query_topic: %w", err)
+		}
+	}
+	if p.UsesID() && spec.RootLevels != 0 {
+		return errors.New("root_levels: needs topics made from {topic}; remove it")
+	}
+	always := []variable{varDevice, varTopic, varReason, varAt}
+	for _, payload := range []struct {
+		key, text string
+		into      *template
+		extra     []variable
+	}{
+		{"on", spec.On, &p.on, nil},
+		{"on_until", spec.OnUntil, &p.onUntil, []variable{varUntil, varSeconds}},
+		{"off", spec.Off, &p.off, nil},
+		{"query", spec.Query, &p.asked, nil},
+	} {
+		if *payload.into, err = parseTemplate(payload.text, slices.Concat(always, payload.extra)...); err != nil {
+			return fmt.Errorf("%s: %w", payload.key, err)
+		}
+	}
+	return nil
+}
+
+func (p *Profile) compileRead(name, prefix string) error {
+	r := read{name: name, ReadSpec: p.Spec.Reads[name]}
+	words := slices.Concat(r.On, r.Off, r.Online, r.Offline, r.Fault)
+	switch _, knownUnit := units[r.Unit]; {
+	case len(r.Topics) == 0:
+		return errors.New("topics: is missing; list the topics that carry this value")
+	case r.Unit != "" && !knownUnit:
+		return fmt.Errorf("unit: %.20q is not known; use one of %s", r.Unit, strings.Join(slices.Sorted(maps.Keys(units)), ", "))
+	case r.Unit == "" && len(words) == 0:
+		return errors.New("on: the value has no meaning; give on and off, online and offline, fault, or unit")
+	case slices.ContainsFunc(r.On, func(word string) bool { return hasWord(r.Off, word) }):
+		return errors.New("off: has a word that on has too; keep it in one")
+	}
+	if len(r.Keys) == 0 {
+		r.Keys = []string{""}
+	}
+	allowed := []variable{p.command.variable}
+	if p.Spec.RootLevels != 0 {
+		allowed = append(allowed, varRoot)
+	}
+	for _, text := range r.Topics {
+		topic, err := parsePattern(text, prefix, allowed...)
+		switch {
+		case err != nil:
+			return fmt.Errorf("topics: %w", err)
+		case topic == p.command:
+			return errors.New("topics: has the command topic, so the gateway would confirm its own commands; list the device's topic")
+		case r.Bridge && topic.variable != varRoot:
+			return errors.New("bridge: needs topics made from {root}; set root_levels")
+		}
+		at := slices.IndexFunc(p.sources, func(s *Source) bool { return s.topic == topic })
+		if at < 0 {
+			at, p.sources = len(p.sources), append(p.sources, &Source{topic: topic})
+		}
+		p.sources[at].reads = append(p.sources[at].reads, r)
+	}
+	return nil
+}
+
+// checkSample takes a sample's topic as written in reads, or as a real device's.
+func (p *Profile) checkSample(sample SampleSpec, prefix string) error {
+	var got Reading
+	heard := false
+	for source := range p.Match(strings.ReplaceAll(sample.Topic, string(varPrefix), prefix)) {
+		heard = true
+		got = cmp.Or(got, source.Read([]byte(sample.Payload)))
+	}
+	if !heard {
+		return fmt.Errorf("no read listens on %.80q; add the topic to one", sample.Topic)
+	}
+	parts := func(text string) []string {
+		return slices.Sorted(strings.SplitSeq(strings.ToLower(strings.ReplaceAll(text, " ", "")), ","))
+	}
+	if !slices.Equal(parts(got.String()), parts(sample.Means)) {
+		return fmt.Errorf("is read as %q, not %.80q; mend the reads or the sample", got, sample.Means)
+	}
+	return nil
+}

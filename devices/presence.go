@@ -1,0 +1,65 @@
+package devices
+
+import "time"
+
+// Presence is whether the device can be reached, as far as it or its bridge says.
+func (r *Relay) Presence() Presence {
+	if r.cutOff {
+		return Offline
+	}
+	return r.presence
+}
+
+// CutOff says that the device's bridge is offline.
+func (r *Relay) CutOff() bool { return r.cutOff }
+
+// OfflineSince is meaningful while the device itself says it is offline.
+func (r *Relay) OfflineSince() time.Duration { return r.offlineSince }
+
+// Announce takes the device's word on its connection. A retained one counts
+// only until something newer is known.
+func (r *Relay) Announce(now time.Duration, presence Presence, retained bool, policy *Policy) {
+	was := r.presence
+	r.announces = true
+	if retained && (was != Unannounced || (r.live && presence == Offline)) {
+		return
+	}
+	r.presence = presence
+	switch {
+	case presence == Offline:
+		r.forget()
+		if was != Offline {
+			r.offlineSince = now
+		}
+	case !retained:
+		r.waiting = r.waiting && was != Offline
+		r.returned(now, policy)
+	}
+}
+
+// AnnounceBridge takes the word of the bridge in front of the device. That it
+// is online says nothing of the device, but may follow a restart of both.
+func (r *Relay) AnnounceBridge(now time.Duration, presence Presence, retained bool, policy *Policy) {
+	was := r.cutOff
+	if r.cutOff = presence == Offline; r.cutOff {
+		r.forget()
+	} else if was || !retained {
+		r.waiting = false
+		r.returned(now, policy)
+	}
+}
+
+func (r *Relay) forget() { r.reported, r.live, r.confirmed = None, false, false }
+
+// returned handles a device that has connected anew, and so may have restarted.
+func (r *Relay) returned(now time.Duration, policy *Policy) {
+	r.unsettled, r.live = now, false
+	r.fallBack(now, policy)
+}
+
+// Reconnected says the gateway has a new connection, and so may have missed
+// anything that the device said.
+func (r *Relay) Reconnected(now time.Duration) {
+	r.presence, r.cutOff, r.live, r.waiting, r.sentOn = Unannounced, false, false, false, false
+	r.Resend(now)
+}

@@ -1,0 +1,128 @@
+package devices
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+)
+
+// ProfileName names a kind of device.
+type ProfileName string
+
+// Native is the profile of devices that speak tapwheel's own messages.
+const Native ProfileName = "native"
+
+// Address is where a device is reached. Where a profile's topics are made from
+// the id, Topic is the id.
+type Address struct {
+	Profile ProfileName `json:"profile"`
+	Topic   string      `json:"topic"`
+}
+
+// Profile is how one kind of device is spoken to. It never changes.
+type Profile struct {
+	Name ProfileName
+	Spec Spec
+
+	command, query          pattern
+	on, onUntil, off, asked template
+	sources                 []*Source
+}
+
+// UsesID says the profile's topics are made from the id, so a device has no topic of its own.
+func (p *Profile) UsesID() bool { return p.command.variable == varDevice }
+
+// CarriesUntil says that an on tells the device when it ends.
+func (p *Profile) CarriesUntil() bool { return p.Spec.OnUntil != "" }
+
+// CheckTopic reports why a device of this profile cannot have a topic.
+func (p *Profile) CheckTopic(topic string) error {
+	example := ""
+	if p.Spec.TopicExample != "" {
+		example = fmt.Sprintf(", such as %q", p.Spec.TopicExample)
+	}
+	if topic == "" {
+		return fmt.Errorf("is missing; a %s device needs its topic%s", p.Name, example)
+	}
+	if err := checkTopicText(topic); err != nil {
+		return err
+	}
+	switch {
+	case slices.Contains(p.Spec.GroupTopics, topic):
+		return fmt.Errorf("%q reaches every %s device; give this one's own topic%s", topic, p.Name, example)
+	case p.Spec.RootLevels != 0 && p.Root(topic) == "":
+		return fmt.Errorf("%q has too few levels; give the whole topic%s", topic, example)
+	case p.command.before == "" && strings.HasPrefix(topic+"/", "tapwheel/"):
+		return fmt.Errorf("%q lies among the gateways' own topics; use one outside tapwheel/", topic)
+	}
+	return nil
+}
+
+// Root gives the start of a topic that its device shares with a bridge or
+// with its own sensors; "" if there is none.
+func (p *Profile) Root(topic string) string {
+	keep := int(p.Spec.RootLevels)
+	if keep < 0 {
+		keep += levels(topic)
+	}
+	if keep <= 0 || keep >= levels(topic) {
+		return ""
+	}
+	return strings.Join(strings.Split(topic, "/")[:keep], "/")
+}
+
+// CommandTopic is where the device with a topic listens.
+func (p *Profile) CommandTopic(topic string) string { return p.command.fill(topic) }
+
+// Payload words a command.
+func (p *Profile) Payload(c *Command) []byte {
+	switch {
+	case c.State != On:
+		return p.off.fill(c)
+	case p.CarriesUntil() && !c.Until.IsZero():
+		return p.onUntil.fill(c)
+	}
+	return p.on.fill(c)
+}
+
+// Query gives the message that asks a device for its state, if there is one.
+func (p *Profile) Query(c *Command) (topic string, payload []byte, ok bool) {
+	if p.Spec.QueryTopic == "" {
+		return "", nil, false
+	}
+	return p.query.fill(c.Topic), p.asked.fill(c), true
+}
+
+// Shape is all that a device's subscriptions depend on. Devices of one shape share them.
+type Shape struct {
+	Profile *Profile
+	levels  int
+}
+
+// ShapeOf gives the shape of the device with a topic.
+func (p *Profile) ShapeOf(topic string) Shape { return Shape{p, levels(topic)} }
+
+// Filters lists the subscriptions that hear every device of a shape.
+func (s Shape) Filters() (filters []string) {
+	for _, source := range s.Profile.sources {
+		n := s.levels
+		if source.FromRoot() {
+			n = levels(s.Profile.Root(pattern{}.filter(n)))
+		}
+		filters = append(filters, source.topic.filter(n))
+	}
+	return filters
+}
+
+// Match yields each way in which a message could be from a device of this
+// profile: the source, and the device's topic or root.
+func (p *Profile) Match(topic string) iter.Seq2[*Source, string] {
+	return func(yield func(*Source, string) bool) {
+		for _, source := range p.sources {
+			if value, ok := source.topic.match(topic); ok && !yield(source, value) {
+				return
+			}
+		}
+	}
+}

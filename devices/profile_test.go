@@ -1,0 +1,123 @@
+package devices
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+	"time"
+)
+
+func builtIn(t testing.TB) Profiles {
+	profiles, err := LoadProfiles("tapwheel/site", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return profiles
+}
+
+func readAs(p *Profile, topic, payload string) (r Reading) {
+	for source := range p.Match(topic) {
+		if r == (Reading{}) {
+			r = source.Read([]byte(payload))
+		}
+	}
+	return r
+}
+
+func TestUnknownPayloadsSayNothing(t *testing.T) {
+	native := builtIn(t)[Native]
+	for payload, want := range map[string]State{
+		"on": On, " OFF\n": Off, `"on"`: On, `{"State":"ON"}`: On, `{"state":"off","rssi":-60}`: Off,
+		"": None, "standby": None, "0": None, "{}": None, `{"state":null}`: None, `{"state":"off"`: None, "\xff": None,
+		`{"State":"on","STATE":"off"}`: None, `{"state":"off","pad":"` + strings.Repeat("x", maxReport) + `"}`: None,
+	} {
+		if got := readAs(native, "tapwheel/site/devices/a/state", payload).State; got != want {
+			t.Errorf("%.40q: got %v, want %v", payload, got, want)
+		}
+	}
+}
+
+func TestTopicsThatWouldDoHarmAreRefused(t *testing.T) {
+	profiles := builtIn(t)
+	for profile, topics := range map[ProfileName][]string{
+		"tasmota":     {"", "tasmotas", "a/#", "+", `a"b`, `a\`, "a b", "a\n", "a\x00", "\xff", "{at}", "a//b", "/a", strings.Repeat("a", 513)},
+		"shelly2":     {"$SYS/a", "tapwheel/site/request", "tapwheel"},
+		"zigbee2mqtt": {"lobby"},
+		"esphome":     {"switch/relay"},
+	} {
+		for _, topic := range topics {
+			if profiles[profile].CheckTopic(topic) == nil {
+				t.Errorf("%s took %q", profile, topic)
+			}
+		}
+		if example := profiles[profile].Spec.TopicExample; profiles[profile].CheckTopic(example) != nil {
+			t.Errorf("%s refused its own example %q", profile, example)
+		}
+	}
+}
+
+func vendorSpec() Spec {
+	return Spec{
+		CommandTopic: "acme/{topic}/set", On: `{"sn":"{topic}"}`, OnUntil: `{"for":{seconds}}`, Off: "0",
+		Reads: map[string]ReadSpec{"state": {Topics: []string{"acme/{topic}"}, On: []string{"1"}, Off: []string{"0"}}},
+	}
+}
+
+func TestMistakesInAProfileNameTheirKey(t *testing.T) {
+	read := func(r ReadSpec) func(*Spec) { return func(s *Spec) { s.Reads["x"] = r } }
+	for key, spoil := range map[string]func(*Spec){
+		"command_topic: \"acme/all\"":       func(s *Spec) { s.CommandTopic = "acme/all" },
+		"command_topic: \"acme/d-{topic}\"": func(s *Spec) { s.CommandTopic = "acme/d-{topic}" },
+		"command_topic: \"acme/+/x\"":       func(s *Spec) { s.CommandTopic = "acme/+/{topic}" },
+		"on: on and off":                    func(s *Spec) { s.On, s.Off = "TOGGLE", "TOGGLE" },
+		"off: {until}":                      func(s *Spec) { s.Off = "{until}" },
+		"reads: none":                       func(s *Spec) { s.Reads = nil },
+		"reads.x.topics: has the command":   read(ReadSpec{Topics: []string{"acme/{topic}/set"}, On: []string{"1"}}),
+		"reads.x.unit":                      read(ReadSpec{Topics: []string{"a/{topic}"}, Unit: "BTU"}),
+		"samples.s: is read as \"off\"":     func(s *Spec) { s.Samples = map[string]SampleSpec{"s": {"acme/1", "0", "on"}} },
+	} {
+		spec := vendorSpec()
+		spoil(&spec)
+		if _, err := LoadProfiles("tapwheel/site", map[string]Spec{"acme": spec}); err == nil || !strings.HasPrefix(err.Error(), "profiles.acme."+key) {
+			t.Errorf("got %v, want %s", err, key)
+		}
+	}
+}
+
+// FuzzTopicStaysInItsPlace holds that an accepted topic comes back unchanged
+// from a JSON payload and from the routing of a report.
+func FuzzTopicStaysInItsPlace(f *testing.F) {
+	profiles, err := LoadProfiles("tapwheel/site", map[string]Spec{"acme": vendorSpec()})
+	if err != nil {
+		f.Fatal(err)
+	}
+	p, now := profiles["acme"], time.Now()
+	if got := string(p.Payload(&Command{State: On, At: now, Until: now.Add(time.Hour)})); got != `{"for":3600}` {
+		f.Errorf("got %s", got)
+	}
+	f.Add("A17")
+	f.Add("一楼/茶水间<&")
+	f.Fuzz(func(t *testing.T, topic string) {
+		if p.CheckTopic(topic) != nil {
+			return
+		}
+		var sent struct{ SN string }
+		if err := json.Unmarshal(p.Payload(&Command{State: On, Topic: topic}), &sent); err != nil || sent.SN != topic {
+			t.Errorf("%q was sent as %q: %v", topic, sent.SN, err)
+		}
+		if readAs(p, "acme/"+topic, "1").State != On {
+			t.Errorf("%q is not heard", topic)
+		}
+	})
+}
+
+func FuzzReadingsAreAlwaysPublishable(f *testing.F) {
+	shelly := builtIn(f)["shelly2"]
+	f.Add(`{"output":true,"apower":"NaN","aenergy":{"total":1e400},"errors":[["overtemp"]]}`)
+	f.Fuzz(func(t *testing.T, payload string) {
+		r := readAs(shelly, "a/status/switch:0", payload)
+		if _, err := json.Marshal(Readings{r.Power, r.Energy}); err != nil || r.Power.Value < 0 {
+			t.Errorf("got %+v: %v", r, err)
+		}
+	})
+}

@@ -1,0 +1,198 @@
+package devices
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// maxReport is far above any real report. A longer message says nothing.
+const maxReport = 64 << 10
+
+// Reading is what one message says. The zero value says nothing.
+type Reading struct {
+	State            State
+	Presence, Bridge Presence
+	Fault            string // its cause
+	Power, Energy    Amount // in W and kWh
+}
+
+// Amount is a number that may be unknown. In JSON it is then null.
+type Amount struct {
+	Value float64
+	Known bool
+}
+
+// MarshalJSON writes the number or null.
+func (a Amount) MarshalJSON() ([]byte, error) {
+	if !a.Known {
+		return []byte("null"), nil
+	}
+	return json.Marshal(a.Value)
+}
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (a *Amount) UnmarshalJSON(data []byte) error {
+	*a = Amount{Known: string(data) != "null"}
+	return json.Unmarshal(data, &a.Value)
+}
+
+// String words a reading as a sample's "means" does.
+func (r Reading) String() string {
+	var parts []string
+	say := func(said bool, text string) {
+		if said {
+			parts = append(parts, text)
+		}
+	}
+	say(r.State != None, r.State.String())
+	say(r.Presence != Unannounced, r.Presence.String())
+	say(r.Bridge != Unannounced, "bridge "+r.Bridge.String())
+	say(r.Fault != "", "fault")
+	say(r.Power.Known, strconv.FormatFloat(r.Power.Value, 'f', -1, 64)+" W")
+	say(r.Energy.Known, strconv.FormatFloat(r.Energy.Value, 'f', -1, 64)+" kWh")
+	return cmp.Or(strings.Join(parts, ", "), "nothing")
+}
+
+// units gives each unit's size in W or kWh.
+var units = map[string]struct {
+	isEnergy bool
+	size     float64
+}{
+	"mW": {false, 1e-3}, "W": {false, 1}, "kW": {false, 1e3},
+	"Wmin": {true, 1.0 / 60_000}, "Wh": {true, 1e-3}, "kWh": {true, 1},
+}
+
+// Source is one of the topics on which a profile's devices speak.
+type Source struct {
+	topic pattern
+	reads []read
+}
+
+type read struct {
+	name string
+	ReadSpec
+}
+
+// FromRoot says the topic is shared by all devices with one root.
+func (s *Source) FromRoot() bool { return s.topic.variable == varRoot }
+
+// Read makes sense of a payload. What it does not know means nothing, never off.
+func (s *Source) Read(payload []byte) (reading Reading) {
+	if len(payload) > maxReport {
+		return reading
+	}
+	payload = bytes.TrimSpace(payload)
+	var document any
+	if len(payload) == 0 || !strings.ContainsRune(`{["`, rune(payload[0])) || json.Unmarshal(payload, &document) != nil {
+		document = string(payload)
+	}
+	for i := range s.reads {
+		for _, word := range s.reads[i].find(document) {
+			s.reads[i].interpret(word, &reading)
+		}
+	}
+	return reading
+}
+
+// find gives the value under the first key that has one, or a list's values, as text.
+func (r *read) find(document any) []string {
+	for _, key := range r.Keys {
+		value := descend(document, key)
+		list, isList := value.([]any)
+		if !isList {
+			list = []any{value}
+		}
+		var words []string
+		for _, item := range list {
+			switch item.(type) {
+			case string, float64, bool:
+				words = append(words, strings.TrimSpace(fmt.Sprint(item)))
+			}
+		}
+		if words != nil {
+			return words
+		}
+	}
+	return nil
+}
+
+func descend(value any, path string) any {
+	for key := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '.' }) {
+		switch parent := value.(type) {
+		case map[string]any:
+			value = member(parent, key)
+		case []any:
+			index, err := strconv.Atoi(key)
+			if err != nil || index < 0 || index >= len(parent) {
+				return nil
+			}
+			value = parent[index]
+		default:
+			return nil
+		}
+	}
+	return value
+}
+
+// member takes a key in another letter case too, if that is not ambiguous.
+func member(object map[string]any, key string) (value any) {
+	if exact, ok := object[key]; ok {
+		return exact
+	}
+	matches := 0
+	for other, candidate := range object {
+		if strings.EqualFold(other, key) {
+			value = candidate
+			matches++
+		}
+	}
+	if matches > 1 {
+		return nil
+	}
+	return value
+}
+
+func (r *read) interpret(word string, into *Reading) {
+	presence := &into.Presence
+	if r.Bridge {
+		presence = &into.Bridge
+	}
+	switch {
+	case hasWord(r.On, word):
+		into.State = On
+	case hasWord(r.Off, word):
+		into.State = Off
+	}
+	switch {
+	case hasWord(r.Online, word):
+		*presence = Online
+	case hasWord(r.Offline, word):
+		*presence = Offline
+	}
+	if hasWord(r.Fault, word) {
+		if into.Fault = r.name; word != r.name {
+			into.Fault += " = " + word
+		}
+	}
+	if unit, measures := units[r.Unit]; measures {
+		number, err := strconv.ParseFloat(word, 64)
+		// The range also shuts out NaN and infinity.
+		if amount := (Amount{math.Round(number*unit.size*1e4) / 1e4, true}); err == nil && amount.Value >= 0 && amount.Value < 1e9 {
+			if unit.isEnergy {
+				into.Energy = amount
+			} else {
+				into.Power = amount
+			}
+		}
+	}
+}
+
+func hasWord(words []string, word string) bool {
+	return slices.ContainsFunc(words, func(w string) bool { return strings.EqualFold(w, word) })
+}

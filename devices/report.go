@@ -1,0 +1,52 @@
+package devices
+
+import "time"
+
+// strayWindow is how long a device that never announces itself is believed to
+// have restarted only once.
+const strayWindow = 10 * time.Minute
+
+// Report is a state that a device gave.
+type Report struct {
+	State State
+	// Retained says it may be of any age, so it confirms nothing.
+	Retained bool
+	// NotAPress says the caller knows that it is not to be taken for one.
+	NotAPress bool
+}
+
+// Report takes the state that the device gave, and says if a person chose it.
+// A press becomes the wanted state, and is confirmed as it is.
+func (r *Relay) Report(now time.Duration, report Report, policy *Policy) (pressed bool) {
+	live := !report.Retained
+	if live && r.presence == Offline {
+		r.presence = Online
+	}
+	if r.Presence() == Offline && !live {
+		return false
+	}
+	if live || report.State != r.reported {
+		r.reported, r.live, r.contradicted = report.State, live, false
+	}
+	switch {
+	case report.State == r.wanted:
+		if live && r.attempts > 0 {
+			r.confirm()
+		}
+	case !r.confirmed:
+	case live && r.isPress(now, policy) && !report.NotAPress:
+		r.wanted, r.until, r.owed = report.State, 0, report.State == On
+		return true
+	default:
+		r.fallBack(now, policy)
+	}
+	return false
+}
+
+// isPress judges a confirmed device's report of the other state.
+func (r *Relay) isPress(now time.Duration, policy *Policy) bool {
+	t := r.troubles()
+	repeated := t.strayed && now-t.lastStray < strayWindow
+	t.strayed, t.lastStray = true, now
+	return !policy.Enforce && now-r.unsettled > policy.Settle && (r.announces || repeated)
+}

@@ -1,0 +1,108 @@
+package devices
+
+import (
+	_ "embed" // for the built-in profiles
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/BurntSushi/toml"
+)
+
+// Spec is a profile as it is written in TOML, under [profiles.NAME].
+type Spec struct {
+	TopicExample string `toml:"topic_example" example:"'A1B2C3'"`
+	// GroupTopics reach many devices at once, so no device may have one.
+	GroupTopics Words `toml:"group_topics" example:"['all']"`
+	// RootLevels makes {root} the first so many levels of a device's topic or,
+	// if negative, all but the last so many.
+	RootLevels int64 `toml:"root_levels" example:"1"`
+
+	CommandTopic string `toml:"command_topic" example:"'acme/{topic}/set'"`
+	On           string `toml:"on" example:"'ON'"`
+	// OnUntil replaces On when the end of the on is known.
+	OnUntil    string `toml:"on_until" example:"'ON {seconds}'"`
+	Off        string `toml:"off" example:"'OFF'"`
+	QueryTopic string `toml:"query_topic" example:"'acme/{topic}/get'"`
+	Query      string `toml:"query" example:"'state'"`
+	// SilentIfUnchanged says that a command which changes nothing gets no answer.
+	SilentIfUnchanged bool `toml:"silent_if_unchanged" example:"true"`
+
+	Reads   map[string]ReadSpec   `toml:"reads"`
+	Samples map[string]SampleSpec `toml:"samples"`
+}
+
+// ReadSpec says where one value sits in a device's messages, and what it means.
+type ReadSpec struct {
+	Topics Words `toml:"topics" example:"['acme/{topic}/report']"`
+	// Keys are dotted paths into JSON, tried in turn. "" is the whole payload.
+	Keys Words `toml:"keys" example:"['data.relay']"`
+
+	On      Words `toml:"on" example:"['1']"`
+	Off     Words `toml:"off" example:"['0']"`
+	Online  Words `toml:"online" example:"['true']"`
+	Offline Words `toml:"offline" example:"['false']"`
+	// Bridge makes Online and Offline those of a bridge in front of the device.
+	Bridge bool   `toml:"bridge" example:"true"`
+	Fault  Words  `toml:"fault" example:"['overheat']"`
+	Unit   string `toml:"unit" example:"'W'"`
+}
+
+// SampleSpec is a message, and what the profile must take it to mean.
+type SampleSpec struct {
+	Topic   string `toml:"topic" example:"'acme/{topic}/report'"`
+	Payload string `toml:"payload" example:"'ON'"`
+	Means   string `toml:"means" example:"'on, 1500 W'"`
+}
+
+// Words is a list of strings. In TOML, one string may stand for a list of one.
+type Words []string
+
+// UnmarshalTOML reads either form.
+func (w *Words) UnmarshalTOML(value any) error {
+	items, isList := value.([]any)
+	if !isList {
+		items = []any{value}
+	}
+	*w = Words{}
+	for _, item := range items {
+		*w = append(*w, fmt.Sprint(item))
+	}
+	return nil
+}
+
+//go:embed profiles.toml
+var builtInText string
+
+// Profiles is every profile of one gateway.
+type Profiles map[ProfileName]*Profile
+
+// LoadProfiles compiles the built-in profiles and a site's own, and checks each
+// against its samples. prefix is the start of the gateway's own topics.
+func LoadProfiles(prefix string, own map[string]Spec) (Profiles, error) {
+	var file struct{ Profiles map[string]Spec }
+	if _, err := toml.Decode(builtInText, &file); err != nil {
+		return nil, err
+	}
+	specs := maps.Clone(file.Profiles)
+	maps.Copy(specs, own)
+	profiles := Profiles{}
+	for _, name := range slices.Sorted(maps.Keys(specs)) {
+		_, isOwn := own[name]
+		if _, isBuiltIn := file.Profiles[name]; isOwn && isBuiltIn {
+			return nil, fmt.Errorf("profiles.%s: is built in; give yours another name", name)
+		}
+		if err := CheckName(name); err != nil {
+			return nil, fmt.Errorf("profiles: the name %w", err)
+		}
+		profile, err := compile(ProfileName(name), prefix, specs[name])
+		if err != nil {
+			return nil, fmt.Errorf("profiles.%s.%w", name, err)
+		}
+		profiles[profile.Name] = profile
+	}
+	return profiles, nil
+}
+
+// Names lists the profiles in order.
+func (p Profiles) Names() []ProfileName { return slices.Sorted(maps.Keys(p)) }

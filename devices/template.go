@@ -1,0 +1,137 @@
+package devices
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+// variable is a name in braces in a profile's topic or payload.
+type variable string
+
+const (
+	varPrefix  variable = "{prefix}"
+	varDevice  variable = "{device}"
+	varTopic   variable = "{topic}"
+	varRoot    variable = "{root}"
+	varReason  variable = "{reason}"
+	varAt      variable = "{at}"
+	varUntil   variable = "{until}"
+	varSeconds variable = "{seconds}"
+)
+
+var variablePattern = regexp.MustCompile(`\{[A-Za-z_]+\}`)
+
+// template is text with variables: text[0], variables[0], text[1] and so on.
+type template struct {
+	text      []string
+	variables []variable
+}
+
+func parseTemplate(text string, allowed ...variable) (template, error) {
+	t := template{text: variablePattern.Split(text, -1)}
+	for _, name := range variablePattern.FindAllString(text, -1) {
+		if !slices.Contains(allowed, variable(name)) {
+			return t, fmt.Errorf("%.40s cannot be used here; the variables are %s", name, allowed)
+		}
+		t.variables = append(t.variables, variable(name))
+	}
+	return t, nil
+}
+
+// Command is what a device is told.
+type Command struct {
+	Device ID        `json:"-"`
+	Topic  string    `json:"-"`
+	State  State     `json:"state"`
+	Reason Reason    `json:"reason"`
+	At     time.Time `json:"at"`
+	// Until lets firmware switch itself off if the gateway dies.
+	Until time.Time `json:"until,omitzero"`
+}
+
+// fill needs no escaping: no id or topic may hold a character that JSON escapes.
+func (t template) fill(c *Command) []byte {
+	out := append(make([]byte, 0, 128), t.text[0]...)
+	for i, v := range t.variables {
+		switch v {
+		case varDevice:
+			out = append(out, c.Device...)
+		case varTopic:
+			out = append(out, c.Topic...)
+		case varReason:
+			out = append(out, c.Reason...)
+		case varAt:
+			out = c.At.AppendFormat(out, time.RFC3339)
+		case varUntil:
+			out = c.Until.AppendFormat(out, time.RFC3339)
+		case varSeconds:
+			out = strconv.AppendInt(out, max(1, c.Until.Unix()-c.At.Unix()), 10)
+		}
+		out = append(out, t.text[i+1]...)
+	}
+	return out
+}
+
+// pattern is a topic with one variable, which fills whole levels.
+type pattern struct {
+	before, after string
+	variable      variable
+}
+
+func parsePattern(text, prefix string, allowed ...variable) (pattern, error) {
+	t, err := parseTemplate(strings.ReplaceAll(text, string(varPrefix), prefix), allowed...)
+	if err != nil {
+		return pattern{}, err
+	}
+	if len(t.variables) != 1 {
+		return pattern{}, fmt.Errorf("%.80q must have exactly one of %s, to tell devices apart", text, allowed)
+	}
+	p := pattern{before: t.text[0], after: t.text[1], variable: t.variables[0]}
+	if !strings.HasSuffix("/"+p.before, "/") || !strings.HasPrefix(p.after+"/", "/") {
+		return p, fmt.Errorf("%.80q has %s inside a level; make the whole level part of each device's topic", text, p.variable)
+	}
+	return p, checkTopicText(strings.TrimPrefix(p.fill("x"), "/"))
+}
+
+func (p pattern) fill(value string) string { return p.before + value + p.after }
+
+func (p pattern) match(topic string) (value string, ok bool) {
+	if value, ok = strings.CutPrefix(topic, p.before); ok {
+		value, ok = strings.CutSuffix(value, p.after)
+	}
+	return value, ok && value != ""
+}
+
+// filter matches every value of so many levels.
+func (p pattern) filter(levels int) string { return p.fill(strings.Repeat("+/", levels-1) + "+") }
+
+const maxTopicBytes = 512
+
+// checkTopicText refuses what could break out of a topic or a JSON string, or
+// make a broker hang up.
+func checkTopicText(topic string) error {
+	unfit := func(r rune) bool {
+		return strings.ContainsRune(`+#*>"\{}`, r) || !unicode.IsGraphic(r) || unicode.IsSpace(r) || r == utf8.RuneError
+	}
+	switch at := strings.IndexFunc(topic, unfit); {
+	case len(topic) > maxTopicBytes:
+		return fmt.Errorf("has %d bytes; use at most %d", len(topic), maxTopicBytes)
+	case at >= 0:
+		r, _ := utf8.DecodeRuneInString(topic[at:])
+		return fmt.Errorf("%.80q contains %q; use a topic with no spaces, wildcards, braces, quotes or backslashes", topic, r)
+	case strings.HasPrefix(topic, "$"):
+		return errors.New("starts with $, which brokers keep for themselves; use another")
+	case slices.Contains(strings.Split(topic, "/"), ""):
+		return fmt.Errorf("%.80q has an empty level; remove the extra /", topic)
+	}
+	return nil
+}
+
+func levels(topic string) int { return strings.Count(topic, "/") + 1 }

@@ -1,0 +1,72 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+)
+
+type retrySection struct {
+	First *string `toml:"first" example:"'2s'"`
+	Max   *string `toml:"max" example:"'5m'"`
+}
+
+type buttonSection struct {
+	Policy *string `toml:"policy" example:"'respect'"`
+	Settle *string `toml:"settle" example:"'30s'"`
+	Hold   *string `toml:"hold" example:"'2h'"`
+}
+
+type circuitSection struct {
+	Stagger *string `toml:"stagger" example:"'2s'"`
+}
+
+// resolveDevices reads the sections that say how devices are driven.
+func (c *Config) resolveDevices(f file) (err error) {
+	if c.Policy, err = resolvePolicy(f.Retry, f.Button); err != nil {
+		return err
+	}
+	c.Staggers = map[devices.CircuitName]time.Duration{}
+	for _, name := range slices.Sorted(maps.Keys(f.Circuits)) {
+		if err := devices.CheckName(name); err != nil {
+			return fmt.Errorf("circuits: the name %w", err)
+		}
+		if c.Staggers[devices.CircuitName(name)], err = duration(f.Circuits[name].Stagger, devices.DefaultStagger); err != nil {
+			return fmt.Errorf("circuits.%s.stagger: %w", name, err)
+		}
+	}
+	c.Profiles, err = devices.LoadProfiles(c.Prefix(), f.Profiles)
+	return err
+}
+
+func resolvePolicy(retry retrySection, button buttonSection) (p devices.Policy, err error) {
+	p = devices.DefaultPolicy
+	for _, key := range []struct {
+		name    string
+		written *string
+		value   *time.Duration
+	}{
+		{"retry.first", retry.First, &p.RetryFirst},
+		{"retry.max", retry.Max, &p.RetryMax},
+		{"button.settle", button.Settle, &p.Settle},
+		{"button.hold", button.Hold, &p.Hold},
+	} {
+		if *key.value, err = duration(key.written, *key.value); err != nil {
+			return p, fmt.Errorf("%s: %w", key.name, err)
+		}
+	}
+	if p.RetryMax < p.RetryFirst {
+		return p, fmt.Errorf("retry.max: %s is shorter than retry.first, %s; raise it, or lower retry.first", p.RetryMax, p.RetryFirst)
+	}
+	if policy := button.Policy; policy != nil {
+		if p.Enforce = strings.EqualFold(*policy, "enforce"); !p.Enforce && !strings.EqualFold(*policy, "respect") {
+			return p, errors.New(`button.policy: is not known; write "respect" or "enforce"`)
+		}
+	}
+	return p, nil
+}
