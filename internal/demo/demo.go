@@ -2,6 +2,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -24,10 +25,8 @@ import (
 const (
 	cycle          = 8 * time.Second
 	cyclesAtATime  = 40
-	betweenDevices = time.Second
+	betweenDevices = 500 * time.Millisecond
 )
-
-var dispensers = []devices.ID{"lobby", "canteen", "library"}
 
 // Run runs the demo until ctx ends, and tells out what the dispensers do. Of
 // the configuration it takes only the id, the zone and the broker's port.
@@ -45,13 +44,21 @@ func Run(ctx context.Context, o daemon.Options, out io.Writer) error {
 	defer tasks.Wait()
 	o.Started = func(r daemon.Running) {
 		fmt.Fprintf(out, "Simulated dispensers are on %s. In another terminal, try:\n  tapwheel status --config %s\n", r.BrokerURL, o.Config.Path)
-		for _, id := range dispensers {
-			device := &simdevice.Native{BrokerURL: r.BrokerURL, Topic: o.Config.Prefix() + "/devices/" + string(id), Switched: func(on bool) {
-				fmt.Fprintf(out, "%s  %-8s switched %s\n", time.Now().In(o.Config.Zone).Format("15:04:05.000"), id, devices.StateOf(on))
-			}}
-			tasks.Go(func() { device.Run(ctx) })
+		for _, d := range dispensers {
+			plug := d.plug(cmp.Or(d.topic, o.Config.Prefix()+"/devices/"+string(d.id)))
+			device := simdevice.NewDevice(plug, func(on bool) {
+				fmt.Fprintf(out, "%s  %-8s  %-11s  switched %s\n", time.Now().In(o.Config.Zone).Format("15:04:05.000"), d.id, d.profile, devices.StateOf(on))
+			})
+			tasks.Go(func() { device.Run(ctx, r.BrokerURL) })
+			tasks.Go(func() { keepTime(ctx, device) })
 		}
-		tasks.Go(func() { keepBusy(ctx, r.Gateway, o.Config.Zone) })
+		tasks.Go(func() {
+			if reply := <-r.Gateway.Submit(registration()); !reply.OK {
+				fmt.Fprintf(out, "The dispensers could not be added: %v\n", reply.Error)
+				return
+			}
+			keepBusy(ctx, r.Gateway, o.Config.Zone)
+		})
 	}
 	return daemon.Run(ctx, o)
 }
@@ -85,8 +92,8 @@ func keepBusy(ctx context.Context, g *gateway.Gateway, zone *time.Location) {
 	for ctx.Err() == nil {
 		start := time.Now().In(zone).Add(2 * time.Second)
 		request := gateway.Request{Verb: gateway.VerbSchedule}
-		for i, id := range dispensers {
-			request.Changes = append(request.Changes, gateway.SetSchedule{Device: id, Schedule: cycles(start.Add(time.Duration(i) * betweenDevices))})
+		for i, d := range dispensers {
+			request.Changes = append(request.Changes, gateway.SetSchedule{Device: d.id, Schedule: cycles(start.Add(time.Duration(i) * betweenDevices))})
 		}
 		g.Submit(request)
 		select {

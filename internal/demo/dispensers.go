@@ -1,0 +1,55 @@
+package demo
+
+import (
+	"context"
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/internal/simdevice"
+)
+
+// sharedCircuit feeds the first floor, whose dispensers start in turn.
+const sharedCircuit = "first-floor"
+
+type dispenser struct {
+	id      devices.ID
+	name    string
+	group   devices.GroupName
+	circuit devices.CircuitName
+	profile devices.ProfileName
+	topic   string // empty for a native device
+	plug    func(topic string) *simdevice.Plug
+}
+
+var dispensers = []dispenser{
+	{"lobby", "Main lobby", "public", "", devices.Native, "", simdevice.Native},
+	{"canteen", "Canteen", "public", "", "tasmota", "tasmota_A1B2C3", simdevice.Tasmota},
+	{"library", "Library", "public", "", "shelly1", "shellies/shellyplug-s-D4E5F6", simdevice.Shelly1},
+	{"office", "Open office", "staff", sharedCircuit, "shelly2", "shellyplus1pm-a7b8c9", simdevice.Shelly2},
+	{"kitchen", "Staff kitchen", "staff", sharedCircuit, "zigbee2mqtt", "zigbee2mqtt/kitchen", simdevice.Zigbee2MQTT},
+	{"workshop", "Workshop", "staff", "", "esphome", "workshop-plug/switch/relay", simdevice.ESPHome},
+}
+
+func registration() gateway.Request {
+	request := gateway.Request{Verb: gateway.VerbDevice}
+	for _, d := range dispensers {
+		request.Changes = append(request.Changes, gateway.SetDevice{
+			Device: d.id, Name: &d.name, Group: &d.group, Circuit: &d.circuit,
+			Profile: &d.profile, Topic: &d.topic, Watts: new(int32(simdevice.HeaterWatts)),
+		})
+	}
+	return request
+}
+
+// keepTime runs a device's meter and its periodic reports until ctx ends.
+func keepTime(ctx context.Context, device *simdevice.Device) {
+	for ticks := time.Tick(time.Second); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+			device.Pass(time.Second)
+		}
+	}
+}
