@@ -39,8 +39,11 @@ func (w *writes) ring(c *Core) {
 	w.stuck = true
 	c.raise(alertID{kind: AlertStorage}, errStuck.Error())
 	for _, s := range w.staged {
-		c.holdLocks(s.Request)
+		if s.refusal == nil && !s.outcome.Duplicate {
+			c.holdLocks(s.Request)
+		}
 	}
+	clear(w.draft.held) // the draft has these locks, and any unlock that followed them
 	c.refuseWaiting(errStuck)
 }
 

@@ -136,6 +136,9 @@ func (c *Core) look(u *unit) (until time.Time) {
 	}
 
 	wake := c.watch(u)
+	if hold := u.memory.Hold; hold != nil && hold.Until.After(c.now.Wall) {
+		d.recheck = earliest(d.recheck, hold.Until) // it ends even beneath a lock or a fault
+	}
 	if !d.recheck.IsZero() && d.recheck.Before(c.plan.horizon) {
 		wake = min(wake, c.instantOf(d.recheck))
 	}

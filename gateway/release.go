@@ -17,14 +17,19 @@ import (
 const releaseLimit = 7 * 24 * time.Hour
 
 // canSwitchOn says a device has a rule that may want it on at some time.
-func canSwitchOn(row *store.DeviceRow) bool { return activeSchedule(&row.Device) != nil }
+func canSwitchOn(row *store.DeviceRow) bool {
+	return activeSchedule(&row.Device) != nil || isHeldOn(row)
+}
+
+func isHeldOn(row *store.DeviceRow) bool { return row.Hold != nil && row.Hold.State == devices.On }
 
 // impliesDebt says that any later start will assume a debt without a record.
 func impliesDebt(d *store.Device) bool { return activeSchedule(d) != nil && d.QuietUntil.IsZero() }
 
 // mayHaveLeftOn says whether an earlier run may have left a device on.
 func (c *Core) mayHaveLeftOn(row *store.DeviceRow) bool {
-	return row.Owed || (activeSchedule(&row.Device) != nil && (row.QuietUntil.IsZero() || !c.trust.trusted || c.hasEndedRules(&row.Device)))
+	return row.Owed || isHeldOn(row) ||
+		(activeSchedule(&row.Device) != nil && (row.QuietUntil.IsZero() || !c.trust.trusted || c.hasEndedRules(&row.Device)))
 }
 
 // decideDebt decides for now, and keeps the stored debt in step.

@@ -38,7 +38,7 @@ func (c *Core) latch(u *unit, cause string) {
 	if u.memory.Fault == nil && !u.orphan {
 		memory := u.memory
 		memory.Fault = &store.Fault{Since: c.now.Wall, Cause: cause}
-		if memory.Hold != nil && c.now.Wall.Sub(memory.Hold.Since) <= c.settings.Policy.Settle {
+		if memory.Hold != nil && c.now.Wall.Sub(memory.Hold.Since).Abs() <= c.settings.Policy.Settle {
 			memory.Hold = nil // no press: the plug gave its state before the cause
 		}
 		c.remember(u, memory)
