@@ -2,13 +2,15 @@ package simulation
 
 import (
 	"errors"
+	"slices"
 	"time"
 )
 
 // actions is all that can happen in a storm.
 var actions = []weighted[func(*world)]{
-	{36, (*world).sendRequest},
+	{48, (*world).sendRequest},
 	{4, (*world).repeatRequest},
+	{3, (*world).swapPlugs},
 	{2, (*world).crash},
 	{2, (*world).crashInCommit},
 	{2, (*world).reboot},
@@ -19,6 +21,10 @@ var actions = []weighted[func(*world)]{
 	{3, (*world).cutCloud},
 	{4, (*world).unplugDevice},
 	{4, (*world).restartDevice},
+	{10, (*world).pressButton},
+	{2, (*world).overload},
+	{2, (*world).flap},
+	{1, (*world).cutPower},
 	{3, func(w *world) { w.afflict("lossy link", &w.local.lossy) }},
 	{2, func(w *world) { w.afflict("stalled link", &w.local.stalled) }},
 	{2, func(w *world) { w.afflict("full disk", &w.disk.full) }},
@@ -88,8 +94,9 @@ func (w *world) setSkew(skew time.Duration) {
 		return // too small to count as a step
 	}
 	w.note("the clock is set by %v", skew-w.skew)
+	step := skew - w.skew
 	w.skew = skew
-	w.model.clockSet(w.moment())
+	w.model.clockSet(w.moment(), step)
 	w.tellTime()
 }
 
@@ -133,11 +140,69 @@ func (w *world) cut(name string, c *connection, connect func()) {
 
 func (w *world) unplugDevice() { w.unplug(pick(w, w.devices...)) }
 
-func (w *world) restartDevice() {
-	d := pick(w, w.devices...)
+func (w *world) restartDevice() { w.restart(pick(w, w.devices...)) }
+
+func (w *world) cutPower() {
+	for _, d := range w.devices {
+		w.restart(d)
+	}
+}
+
+func (w *world) restart(d *device) {
 	w.note("%s loses power", d.id)
 	d.on = false
 	w.unplug(d)
+}
+
+// inUse picks a plug that the gateway has a device on, if there is any.
+func (w *world) inUse() *device {
+	used := slices.DeleteFunc(slices.Clone(w.devices), func(d *device) bool { return w.model.live.owners[d.id] == "" })
+	if len(used) == 0 {
+		used = w.devices
+	}
+	return pick(w, used...)
+}
+
+// repeatedly does a thing now and at each gap, until the calm.
+func (w *world) repeatedly(times int, gap time.Duration, do func()) {
+	for i := range times {
+		w.after(time.Duration(i)*gap, func() {
+			if !w.calm {
+				do()
+			}
+		})
+	}
+}
+
+func (w *world) pressButton() {
+	d := w.inUse()
+	w.repeatedly(pick(w, 1, 1, 2, 3), w.upTo(pick(w, 5*time.Second, 5*time.Minute)), func() {
+		w.note("%s is pressed", d.id)
+		d.on = !d.on
+		w.report(d)
+	})
+}
+
+func (w *world) overload() {
+	if d := w.inUse(); isShelly(d.id) && d.connected {
+		w.note("%s trips", d.id)
+		if d.on = false; d.retains {
+			d.retainedState = string(off)
+		}
+		w.forward(d, "state", overpower, false)
+	}
+}
+
+// flap makes a device drop out soon after each time that it is switched on.
+func (w *world) flap() {
+	d := w.inUse()
+	w.repeatedly(12, time.Second+w.upTo(8*time.Second), func() {
+		if d.on {
+			w.setConnected(d, false)
+			d.on = false
+			w.setConnected(d, true)
+		}
+	})
 }
 
 func (w *world) unplug(d *device) {

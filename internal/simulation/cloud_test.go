@@ -50,7 +50,7 @@ func (w *world) submit(r request) {
 	if r.malformed {
 		x.expected = &verdict{code: "invalid"}
 	}
-	parsed, err := protocol.Parse(gateway.Verb(r.verb), []byte(r.payload))
+	parsed, err := protocol.ParseQueued(gateway.Verb(r.verb), []byte(r.payload))
 	if err != nil {
 		w.checkReply(x, parsed.Refuse(err))
 		return

@@ -3,11 +3,17 @@ package simulation
 import (
 	"encoding/json"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
 )
+
+// overpower is the state that a shelly1 gives when it has tripped.
+const overpower = "overpower"
 
 // connection is the gateway's to one broker. What is in flight ends with it.
 type connection struct {
@@ -20,15 +26,15 @@ func (c *connection) drop() { c.up, c.session = false, c.session+1 }
 
 type localBroker struct {
 	connection
-	subscribed bool
-	stalled    bool // it takes no commands for now
-	lossy      bool
-	inbound    pipe
+	filters []string
+	stalled bool // it takes no commands for now
+	lossy   bool
+	inbound pipe
 }
 
-// device is a native dispenser. It powers up off, and ignores a command's until.
+// device is a native or shelly1 plug. It powers up off, and ignores a command's until.
 type device struct {
-	id                 string
+	id                 string // the id in a native one's topics, or a shelly1's topic
 	announces, retains bool
 	on, connected      bool
 	inbound            pipe
@@ -46,7 +52,8 @@ type command struct {
 func (w *world) connectLocal() {
 	if w.process != nil && !w.local.up && !w.local.broken {
 		w.note("local link up")
-		w.local.up, w.local.subscribed = true, false
+		w.local.up, w.local.filters = true, nil
+		w.model.reconnected()
 		w.process.core.DeviceLinkUp()
 	}
 }
@@ -60,18 +67,25 @@ func (w *world) sendCommand() bool {
 		return false
 	}
 	if out.Subscribe != nil {
-		w.subscribe()
+		w.subscribe(out.Subscribe)
 		return true
 	}
 	w.note("command %s %s", out.Topic, out.Payload)
-	i := slices.IndexFunc(w.devices, func(d *device) bool { return out.Topic == d.topic("command") })
-	var c command
-	if err := json.Unmarshal(out.Payload, &c); err != nil || i < 0 || out.Retained {
-		w.fail("commands are well formed", "%+v: %v", out, err)
+	i := slices.IndexFunc(w.devices, func(d *device) bool { return out.Topic == d.topic("command") || out.Topic == d.topic("query") })
+	if i < 0 || out.Retained {
+		w.fail("commands are well formed", "%+v", out)
 	}
-	d := w.devices[i]
+	d, c := w.devices[i], command{State: state(out.Payload)}
+	if out.Topic == d.topic("query") {
+		d.inbound.send(w, func() { w.report(d) })
+		return true
+	}
+	if !isShelly(d.id) {
+		must(0, json.Unmarshal(out.Payload, &c))
+	}
+	w.checkSwitchOn(d, c)
 	w.checkCommand(d, c)
-	w.model.commanded(d.id, c.State, c.Until)
+	w.model.commanded(d.id, c.State, c.Until, w.moment())
 	d.toldInSession = w.local.session + 1
 	if w.local.lossy && w.oneIn(2) {
 		w.note("  which is lost")
@@ -81,19 +95,32 @@ func (w *world) sendCommand() bool {
 	return true
 }
 
-func (w *world) subscribe() {
-	w.local.subscribed = true
+func (w *world) subscribe(filters []string) {
+	w.local.filters = slices.Compact(slices.Sorted(slices.Values(append(w.local.filters, filters...))))
 	for _, d := range w.devices {
-		if d.retainedState != "" {
+		if d.retainedState != "" && matches(filters, d.topic("state")) {
 			w.forward(d, "state", d.retainedState, true)
 		}
-		if d.retainedOnline != "" {
+		if d.retainedOnline != "" && matches(filters, d.topic("online")) {
 			w.forward(d, "online", d.retainedOnline, true)
 		}
 	}
 }
 
-func (d *device) topic(leaf string) string { return prefix + "devices/" + d.id + "/" + leaf }
+func matches(filters []string, topic string) bool {
+	return slices.ContainsFunc(filters, func(filter string) bool {
+		return must(path.Match(strings.ReplaceAll(filter, "+", "*"), topic))
+	})
+}
+
+var shellyLeaves = map[string]string{"command": "relay/0/command", "query": "command", "state": "relay/0", "online": "online"}
+
+func (d *device) topic(leaf string) string {
+	if isShelly(d.id) {
+		return d.id + "/" + shellyLeaves[leaf]
+	}
+	return prefix + "devices/" + d.id + "/" + leaf
+}
 
 func (w *world) obey(d *device, c command) {
 	if !d.connected {
@@ -108,6 +135,9 @@ func (w *world) obey(d *device, c command) {
 }
 
 func (w *world) report(d *device) {
+	if !d.connected {
+		return
+	}
 	payload := string(stateOf(d.on))
 	if d.retains {
 		d.retainedState = payload
@@ -130,7 +160,7 @@ func (w *world) setConnected(d *device, connected bool) {
 }
 
 func (w *world) forward(d *device, leaf, payload string, retained bool) {
-	if !w.local.up || !w.local.subscribed {
+	if !w.local.up || !matches(w.local.filters, d.topic(leaf)) {
 		return
 	}
 	session := w.local.session
@@ -139,9 +169,30 @@ func (w *world) forward(d *device, leaf, payload string, retained bool) {
 			return
 		}
 		w.note("%s says %s %s (retained: %v)", d.id, leaf, payload, retained)
-		if leaf == "state" && payload == string(off) && !retained {
-			w.model.reportedOff(d.id, w.moment(), !w.local.stalled)
-		}
-		w.process.core.Receive(gateway.Message{Topic: d.topic(leaf), Payload: []byte(payload), Retained: retained})
+		w.deliver(d, leaf, payload, retained)
 	})
+}
+
+// deliver gives a message to the gateway and the model. Whether the gateway
+// took it for a press shows in its giving up the state that was confirmed.
+func (w *world) deliver(d *device, leaf, payload string, retained bool) {
+	core, m, now := w.process.core, w.model, w.moment()
+	id := devices.ID(m.live.owners[d.id])
+	before, _ := core.DeviceStatus(id)
+	core.Receive(gateway.Message{Topic: d.topic(leaf), Payload: []byte(payload), Retained: retained})
+	if leaf == "online" {
+		m.announced(d.id, payload == "true", retained, now)
+		return
+	}
+	after, _ := core.DeviceStatus(id)
+	r := report{plug: d.id, state: state(payload), retained: retained, allSent: !w.local.stalled, announces: d.announces}
+	if payload == overpower {
+		r.state = off
+		m.latch(d.id, now)
+	} else {
+		r.pressed = before.Confirmed && after.Wanted != before.Wanted
+		r.leftAlone = after.Wanted == devices.None
+	}
+	w.checkPress(r)
+	m.reported(r, now)
 }

@@ -1,6 +1,7 @@
 // Package simulation runs the real gateway core and store through seeded weeks
-// of requests, lossy links, restarting devices, crashes, failing disks and
-// wrong clocks, and holds all that comes out against an independent model.
+// of requests, lossy links, restarting and overloaded devices, pressed buttons,
+// crashes, failing disks and wrong clocks, and holds all that comes out against
+// an independent model.
 //
 //	go test ./internal/simulation                        # a quick share
 //	TAPWHEEL_WEEKS=1000 go test ./internal/simulation    # seeds 1 to 1000
@@ -12,5 +13,6 @@
 // Each day of a week is a storm of random actions, then a calm in which every
 // fault is healed. A new feature adds to four tables: rules (what is wanted),
 // generators (requests), actions (faults) and invariants. The model is in the
-// files named model_*, which import nothing of the product.
+// files named model_*, which import nothing of the product. Where the rules
+// leave open whether a report was a press, the model follows the gateway.
 package simulation

@@ -22,8 +22,8 @@ func (w *world) fail(invariant, format string, args ...any) {
 
 // Replies, commands and events are checked as they come, and these at rest.
 var (
-	always   = []func(*world){eachDevice(changesAreKept), eachDevice(wantedIsSent)}
-	onceCalm = []func(*world){eachDevice(nothingIsAbandoned), eachDevice(deviceConverges), eachDevice(statusConverges), alertsEnd}
+	always   = []func(*world){eachID(changesAreKept), eachDevice(wantedIsSent)}
+	onceCalm = []func(*world){eachDevice(nothingIsAbandoned), eachDevice(deviceConverges), eachID(statusConverges), alertsEnd}
 )
 
 func (w *world) check(invariants []func(*world)) {
@@ -40,18 +40,26 @@ func eachDevice(invariant func(*world, *device)) func(*world) {
 	}
 }
 
+func eachID(invariant func(*world, string)) func(*world) {
+	return func(w *world) {
+		for _, id := range deviceIDs {
+			invariant(w, id)
+		}
+	}
+}
+
 func (w *world) checkReply(x *exchange, reply gateway.Reply) {
 	var got verdict
 	if reply.OK {
 		got = verdict{changed: reply.Changed, created: reply.Created, duplicate: reply.Duplicate}
 	} else {
-		got.code = string(reply.Error.Code)
+		got.code, got.held = string(reply.Error.Code), reply.Held
 	}
 	w.note("reply %s %+v", reply.RequestID, got)
 	p, want := w.process, x.expected
 	stuck := want == nil && p.committing && w.now-p.commitBegan >= 5*time.Second
 	if stuck || (want != nil && !x.malformed && p.commitErr != nil) {
-		want = &verdict{code: "unavailable"}
+		want = &verdict{code: "unavailable", held: w.model.holdLocks(x.request)}
 	}
 	if want == nil || got != *want {
 		w.fail("a reply tells the truth", "%s got %+v, want %+v", x.payload, got, want)
@@ -60,9 +68,39 @@ func (w *world) checkReply(x *exchange, reply gateway.Reply) {
 
 func (w *world) checkCommand(d *device, c command) {
 	wishes := w.model.wanted(d.id, w.moment())
-	matches := func(x wish) bool { return x.state == c.State && x.reason == c.Reason && x.until.Equal(c.Until) }
-	if !slices.ContainsFunc(wishes, matches) || !c.At.Equal(w.wall().Truncate(time.Second)) {
+	fits := func(x wish) bool { return x.state == c.State }
+	if !isShelly(d.id) {
+		fits = func(x wish) bool {
+			return x.state == c.State && x.reason == c.Reason && x.endsAt(c.Until) && c.At.Equal(w.wall().Truncate(time.Second))
+		}
+	}
+	if !slices.ContainsFunc(wishes, fits) {
 		w.fail("no command contradicts the wanted state", "%s was sent %+v, want %v", d.id, c, wishes)
+	}
+}
+
+func (w *world) checkSwitchOn(d *device, c command) {
+	if c.State != on {
+		return
+	}
+	m, view := w.model, w.model.plugs[d.id]
+	if m.isBarred(d.id, w.moment()) {
+		w.fail("a locked or faulted device is never sent on", "%s was", d.id)
+	}
+	if name := m.circuitOf(d.id); name != "" && !view.knownOn && w.now < m.circuits[name].freeAt {
+		w.fail("switch-ons on a circuit are a stagger apart", "%s came %v early on %s", d.id, m.circuits[name].freeAt-w.now, name)
+	}
+	if w.now < view.mustRestUntil {
+		w.fail("a flapping device is switched on slowly", "%s came %v early", d.id, view.mustRestUntil-w.now)
+	}
+}
+
+func (w *world) checkPress(r report) {
+	if r.pressed {
+		w.note("  which is taken for a press")
+	}
+	if may, must := w.model.judge(r, w.moment()); (r.pressed && !may) || (!r.pressed && must) {
+		w.fail("a press is told from a restart", "%+v, with %+v", r, *w.model.plugs[r.plug])
 	}
 }
 
@@ -71,6 +109,8 @@ func (w *world) checkEvent(name string, heard heardEvent) {
 		w.fail("alerts alternate", "%s came twice on one connection (raised: %v)", name, heard.raised)
 	}
 }
+
+func (x wish) endsAt(until time.Time) bool { return x.anyUntil || x.until.Equal(until) }
 
 func (x wish) String() string {
 	return fmt.Sprintf("%q for reason %s until %v", x.state, x.reason, x.until)
@@ -84,13 +124,13 @@ func revisionOf(number *int64) int {
 }
 
 // changesAreKept also shows that a refused request changes nothing. A wrong
-// window shows in the commands.
-func changesAreKept(w *world, d *device) {
-	want := w.model.live.entries[d.id]
-	got, exists := w.process.core.Record(devices.ID(d.id))
+// window, topic, circuit or lock shows in the commands.
+func changesAreKept(w *world, id string) {
+	want := w.model.live.entries[id]
+	got, exists := w.process.core.Record(devices.ID(id))
 	scheduled := got.Schedule != nil && got.Schedule.Enabled
 	if exists != want.exists || scheduled != want.scheduled() || (exists && revisionOf(got.Revision) != want.revision) {
-		w.fail("an answered change is never lost", "%s has exists=%v scheduled=%v revision=%d, want %+v", d.id, exists, scheduled, revisionOf(got.Revision), want)
+		w.fail("an answered change is never lost", "%s has exists=%v scheduled=%v revision=%d, want %+v", id, exists, scheduled, revisionOf(got.Revision), want)
 	}
 }
 
@@ -100,11 +140,17 @@ func wantedIsSent(w *world, d *device) {
 	}
 	sent, wishes := w.model.debts[d.id], w.model.wanted(d.id, w.moment())
 	met := func(x wish) bool {
-		return x.state == none || (x.state == sent.last && x.until.Equal(sent.lastUntil) && d.toldInSession == w.local.session+1)
+		told := x.state == sent.last && (isShelly(d.id) || x.endsAt(sent.lastUntil)) && d.toldInSession == w.local.session+1
+		return x.state == none || told || (x.state == on && w.model.mayWait(d.id, w.moment()))
 	}
-	if !slices.ContainsFunc(wishes, met) {
-		w.fail("the wanted state is sent at once", "%s was last sent %q, want %v on this connection", d.id, sent.last, wishes)
+	if slices.ContainsFunc(wishes, met) {
+		return
 	}
+	invariant := "an on waits only for its circuit or its back-off"
+	if wishes[0].state == off {
+		invariant = "no off waits"
+	}
+	w.fail(invariant, "%s was last sent %q, want %v on this connection", d.id, sent.last, wishes)
 }
 
 func nothingIsAbandoned(w *world, d *device) {
@@ -121,11 +167,11 @@ func deviceConverges(w *world, d *device) {
 	}
 }
 
-func statusConverges(w *world, d *device) {
+func statusConverges(w *world, id string) {
 	const invariant = "retained statuses converge"
-	e, payload := w.model.live.entries[d.id], w.cloud.retained[d.topic("status")]
+	e, payload := w.model.live.entries[id], w.cloud.retained[prefix+"devices/"+id+"/status"]
 	if e.exists != (len(payload) > 0) {
-		w.fail(invariant, "%s exists: %v, but its status is %q", d.id, e.exists, payload)
+		w.fail(invariant, "%s exists: %v, but its status is %q", id, e.exists, payload)
 	}
 	if !e.exists {
 		return
@@ -137,7 +183,7 @@ func statusConverges(w *world, d *device) {
 		Revision            int
 	}
 	must(0, json.Unmarshal(payload, &got))
-	wishes := w.model.wanted(d.id, w.moment())
+	wishes := w.model.wanted(e.plug, w.moment())
 	decided := slices.ContainsFunc(wishes, func(x wish) bool { return x.state == got.Wanted && x.reason == got.Reason })
 	settled := got.Wanted == none || (got.Confirmed && got.Reported == got.Wanted)
 	if !decided || !settled || got.Revision != e.revision || got.Modified != e.modified {
@@ -149,12 +195,18 @@ func alertsEnd(w *world) {
 	const invariant = "alerts end with their causes"
 	var status struct{ Alerts []alert }
 	must(0, json.Unmarshal(w.cloud.retained[prefix+"status"], &status))
-	if len(status.Alerts) > 0 {
-		w.fail(invariant, "the status lists %v", status.Alerts)
+	var listed []string
+	for _, a := range status.Alerts {
+		listed = append(listed, a.name())
+	}
+	slices.Sort(listed)
+	standing := w.model.standingAlerts()
+	if !slices.Equal(listed, standing) {
+		w.fail(invariant, "the status lists %v, want %v", listed, standing)
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.cloud.alerts)) {
-		if w.cloud.alerts[name].raised {
-			w.fail(invariant, "%s was raised and never cleared", name)
+		if raised := w.cloud.alerts[name].raised; raised != slices.Contains(standing, name) {
+			w.fail(invariant, "the last event of %s has raised=%v, but these stand: %v", name, raised, standing)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"maps"
 	"time"
 )
@@ -8,6 +9,8 @@ import (
 // ledger is all that the gateway should have stored.
 type ledger struct {
 	entries map[string]entry
+	owners  map[string]string // the device on each plug; replaced, never changed
+	marks   map[string]marks  // as they stood when the commit began
 	applied *appliedRequest
 	record  clockRecord
 }
@@ -23,6 +26,16 @@ type entry struct {
 	exists   bool
 	schedule *timetable
 	quiet    quiet
+	version  // of the schedule
+
+	plug, circuit string
+	details       version
+	locked        bool
+	// These count the requests that ended its fault, and all its marks.
+	resets, deletions int
+}
+
+type version struct {
 	revision int // 0 if none
 	modified bool
 }
@@ -33,7 +46,9 @@ type quiet struct {
 	steps int // of the clock, when the wait began; -1 if it may not have begun
 }
 
-func (l *ledger) clone() *ledger { return &ledger{maps.Clone(l.entries), l.applied, l.record} }
+func (l *ledger) clone() *ledger {
+	return &ledger{maps.Clone(l.entries), l.owners, maps.Clone(l.marks), l.applied, l.record}
+}
 
 type request struct {
 	verb, payload    string
@@ -45,7 +60,7 @@ type request struct {
 type verdict struct {
 	code             string
 	changed, created int
-	duplicate        bool
+	duplicate, held  bool
 }
 
 type change interface {
@@ -70,6 +85,9 @@ func (m *model) stage(l *ledger, r request, now moment) (total verdict) {
 		}
 		total.changed, total.created = total.changed+v.changed, total.created+v.created
 	}
+	if !trial.assignPlugs() {
+		return verdict{code: "conflict"}
+	}
 	if r.named {
 		trial.applied = &appliedRequest{r.payload, l.applied}
 	}
@@ -78,7 +96,7 @@ func (m *model) stage(l *ledger, r request, now moment) (total verdict) {
 }
 
 // revise is the table of revisions. If the change does not apply, v says why.
-func (e *entry) revise(revision int, same bool) (v verdict, applies bool) {
+func (e *version) revise(revision int, same bool) (v verdict, applies bool) {
 	switch {
 	case revision == 0:
 		e.modified = e.revision != 0
@@ -107,7 +125,7 @@ func (s setSchedule) apply(m *model, l *ledger, now moment) verdict {
 		return v
 	}
 	if !e.exists {
-		v.created = 1
+		v.created, e.plug = 1, s.id
 	}
 	e.exists, e.schedule, e.quiet = true, &timetable{plan: s.plan, location: m.zone}, quiet{}
 	if s.plan.zone != "" {
@@ -115,7 +133,7 @@ func (s setSchedule) apply(m *model, l *ledger, now moment) verdict {
 	}
 	if s.plan.nextEdge && m.trusted {
 		_, edge := e.schedule.at(now.wall)
-		if was := m.wanted(s.id, now)[0]; was.state != on {
+		if was := m.decide(seat{s.id, m.live.entries[s.id].plug}, now)[0]; was.state != on {
 			e.quiet = quiet{edge, m.steps}
 		} else if was.optional {
 			e.quiet = quiet{edge, -1}
@@ -141,7 +159,87 @@ func (d deletion) apply(_ *model, l *ledger, _ moment) verdict {
 	if absent {
 		return verdict{code: "not_found"}
 	}
-	e.exists, e.schedule, e.quiet = d.onlySchedule, nil, quiet{}
+	e.schedule, e.quiet = nil, quiet{}
+	if !d.onlySchedule {
+		if v, applies = e.details.revise(d.revision, false); !applies {
+			return v
+		}
+		if e.locked {
+			return verdict{code: "locked"}
+		}
+		e.exists, e.plug, e.circuit = false, "", ""
+		e.deletions++
+		delete(l.marks, d.id)
+	}
 	l.entries[d.id] = e
 	return v
+}
+
+// setDevice leaves as they are the fields that are nil.
+type setDevice struct {
+	id            string
+	revision      int
+	plug, circuit *string
+	topicOnly     bool // it names no profile
+}
+
+func (s setDevice) apply(_ *model, l *ledger, _ moment) verdict {
+	was := l.entries[s.id]
+	e := was
+	if !e.exists {
+		e.exists, e.plug = true, s.id
+	}
+	if s.topicOnly && !isShelly(e.plug) {
+		return verdict{code: "invalid"}
+	}
+	e.plug, e.circuit = *cmp.Or(s.plug, &e.plug), *cmp.Or(s.circuit, &e.circuit)
+	v, applies := e.details.revise(s.revision, e == was)
+	if !applies {
+		return v
+	}
+	if !was.exists {
+		v.created = 1
+	}
+	l.entries[s.id] = e
+	return v
+}
+
+// assignPlugs fails if two devices share one.
+func (l *ledger) assignPlugs() bool {
+	l.owners = map[string]string{}
+	for id, e := range l.entries {
+		if !e.exists {
+			continue
+		}
+		if l.owners[e.plug] != "" {
+			return false
+		}
+		l.owners[e.plug] = id
+	}
+	return true
+}
+
+type setLock struct {
+	id      string
+	locked  bool
+	expires time.Time
+}
+
+func (s setLock) apply(m *model, l *ledger, now moment) verdict {
+	e := l.entries[s.id]
+	switch {
+	case !e.exists:
+		return verdict{code: "not_found"}
+	case s.locked:
+	case !m.trusted:
+		return verdict{code: "unavailable"}
+	case !now.wall.Before(s.expires):
+		return verdict{code: "expired"}
+	case l.marks[s.id].faulted:
+		l.marks[s.id] = marks{hold: l.marks[s.id].hold}
+		e.resets++
+	}
+	e.locked = s.locked
+	l.entries[s.id] = e
+	return verdict{changed: 1}
 }

@@ -30,8 +30,14 @@ type clockRecord struct {
 // model says what should be stored and wanted, from what the gateway was told.
 type model struct {
 	zone          *time.Location
-	live, durable *ledger // they differ between a write and its answers
-	debts         map[string]debt
+	live, durable *ledger         // they differ between a write and its answers
+	debts         map[string]debt // by plug
+	plugs         map[string]*plugView
+	marks         map[string]marks // by device
+	held          map[string]bool  // locks that the disk has not taken
+	writing       *writing         // nil between commits
+	circuits      map[string]circuit
+	startedAt     time.Duration
 
 	trusted      bool
 	doubtedSince time.Duration
@@ -39,7 +45,7 @@ type model struct {
 	lostWrites   bool // the last run ended with the disk behind
 }
 
-// debt is what has been sent to one switch.
+// debt is what has been sent to one plug.
 type debt struct {
 	last      state
 	lastUntil time.Time
@@ -49,8 +55,14 @@ type debt struct {
 
 func newModel(zone *time.Location) *model {
 	empty := &ledger{entries: map[string]entry{}}
-	return &model{zone: zone, live: empty, durable: empty, debts: map[string]debt{}}
+	return &model{
+		zone: zone, live: empty, durable: empty,
+		debts: map[string]debt{}, plugs: map[string]*plugView{}, circuits: map[string]circuit{},
+	}
 }
+
+// seat is a plug and the device on it; id is empty if there is none.
+type seat struct{ id, plug string }
 
 // wish is a rule's opinion; it has no reason if the rule does not apply.
 type wish struct {
@@ -59,20 +71,29 @@ type wish struct {
 	until  time.Time
 	// optional lets the gateway pass on to the rules below.
 	optional bool
+	// anyUntil leaves open when an on is said to end.
+	anyUntil bool
 }
 
 // rules is in order of rank.
-var rules = []func(m *model, id string, now moment) wish{
+var rules = []func(m *model, s seat, now moment) wish{
+	(*model).byLock,
+	(*model).byFault,
+	(*model).byButton,
 	(*model).byClock,
 	(*model).bySchedule,
 	(*model).byRelease,
-	func(*model, string, moment) wish { return wish{reason: "none"} },
+	func(*model, seat, moment) wish { return wish{reason: "none"} },
 }
 
-// wanted lists the right decisions. There is nearly always just one.
-func (m *model) wanted(id string, now moment) (wishes []wish) {
+// wanted lists the right decisions for a plug. There is nearly always just one.
+func (m *model) wanted(plug string, now moment) []wish {
+	return m.decide(seat{m.live.owners[plug], plug}, now)
+}
+
+func (m *model) decide(s seat, now moment) (wishes []wish) {
 	for _, rule := range rules {
-		if w := rule(m, id, now); w.reason != "" {
+		if w := rule(m, s, now); w.reason != "" {
 			if wishes = append(wishes, w); !w.optional {
 				break
 			}
@@ -83,9 +104,9 @@ func (m *model) wanted(id string, now moment) (wishes []wish) {
 
 func (e entry) scheduled() bool { return e.schedule != nil && !e.schedule.disabled }
 
-func (m *model) byClock(id string, now moment) wish {
+func (m *model) byClock(s seat, now moment) wish {
 	switch {
-	case m.trusted || !m.live.entries[id].scheduled():
+	case m.trusted || !m.live.entries[s.id].scheduled():
 		return wish{}
 	case now.elapsed-m.doubtedSince < 30*time.Minute:
 		return wish{reason: "clock"}
@@ -94,8 +115,8 @@ func (m *model) byClock(id string, now moment) wish {
 }
 
 // bySchedule leaves it open whether a wait for the next edge outlives a step of the clock.
-func (m *model) bySchedule(id string, now moment) wish {
-	e := m.live.entries[id]
+func (m *model) bySchedule(s seat, now moment) wish {
+	e := m.live.entries[s.id]
 	waiting := now.wall.Before(e.quiet.until)
 	if !e.scheduled() || (waiting && e.quiet.steps == m.steps) {
 		return wish{}
@@ -108,15 +129,20 @@ func (m *model) bySchedule(id string, now moment) wish {
 	return w
 }
 
-func (m *model) byRelease(id string, _ moment) wish {
-	if d := m.debts[id]; d.owed || d.suspected {
+func (m *model) byRelease(s seat, _ moment) wish {
+	if d := m.debts[s.plug]; d.owed || d.suspected {
 		return wish{state: off, reason: "release", optional: !d.owed}
 	}
 	return wish{}
 }
 
-// firstEdge is the next edge of any schedule; zero if there is none.
+// firstEdge is the next edge of any schedule or hold; zero if there is none.
 func (m *model) firstEdge(now moment) (first time.Time) {
+	for _, k := range m.marks {
+		if end := k.hold.until; end.After(now.wall) && (first.IsZero() || end.Before(first)) {
+			first = end
+		}
+	}
 	for _, e := range m.live.entries {
 		if !e.scheduled() {
 			continue
@@ -128,43 +154,45 @@ func (m *model) firstEdge(now moment) (first time.Time) {
 	return first
 }
 
-func (m *model) commanded(id string, s state, until time.Time) {
-	d := m.debts[id]
-	m.debts[id] = debt{s, until, d.owed || s == on, d.suspected || s == on}
-}
-
 // reportedOff takes a live report. While a command may be held up on its way
 // out, the gateway need not count the report as an answer.
-func (m *model) reportedOff(id string, now moment, allSent bool) {
-	if d := m.debts[id]; d.last == off {
+func (m *model) reportedOff(plug string, now moment, allSent bool) {
+	if d := m.debts[plug]; d.last == off {
 		d.owed = false
-		d.suspected = d.suspected && (!allSent || m.wanted(id, now)[0].state != off)
-		m.debts[id] = d
+		d.suspected = d.suspected && (!allSent || m.wanted(plug, now)[0].state != off)
+		m.debts[plug] = d
 	}
 }
 
 func plausible(wall time.Time) bool { return wall.Year() >= 2025 }
 
 func (m *model) started(now moment, boot string, hasRTC, synchronised bool) {
-	m.live = m.durable
+	m.live, m.startedAt, m.writing = m.durable, now.elapsed, nil
+	m.held, m.marks = map[string]bool{}, map[string]marks{}
+	for id, k := range m.live.marks {
+		k.hold.fresh = false
+		m.marks[id] = k
+	}
 	record := m.live.record
 	doubtful := !record.seen.IsZero() &&
 		(now.wall.Truncate(time.Second).Before(record.seen.Add(-time.Minute)) || (record.boot != boot && !hasRTC))
 	m.trusted, m.doubtedSince = synchronised || (plausible(now.wall) && !doubtful), now.elapsed
 	// A new run cannot know what the last one sent, so it may send one needless off.
-	for id, e := range m.live.entries {
-		d := m.debts[id]
+	for plug, view := range m.plugs {
+		*view = plugView{}
+		d, e := m.debts[plug], m.live.entries[m.live.owners[plug]]
 		d.suspected = true
 		// If the end of a wait never reached the disk and the clock has gone back,
 		// no trace of an on is left. The schedule takes over again at its edge.
 		if m.lostWrites && now.wall.Before(e.quiet.until) && e.quiet.steps != m.steps {
 			d.owed = false
 		}
-		m.debts[id] = d
+		m.debts[plug] = d
 	}
 }
 
-func (m *model) clockSet(now moment) {
+func (m *model) clockSet(now moment, step time.Duration) {
+	m.shiftFreshHolds(step)
 	if m.steps++; m.trusted {
 		m.doubtedSince = now.elapsed
 	}

@@ -16,6 +16,8 @@ const (
 	maxRounds = 10_000
 )
 
+var profiles = must(devices.LoadProfiles("tapwheel/site", nil))
+
 // process is one run of the gateway: all that a crash destroys.
 type process struct {
 	core        *gateway.Core
@@ -85,7 +87,10 @@ func (w *world) start() {
 	}
 	settings := gateway.Settings{
 		ID: "site", HasCloud: true, Zone: w.model.zone, Log: slog.New(slog.DiscardHandler),
-		Policy: devices.Policy{RetryFirst: 2 * time.Second, RetryMax: 5 * time.Minute},
+		Policy: devices.DefaultPolicy, Profiles: profiles, Staggers: map[devices.CircuitName]time.Duration{},
+	}
+	for name, stagger := range staggers {
+		settings.Staggers[devices.CircuitName(name)] = stagger
 	}
 	w.process = &process{core: must(gateway.NewCore(settings, w.disk.load(), w.clocks(), w.machine))}
 	w.model.started(w.moment(), w.machine.BootID, w.machine.HasRTC, w.machine.Synchronised)
@@ -115,6 +120,7 @@ func (w *world) settle() {
 		return
 	}
 	w.tellTime()
+	w.model.tend(w.moment())
 	for rounds := 0; w.advance() || w.sendCommand() || w.beginCommit() || w.publish(); rounds++ {
 		if rounds > maxRounds {
 			w.fail("the gateway comes to rest", "it is still busy after %d rounds", rounds)
@@ -139,12 +145,15 @@ func (w *world) beginCommit() bool {
 		return false
 	}
 	p.committing, p.commitBegan = true, w.now
-	draft := w.model.live.clone()
+	draft := w.model.beginWrite(w.moment())
 	if batch.Clock != nil {
 		draft.record = clockRecord{w.wall(), w.machine.BootID}
 	}
 	for _, x := range p.waiting {
 		x.expected = new(w.model.stage(draft, x.request, w.moment()))
+		if x.expected.changed > 0 {
+			w.model.writing.locks = append(w.model.writing.locks, x.locks()...)
+		}
 	}
 	p.waiting = nil
 	w.after(w.diskDelay(), func() {
@@ -167,7 +176,8 @@ func (w *world) endCommit(p *process, err error) {
 	if !w.survives(p, afterWrite) {
 		return
 	}
-	p.commitErr, w.model.live = err, w.model.durable
+	p.commitErr = err
+	w.model.endWrite(err == nil)
 	p.core.EndCommit(err)
 	p.committing = false
 	if w.disk.crashAt == afterAnswer {

@@ -20,6 +20,10 @@ var generators = []weighted[generator]{
 	{2, generator{"schedule", (*world).sameSchedule}},
 	{1, generator{"schedule", (*world).badSchedule}},
 	{4, generator{"delete", (*world).deletion}},
+	{7, generator{"device", (*world).description}},
+	{2, generator{"lock", (*world).lock}},
+	{4, generator{"lock", (*world).unlock}},
+	{1, generator{"lock", (*world).lockOrUnlock}},
 }
 
 // zones has changes at 02:00, at midnight and of half an hour. "" is the gateway's.
@@ -30,10 +34,14 @@ func (w *world) sendRequest() {
 	r := request{verb: g.verb}
 	var items []object
 	for range pick(w, 1, 1, 1, 2, 3) {
-		item, c := g.make(w, pick(w, w.devices...).id)
+		item, c := g.make(w, pick(w, deviceIDs...))
 		items, r.changes = append(items, item), append(r.changes, c)
 		r.malformed = r.malformed || c == nil
 	}
+	w.sendItems(r, items)
+}
+
+func (w *world) sendItems(r request, items []object) {
 	body := items[0]
 	if len(items) > 1 {
 		body = object{"items": items}
@@ -57,7 +65,8 @@ func (w *world) addRevision(body object, id string) int {
 	if w.oneIn(3) {
 		return 0
 	}
-	revision := max(1, w.model.live.entries[id].revision+pick(w, -1, 0, 1, 1, 1, 5))
+	e := w.model.live.entries[id]
+	revision := max(1, pick(w, e.revision, e.details.revision, max(e.revision, e.details.revision))+pick(w, -1, 0, 1, 1, 1, 5))
 	body["revision"] = revision
 	return revision
 }
@@ -140,3 +149,58 @@ func (w *world) deletion(id string) (object, change) {
 	}
 	return body, deletion{id, w.addRevision(body, id), only}
 }
+
+func (w *world) description(id string) (object, change) {
+	body, s := object{"device": id}, setDevice{id: id}
+	if !w.oneIn(3) {
+		s.plug = new(pick(w, id, pick(w, shellyTopics...), pick(w, shellyTopics...)))
+		spellPlug(body, *s.plug)
+		if s.topicOnly = isShelly(*s.plug) && w.oneIn(4); s.topicOnly {
+			delete(body, "profile")
+		}
+	}
+	if w.oneIn(2) {
+		s.circuit = new(pick(w, "", "east", "east", "east", "west"))
+		body["circuit"] = *s.circuit
+	}
+	s.revision = w.addRevision(body, id)
+	return body, s
+}
+
+func spellPlug(body object, plug string) {
+	if body["profile"] = "native"; isShelly(plug) {
+		body["profile"], body["topic"] = "shelly1", plug
+	}
+}
+
+// swapPlugs gives two devices each other's topics in one request.
+func (w *world) swapPlugs() {
+	a, b := w.model.live.owners[pick(w, shellyTopics...)], w.model.live.owners[pick(w, shellyTopics...)]
+	if a == "" || b == "" || a == b {
+		return
+	}
+	r := request{verb: "device"}
+	var items []object
+	for _, pair := range [][2]string{{a, b}, {b, a}} {
+		body, plug := object{"device": pair[0]}, w.model.live.entries[pair[1]].plug
+		spellPlug(body, plug)
+		items, r.changes = append(items, body), append(r.changes, setDevice{id: pair[0], plug: &plug})
+	}
+	w.sendItems(r, items)
+}
+
+func (*world) lock(id string) (object, change) {
+	return object{"device": id, "locked": true}, setLock{id: id, locked: true}
+}
+
+func (w *world) unlock(id string) (object, change) {
+	body := object{"device": id, "locked": false}
+	if w.oneIn(12) {
+		return body, nil
+	}
+	expires := w.epoch.Add(w.now + pick(w, -time.Minute, 2*time.Second, time.Hour, 3*day, 3*day)).Truncate(time.Second)
+	body["expires"] = expires
+	return body, setLock{id: id, expires: expires}
+}
+
+func (w *world) lockOrUnlock(id string) (object, change) { return pick(w, w.lock, w.unlock)(id) }

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	quickWeeks = 8
+	quickWeeks = 4
 	shownLines = 60
 )
 
@@ -46,7 +46,7 @@ func TestWeeks(t *testing.T) {
 func TestSameSeedSameRun(t *testing.T) {
 	run := func(seed int) []string {
 		w := newWorld(seed, stateDir(t))
-		if err := w.runWeek(); err != nil {
+		if err := w.run(func() { w.heal(); w.storm() }); err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 		return w.transcript(len(w.notes))

@@ -20,6 +20,12 @@ const (
 // firstDays start ordinary weeks, and weeks in which one of the zones changes its clocks.
 var firstDays = []string{"2026-03-04", "2026-03-25", "2026-04-01", "2026-06-10", "2026-09-02", "2026-10-01", "2026-10-21", "2026-10-28", "2026-12-28"}
 
+// Each id has a native plug of its own. The others go to whichever device names their topic.
+var (
+	deviceIDs    = []string{"lobby", "gym", "9999", "三楼"}
+	shellyTopics = []string{"shellies/a", "shellies/b", "shellies/c"}
+)
+
 // world is one site. Everything in it happens on one goroutine, in the order of its agenda.
 type world struct {
 	rand   *rand.Rand
@@ -53,25 +59,39 @@ func newWorld(seed int, dir string) *world {
 	w.machine = gateway.Machine{BootID: "0", HasRTC: w.oneIn(2)}
 	w.model = newModel(must(time.LoadLocation(pick(w, "Asia/Shanghai", "Europe/London"))))
 	w.cloud = cloudBroker{retained: map[string][]byte{}, alerts: map[string]heardEvent{}}
-	for _, id := range []string{"lobby", "gym", "9999", "三楼"} {
-		w.devices = append(w.devices, &device{id: id, announces: !w.oneIn(3), retains: w.oneIn(2)})
+	for _, id := range slices.Concat(deviceIDs, shellyTopics) {
+		w.install(id)
 	}
 	return w
 }
 
+func (w *world) install(plug string) {
+	w.devices = append(w.devices, &device{id: plug, announces: isShelly(plug) || !w.oneIn(3), retains: w.oneIn(2)})
+	w.model.plugs[plug] = new(plugView)
+}
+
 func (w *world) wall() time.Time { return w.epoch.Add(w.now + w.skew) }
 
-func (w *world) runWeek() (err error) {
+func (w *world) runWeek() error { return w.run(w.week) }
+
+// run gives the invariant that a story broke, if any.
+func (w *world) run(story func()) (err error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
 		case violation:
 			err = cause
+			w.note("the model has marks %+v on plugs %v", w.model.marks, w.model.live.owners)
 		default:
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 		w.disk.close()
 	}()
+	story()
+	return nil
+}
+
+func (w *world) week() {
 	w.heal()
 	for range 7 {
 		w.storm()
@@ -81,7 +101,6 @@ func (w *world) runWeek() (err error) {
 		w.runFor(calmLength)
 		w.check(onceCalm)
 	}
-	return nil
 }
 
 // storm is a day of actions. They come in bursts, so that they overlap.

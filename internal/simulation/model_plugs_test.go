@@ -1,0 +1,182 @@
+package simulation
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	settleTime     = 30 * time.Second
+	strayWindow    = 10 * time.Minute
+	flapWindow     = 5 * time.Minute
+	freeRelapses   = 3
+	firstRetry     = 2 * time.Second
+	longestRetry   = 5 * time.Minute
+	defaultStagger = 2 * time.Second
+)
+
+// staggers has the circuits that are configured.
+var staggers = map[string]time.Duration{"east": 5 * time.Second, "north": 500 * time.Millisecond, "south": 3 * time.Second}
+
+func staggerOf(circuit string) time.Duration { return cmp.Or(staggers[circuit], defaultStagger) }
+
+func isShelly(plug string) bool { return strings.HasPrefix(plug, "shellies/") }
+
+type circuit struct {
+	freeAt    time.Duration // a stagger after the last on that had to wait its turn
+	busyUntil time.Duration // a stagger after the last on of any kind
+}
+
+// plugView is what this run of the gateway can know of a plug. Its times are
+// deadlines, in pairs: one for what is certain, one for what is allowed.
+type plugView struct {
+	wanted    state // none if that is open
+	told      bool  // a command has gone since the last reason for one
+	confirmed bool
+	relapsing bool // on was sent, and has not been undone
+	knownOn   bool
+	announces bool
+
+	settlingUntil, maySettleUntil time.Duration
+	strayedUntil, mayStrayUntil   time.Duration
+	mustRestUntil, mayRestUntil   time.Duration
+	relapses, upsets              []time.Duration // within flapWindow
+}
+
+// changeHands forgets all that a plug's new device need not be told.
+func (v *plugView) changeHands() {
+	*v = plugView{knownOn: v.knownOn, mayStrayUntil: v.mayStrayUntil, mayRestUntil: v.mayRestUntil, upsets: v.upsets}
+}
+
+func (v *plugView) doubt() { v.told, v.confirmed, v.relapsing = false, false, false }
+
+// upset takes anything that may have undone an on; sure says that it did.
+func (v *plugView) upset(now time.Duration, sure bool) {
+	withNow := func(times []time.Duration) []time.Duration {
+		return append(slices.DeleteFunc(times, func(t time.Duration) bool { return now-t >= flapWindow }), now)
+	}
+	if v.upsets = withNow(v.upsets); len(v.upsets) > freeRelapses || now < v.mayRestUntil {
+		v.mayRestUntil = now + longestRetry + flapWindow
+	}
+	if sure && v.relapsing {
+		if v.relapses = withNow(v.relapses); len(v.relapses) > freeRelapses {
+			v.mustRestUntil = now + min(longestRetry, firstRetry<<min(10, len(v.relapses)-freeRelapses-1))
+		}
+	}
+	v.doubt()
+}
+
+// tend brings the model up to an instant.
+func (m *model) tend(now moment) {
+	m.tendHolds(now)
+	for plug, v := range m.plugs {
+		wishes, wanted := m.wanted(plug, now), none
+		if len(wishes) == 1 {
+			wanted = wishes[0].state
+		}
+		if wanted == v.wanted {
+			continue
+		}
+		if wanted != none && v.wanted != none {
+			v.settlingUntil = now.elapsed + settleTime
+		}
+		v.wanted, v.maySettleUntil = wanted, now.elapsed+settleTime
+		v.doubt()
+	}
+}
+
+func (m *model) circuitOf(plug string) string { return m.live.entries[m.live.owners[plug]].circuit }
+
+// mayWait says that an on has a reason not to have gone yet.
+func (m *model) mayWait(plug string, now moment) bool {
+	name := m.circuitOf(plug)
+	busy := name != "" && now.elapsed < max(m.circuits[name].busyUntil, m.startedAt+staggerOf(name))
+	return busy || now.elapsed < m.plugs[plug].mayRestUntil
+}
+
+func (m *model) commanded(plug string, s state, until time.Time, now moment) {
+	d, v := m.debts[plug], m.plugs[plug]
+	m.debts[plug] = debt{s, until, d.owed || s == on, d.suspected || s == on}
+	if name := m.circuitOf(plug); name != "" && s == on {
+		k := m.circuits[name]
+		if k.busyUntil = now.elapsed + staggerOf(name); !v.knownOn {
+			k.freeAt = k.busyUntil
+		}
+		m.circuits[name] = k
+	}
+	v.told, v.confirmed, v.relapsing, v.knownOn = true, false, s == on, v.knownOn && s == on
+	v.maySettleUntil = now.elapsed + settleTime
+}
+
+func (m *model) reconnected() {
+	for _, v := range m.plugs {
+		v.knownOn = false
+		v.doubt()
+	}
+}
+
+func (m *model) announced(plug string, online, retained bool, now moment) {
+	v := m.plugs[plug]
+	v.announces = true
+	if !online {
+		v.confirmed, v.knownOn = false, v.knownOn && retained
+		v.told = false
+	} else if !retained {
+		v.knownOn, v.settlingUntil, v.maySettleUntil = false, now.elapsed+settleTime, now.elapsed+settleTime
+		v.upset(now.elapsed, true)
+	}
+}
+
+// report is a state that a plug gave.
+type report struct {
+	plug      string
+	state     state
+	retained  bool
+	announces bool // the plug is of a kind that says when it is online
+	allSent   bool // no command is held up on its way out
+	pressed   bool // the gateway took it for a press
+	leftAlone bool // and then wanted nothing
+}
+
+// judge says whether a report may be taken for a press, and whether it must.
+func (m *model) judge(r report, now moment) (may, must bool) {
+	v, sent := m.plugs[r.plug], m.debts[r.plug]
+	if r.retained || r.state == sent.last || m.live.owners[r.plug] == "" || m.isBarred(r.plug, now) {
+		return false, false
+	}
+	sinceUntil := now.wall.Sub(sent.lastUntil)
+	may = now.elapsed >= v.settlingUntil && (sinceUntil < 0 || sinceUntil >= settleTime) && (r.announces || now.elapsed < v.mayStrayUntil)
+	current := v.wanted == sent.last && (isShelly(r.plug) || m.wanted(r.plug, now)[0].until.Equal(sent.lastUntil))
+	must = may && v.confirmed && current && r.allSent && now.elapsed > v.maySettleUntil && sinceUntil.Abs() > settleTime &&
+		(v.announces || now.elapsed < v.strayedUntil)
+	return may, must
+}
+
+func (m *model) reported(r report, now moment) {
+	v, agrees := m.plugs[r.plug], r.state == m.debts[r.plug].last
+	if r.retained {
+		if !agrees {
+			v.upset(now.elapsed, false)
+		}
+		return
+	}
+	if v.knownOn = r.state == on; r.state == off {
+		m.reportedOff(r.plug, now, r.allSent)
+	}
+	if agrees {
+		v.confirmed = v.told
+		return
+	}
+	sure := v.confirmed && r.allSent && now.elapsed >= v.mayRestUntil
+	if v.mayStrayUntil = now.elapsed + strayWindow; sure {
+		v.strayedUntil = v.mayStrayUntil
+	}
+	if r.pressed {
+		v.wanted, v.told, v.confirmed, v.relapsing = r.state, true, true, false
+		m.press(r, now)
+	} else {
+		v.upset(now.elapsed, sure)
+	}
+}
