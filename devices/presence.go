@@ -41,6 +41,7 @@ func (r *Relay) Announce(now time.Duration, presence Presence, retained bool, po
 // is online says nothing of the device, but may follow a restart of both.
 func (r *Relay) AnnounceBridge(now time.Duration, presence Presence, retained bool, policy *Policy) {
 	was := r.cutOff
+	r.cached = r.cached || was || !retained || !r.live
 	if r.cutOff = presence == Offline; r.cutOff {
 		r.forget()
 	} else if was || !retained {

@@ -18,6 +18,7 @@ type Relay struct {
 	presence         Presence
 	announces        bool // it has said at some time whether it is online
 	cutOff           bool // its bridge is offline
+	cached           bool // its bridge has started since the last command, and may be repeating an old report
 	live             bool // the report came live, since it and the gateway last connected
 	contradicted     bool // a command for the other state has gone since the report
 	sentOn           bool // an on has gone since it last fell back
@@ -44,7 +45,7 @@ func (r *Relay) Reported() State { return r.reported }
 func (r *Relay) Confirmed() bool { return r.confirmed }
 
 // KnownOn says that sending on cannot start a heater, since it is running.
-func (r *Relay) KnownOn() bool { return r.reported == On && r.live && !r.contradicted }
+func (r *Relay) KnownOn() bool { return r.reported == On && r.live && !r.contradicted && !r.cached }
 
 // Attempts counts the commands sent since the last reason to send.
 func (r *Relay) Attempts() int { return int(r.attempts) }
@@ -109,6 +110,7 @@ func (r *Relay) Sent(now time.Duration, policy *Policy) {
 		r.waiting, r.waitingSince = true, now
 	}
 	r.attempts++
+	r.cached = r.cutOff
 	r.nextTry = now + policy.backoff(int(r.attempts))
 	r.owed = r.owed || r.wanted == On
 	r.sentOn = r.sentOn || r.wanted == On

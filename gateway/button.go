@@ -53,7 +53,7 @@ func (c *Core) nextScheduled(u *unit, state devices.State) time.Time {
 // edge as schedules change.
 func (c *Core) tendHold(u *unit) {
 	hold, now := u.memory.Hold, c.now.Wall
-	if hold == nil || !(c.trust.trusted || u.freshHold) {
+	if hold == nil || (!c.trust.trusted && !u.freshHold) {
 		return
 	}
 	memory := u.memory

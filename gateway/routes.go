@@ -16,8 +16,8 @@ type routes struct {
 	hubs     map[devices.Address]*hub
 
 	unsubscribed []devices.Shape // to be subscribed to before the next command
-	// stale shapes have gained a device since they were subscribed to. Only
-	// subscribing again brings its retained messages.
+	// stale shapes have gained a device. Only subscribing again brings its
+	// retained messages, which the embedded broker stores a moment late.
 	stale   []devices.Shape
 	refresh wheel.Handle
 }
@@ -28,7 +28,7 @@ func (r *routes) ring(*Core) {
 
 // refreshDelay grows with the site, since a refresh replays all its retained messages.
 func (c *Core) refreshDelay() time.Duration {
-	return 100*time.Millisecond + time.Duration(len(c.units))*5*time.Millisecond
+	return 500*time.Millisecond + time.Duration(len(c.units))*5*time.Millisecond
 }
 
 // commandTopic identifies a switch. One whose profile has left the
@@ -52,10 +52,11 @@ func (c *Core) route(u *unit) {
 		return
 	}
 	c.joinHub(u)
-	switch r, shape := &c.routes, u.profile.ShapeOf(u.Topic); {
-	case !slices.Contains(r.shapes, shape):
+	r, shape := &c.routes, u.profile.ShapeOf(u.Topic)
+	if !slices.Contains(r.shapes, shape) {
 		r.add(shape)
-	case c.deviceLinkUp && !u.orphan && !slices.Contains(r.unsubscribed, shape) && !slices.Contains(r.stale, shape):
+	}
+	if c.deviceLinkUp && !u.orphan && !slices.Contains(r.stale, shape) {
 		if r.stale = append(r.stale, shape); len(r.stale) == 1 {
 			c.arm(&r.refresh, r, c.uptime+c.refreshDelay())
 		}
