@@ -26,6 +26,10 @@ type Schedule struct {
 	Timezone string   `json:"timezone,omitempty"` // "" means the gateway's
 	Enabled  bool     `json:"enabled"`
 	Apply    Apply    `json:"apply"`
+	// Calendars is nil to follow the default ones, and empty to follow none.
+	Calendars []CalendarName `json:"calendars,omitzero"`
+	// WorkdayAs is as in [Following].
+	WorkdayAs As `json:"workday_as,omitempty"`
 }
 
 // MarshalJSON writes no windows as [], never as null.
@@ -44,5 +48,6 @@ func (s *Schedule) Equal(o *Schedule) bool {
 		return s == o
 	}
 	return s.Timezone == o.Timezone && s.Enabled == o.Enabled && s.Apply == o.Apply &&
-		slices.Equal(s.Windows, o.Windows)
+		slices.Equal(s.Windows, o.Windows) && s.WorkdayAs == o.WorkdayAs &&
+		slices.Equal(s.Calendars, o.Calendars) && (s.Calendars == nil) == (o.Calendars == nil)
 }
