@@ -1,0 +1,126 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tapwheel/tapwheel/internal/sheet"
+)
+
+func importCommand(o *options) *cobra.Command {
+	var dryRun bool
+	var encoding string
+	cmd := o.withJSON(&cobra.Command{
+		Use:   "import FILE",
+		Short: "Take devices and schedules from a spreadsheet",
+		Long: `Apply an .xlsx or CSV file, or standard input if FILE is "-": all rows, or none.
+The columns are device, name, group, circuit, profile, topic, watts, days, on,
+off, timezone and calendars, a row a window. Blank times mean the group's
+schedule; a row with no device is that schedule. Devices and columns that the
+sheet lacks are left as they are.`,
+		Example: "  tapwheel import site.xlsx --dry-run\n  tapwheel import site.csv --encoding gb18030",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := sheet.CheckEncoding(encoding); err != nil {
+				return usagef("--encoding: %v", err)
+			}
+			content, err := readSheetFile(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			result, err := o.importSheet(cmd, content, encoding, dryRun)
+			if err != nil {
+				return err
+			}
+			return o.showImport(cmd, result)
+		},
+	})
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show what would change, and change nothing")
+	cmd.Flags().StringVar(&encoding, "encoding", "", "the `NAME` of a CSV file's encoding, such as gb18030 (default UTF-8)")
+	return cmd
+}
+
+// readSheetFile stops just past the size limit, which is enough for the sheet to be refused.
+func readSheetFile(cmd *cobra.Command, name string) ([]byte, error) {
+	input := cmd.InOrStdin()
+	if name != "-" {
+		file, err := os.Open(name)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		input = file
+	}
+	return io.ReadAll(io.LimitReader(input, sheet.MaxBytes+1))
+}
+
+func (o *options) importSheet(cmd *cobra.Command, content []byte, encoding string, dryRun bool) (sheet.Result, error) {
+	client, err := o.client()
+	if err != nil {
+		return sheet.Result{}, err
+	}
+	work := startProgress(cmd.ErrOrStderr(), "opening the file")
+	defer work.stop()
+	read := sheet.Read(content, sheet.Options{Encoding: encoding, Progress: func(rows int) { work.say("read %d rows", rows) }})
+	work.say("the gateway is working on %d devices and groups", len(read.Entries))
+	result, err := client.Import(cmd.Context(), read, dryRun)
+	if err != nil && len(read.Problems) > 0 {
+		return sheet.Refusal(read.Problems, dryRun), nil // these can be mended with no gateway
+	}
+	return result, err
+}
+
+func (o *options) showImport(cmd *cobra.Command, result sheet.Result) (err error) {
+	if o.json {
+		err = writeJSON(cmd.OutOrStdout(), result)
+	} else if result.OK {
+		_, err = io.WriteString(cmd.OutOrStdout(), describeImport(result))
+	}
+	for _, note := range result.Notes {
+		fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
+	}
+	if result.OK {
+		return err
+	}
+	if len(result.Problems) == 1 {
+		return fmt.Errorf("nothing was imported: %w", result.Problems[0])
+	}
+	lines := []string{"nothing was imported, for " + count(len(result.Problems), "problem") + ":"}
+	for _, problem := range result.Problems {
+		lines = append(lines, problem.Error())
+	}
+	return errors.New(strings.Join(lines, "\n  "))
+}
+
+// describeImport lists the changes of a dry run, and counts those of a real one.
+func describeImport(result sheet.Result) string {
+	if !result.DryRun {
+		return fmt.Sprintf("%d created, %d changed, %d unchanged\n", result.Created, result.Changed, result.Unchanged)
+	}
+	var text strings.Builder
+	for _, change := range result.Changes {
+		verb, subject := "change", cmp.Or(string(change.Device), "the schedule of group "+string(change.Group))
+		if change.Created {
+			verb = "create"
+		}
+		fmt.Fprintf(&text, "row %d: %s %s\n", change.Row, verb, subject)
+		for _, d := range change.Fields {
+			from, to := cmp.Or(d.From, "(blank)")+" -> ", cmp.Or(d.To, "(blank)")
+			if change.Created {
+				from = ""
+			}
+			if d.Field == sheet.Windows && d.To == "" {
+				to = "(none of its own: it follows its group)"
+			}
+			fmt.Fprintf(&text, "  %s: %s%s\n", d.Field, from, to)
+		}
+	}
+	fmt.Fprintf(&text, "dry run: %d to create, %d to change, %d unchanged\n", result.Created, result.Changed, result.Unchanged)
+	return text.String()
+}

@@ -1,0 +1,43 @@
+package control
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"strconv"
+
+	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/internal/sheet"
+)
+
+func init() {
+	routes["POST /sheet"] = answerJSON(server.importSheet)
+	routes["GET /sheet"] = answerJSON(server.exportSheet)
+}
+
+// Import applies a sheet, or in a dry run only compares it. A refusal is a result, not an error.
+func (c Client) Import(ctx context.Context, s sheet.Sheet, dryRun bool) (sheet.Result, error) {
+	body, err := json.Marshal(s)
+	if err != nil {
+		return sheet.Result{}, err
+	}
+	return call[sheet.Result](ctx, c, http.MethodPost, "/sheet?dry_run="+strconv.FormatBool(dryRun), body)
+}
+
+// Export gives every device and schedule.
+func (c Client) Export(ctx context.Context) (sheet.Sheet, error) {
+	return call[sheet.Sheet](ctx, c, http.MethodGet, "/sheet", nil)
+}
+
+func (s server) importSheet(r *http.Request) (any, *gateway.Error) {
+	var read sheet.Sheet
+	if err := json.NewDecoder(io.LimitReader(r.Body, sheet.MaxUnzippedBytes)).Decode(&read); err != nil {
+		return nil, gateway.Errorf(gateway.CodeInvalid, "", "reading the sheet: %v", err)
+	}
+	return sheet.Import(s.gateway, read, r.URL.Query().Get("dry_run") != "false", gateway.SourceCommandLine), nil
+}
+
+func (s server) exportSheet(*http.Request) (any, *gateway.Error) {
+	return sheet.Export(s.gateway.Records()), nil
+}

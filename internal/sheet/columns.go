@@ -1,0 +1,228 @@
+package sheet
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/schedule"
+)
+
+// Column is the English header of a column.
+type Column string
+
+// The columns.
+const (
+	Device    Column = "device"
+	Name      Column = "name"
+	Group     Column = "group"
+	Circuit   Column = "circuit"
+	Profile   Column = "profile"
+	Topic     Column = "topic"
+	Watts     Column = "watts"
+	Days      Column = "days"
+	On        Column = "on"
+	Off       Column = "off"
+	Timezone  Column = "timezone"
+	Calendars Column = "calendars"
+	Enabled   Column = "enabled"
+	WorkdayAs Column = "workday_as"
+	Apply     Column = "apply"
+)
+
+var (
+	// An export always has the usual columns, and the optional ones that it needs.
+	usualColumns    = []Column{Device, Name, Group, Circuit, Profile, Topic, Watts, Days, On, Off, Timezone, Calendars}
+	optionalColumns = []Column{Enabled, WorkdayAs, Apply}
+	allColumns      = slices.Concat(usualColumns, optionalColumns)
+
+	detailColumns  = []Column{Name, Group, Circuit, Profile, Topic, Watts}
+	windowColumns  = []Column{Days, On, Off}
+	settingColumns = []Column{Timezone, Calendars, Enabled, WorkdayAs, Apply}
+	valueColumns   = slices.Concat(detailColumns, settingColumns)
+)
+
+// field is a column with one value for each entry. read takes a cell that is
+// not blank, and write gives the one spelling of what it read.
+type field struct {
+	read  func(*Entry, string) error
+	write func(*Entry) string
+}
+
+var fields = map[Column]field{
+	Device:  textField(func(e *Entry) *devices.ID { return &e.Device }, checkID),
+	Name:    textField(func(e *Entry) *string { return &e.Name }, devices.CheckLabel),
+	Group:   textField(func(e *Entry) *devices.GroupName { return &e.Group }, checkID),
+	Circuit: textField(func(e *Entry) *devices.CircuitName { return &e.Circuit }, checkID),
+	Profile: textField(func(e *Entry) *devices.ProfileName { return &e.Profile }, checkID),
+	Topic:   textField(func(e *Entry) *string { return &e.Topic }, checkNotRounded),
+	Timezone: textField(func(e *Entry) *string { return &e.Schedule.Timezone }, func(name string) error {
+		_, err := schedule.LoadZone(name)
+		return err
+	}),
+	Watts:     {readWatts, writeWatts},
+	Calendars: {readCalendars, writeCalendars},
+	Enabled:   {readEnabled, writeEnabled},
+	WorkdayAs: {readWorkdayAs, func(e *Entry) string { return cmp.Or(string(e.Schedule.WorkdayAs), "mon") }},
+	Apply:     {readApply, func(e *Entry) string { return string(e.Schedule.Apply) }},
+}
+
+// text gives the entry's value in a column other than a window's.
+func (e *Entry) text(c Column) string {
+	if e.Schedule == nil && slices.Contains(settingColumns, c) {
+		return ""
+	}
+	return fields[c].write(e)
+}
+
+func textField[T ~string](of func(*Entry) *T, check func(string) error) field {
+	return field{
+		read: func(e *Entry, text string) error {
+			err := check(text)
+			if err == nil {
+				*of(e) = T(text)
+			}
+			return err
+		},
+		write: func(e *Entry) string { return string(*of(e)) },
+	}
+}
+
+func checkID(text string) error { return cmp.Or(checkNotRounded(text), devices.CheckName(text)) }
+
+// folded gives text in lower case, with full-width characters made plain.
+func folded(text string) string { return strings.ToLower(norm.NFKC.String(text)) }
+
+var (
+	power = regexp.MustCompile(`^([1-9]\d{0,2}(?:[, ']\d{3})+|\d+)(?:[.,](\d+))? ?(w|瓦|watts?|kw|千瓦)?$`)
+	// thousandOrOne is 1500 in some countries and 1.5 in others.
+	thousandOrOne = regexp.MustCompile(`^[1-9]\d{0,2}(\.\d{3} ?(w|瓦|watts?)?|,\d{3} ?(kw|千瓦))$`)
+)
+
+func readWatts(e *Entry, text string) error {
+	plain := folded(text)
+	parts := power.FindStringSubmatch(plain)
+	if thousandOrOne.MatchString(plain) {
+		return fmt.Errorf("%q is ambiguous, as its mark may stand for thousands or decimals; write whole watts, such as 1500", text)
+	}
+	if parts != nil {
+		watts, err := strconv.ParseFloat(keep(parts[1], unicode.IsDigit)+"."+parts[2], 64)
+		if parts[3] == "kw" || parts[3] == "千瓦" {
+			watts *= 1000
+		}
+		if err == nil && watts <= devices.MaxWatts {
+			e.Watts = int32(math.Round(watts))
+			return nil
+		}
+	}
+	return fmt.Errorf("%.32q is not a number from 0 to %d, such as 1500", text, devices.MaxWatts)
+}
+
+func writeWatts(e *Entry) string {
+	if e.Watts == 0 {
+		return ""
+	}
+	return strconv.Itoa(int(e.Watts))
+}
+
+// none stands for no calendars, and in the days column for no windows.
+const none = "none"
+
+func saysNone(text string) bool {
+	return strings.EqualFold(text, none) || text == "无" || text == "[]"
+}
+
+func readCalendars(e *Entry, text string) error {
+	names := []schedule.CalendarName{}
+	if !saysNone(text) {
+		for name := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;，；、", r) }) {
+			if err := checkID(name); err != nil {
+				return err
+			}
+			names = append(names, schedule.CalendarName(name))
+		}
+		if len(names) == 0 || len(names) > schedule.MaxCalendars {
+			return fmt.Errorf(`names %d calendars; give 1 to %d, or "none"`, len(names), schedule.MaxCalendars)
+		}
+	}
+	e.Schedule.Calendars = names
+	return nil
+}
+
+func writeCalendars(e *Entry) string {
+	names := e.Schedule.Calendars
+	switch {
+	case names != nil && len(names) == 0:
+		return none
+	case len(names) == 1 && saysNone(string(names[0])):
+		return string(names[0]) + "," // a list, not the word
+	}
+	return join(names, ", ")
+}
+
+func readEnabled(e *Entry, text string) error {
+	switch folded(text) {
+	case "yes", "y", "true", "1", "是", "启用":
+		e.Schedule.Enabled = true
+	case "no", "n", "false", "0", "否", "停用", "禁用":
+		e.Schedule.Enabled = false
+	default:
+		return fmt.Errorf(`%.32q: write "yes" or "no"`, text)
+	}
+	return nil
+}
+
+func writeEnabled(e *Entry) string {
+	if e.Schedule.Enabled {
+		return "yes"
+	}
+	return "no"
+}
+
+func readWorkdayAs(e *Entry, text string) error {
+	day, err := schedule.ParseWeekday(text)
+	if err == nil && day != time.Monday {
+		e.Schedule.WorkdayAs = schedule.AsWeekday(day)
+	}
+	return err
+}
+
+func readApply(e *Entry, text string) error {
+	switch headerKey(text) {
+	case "now", "立即":
+		e.Schedule.Apply = schedule.ApplyNow
+	case "nextedge", "下次":
+		e.Schedule.Apply = schedule.ApplyNextEdge
+	default:
+		return errors.New(`write "now" or "next_edge"`)
+	}
+	return nil
+}
+
+func join[T any](values []T, separator string) string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = fmt.Sprint(value)
+	}
+	return strings.Join(texts, separator)
+}
+
+// keep gives the characters of text that pass a test.
+func keep(text string, wanted func(rune) bool) string {
+	return strings.Map(func(r rune) rune {
+		if wanted(r) {
+			return r
+		}
+		return -1
+	}, text)
+}

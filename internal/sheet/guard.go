@@ -1,0 +1,71 @@
+package sheet
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// A guard is an apostrophe that keeps Excel from taking a cell for a formula, a
+// number or a date. Excel keeps it when it opens and saves a CSV file.
+const guard = "'"
+
+var (
+	formula = regexp.MustCompile(`^[=+\-@＝＋－＠]`)
+	// safeNumber is one that Excel shows and saves digit for digit.
+	safeNumber = regexp.MustCompile(`^(0|[1-9]\d{0,10})$`)
+	// numberOrDate has digits, and no letters but those of exponents, dates and times.
+	numberOrDate = regexp.MustCompile(`(?i)^(\PL|[年月日时分秒]|\de|\d ?[ap]m?|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?)+$`)
+	rounded      = regexp.MustCompile(`^\d([.,]\d+)?[Ee]\+\d{1,3}$`)
+	// textFormula is how other programs keep a value as text: ="007".
+	textFormula = regexp.MustCompile(`^="([^"]*)"$`)
+)
+
+// excelAlters reports whether Excel would take a cell of a CSV file for something other than its text.
+func excelAlters(text string) bool {
+	return formula.MatchString(text) || strings.EqualFold(text, "true") || strings.EqualFold(text, "false") ||
+		strings.ContainsAny(text, "0123456789０１２３４５６７８９") && numberOrDate.MatchString(text) && !safeNumber.MatchString(text)
+}
+
+// isGuarded tells a guard from an apostrophe that belongs to the text, as in 'quoted'.
+func isGuarded(text string) bool {
+	rest := strings.TrimLeft(text, guard)
+	return rest != text && (excelAlters(rest) || safeNumber.MatchString(rest))
+}
+
+// forWorkbook gives the text cell that [unguard] reads as text.
+func forWorkbook(text string) string {
+	if isGuarded(text) || textFormula.MatchString(text) {
+		return guard + text
+	}
+	return text
+}
+
+// forCSV is forWorkbook for a file whose cells have no types.
+func forCSV(text string) string {
+	if isGuarded(text) || excelAlters(text) {
+		return guard + text
+	}
+	return text
+}
+
+func unguard(cell string) string {
+	if isGuarded(cell) {
+		return cell[len(guard):]
+	}
+	if parts := textFormula.FindStringSubmatch(cell); parts != nil {
+		return parts[1]
+	}
+	return cell
+}
+
+func checkNotRounded(text string) error {
+	if rounded.MatchString(text) {
+		return lostDigits(text)
+	}
+	return nil
+}
+
+func lostDigits(text string) error {
+	return fmt.Errorf("%.32q is a long number that a spreadsheet rounded, so digits are lost; format the column as text and type it again", text)
+}
