@@ -104,7 +104,7 @@ func checkID(text string) error { return cmp.Or(checkNotRounded(text), devices.C
 func folded(text string) string { return strings.ToLower(norm.NFKC.String(text)) }
 
 var (
-	power = regexp.MustCompile(`^([1-9]\d{0,2}(?:[, ']\d{3})+|\d+)(?:[.,](\d+))? ?(w|瓦|watts?|kw|千瓦)?$`)
+	power = regexp.MustCompile(`^([1-9]\d{0,2}(?:[, ']\d{3})+|\d+)(?:[.,](\d+))?(e[+-]?\d+)? ?(w|瓦|watts?|kw|千瓦)?$`)
 	// thousandOrOne is 1500 in some countries and 1.5 in others.
 	thousandOrOne = regexp.MustCompile(`^[1-9]\d{0,2}(\.\d{3} ?(w|瓦|watts?)?|,\d{3} ?(kw|千瓦))$`)
 )
@@ -116,8 +116,8 @@ func readWatts(e *Entry, text string) error {
 		return fmt.Errorf("%q is ambiguous, as its mark may stand for thousands or decimals; write whole watts, such as 1500", text)
 	}
 	if parts != nil {
-		watts, err := strconv.ParseFloat(keep(parts[1], unicode.IsDigit)+"."+parts[2], 64)
-		if parts[3] == "kw" || parts[3] == "千瓦" {
+		watts, err := strconv.ParseFloat(keep(parts[1], unicode.IsDigit)+"."+parts[2]+parts[3], 64)
+		if parts[4] == "kw" || parts[4] == "千瓦" {
 			watts *= 1000
 		}
 		if err == nil && watts <= devices.MaxWatts {

@@ -53,8 +53,8 @@ func unguard(cell string) string {
 	if isGuarded(cell) {
 		return cell[len(guard):]
 	}
-	if parts := textFormula.FindStringSubmatch(cell); parts != nil {
-		return parts[1]
+	if strings.HasPrefix(cell, "=") {
+		return textFormula.ReplaceAllString(cell, "$1")
 	}
 	return cell
 }

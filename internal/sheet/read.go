@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/schedule"
@@ -233,7 +236,11 @@ func (r *reader) isTotal(in row) bool {
 func (r *reader) readValue(in row, c Column, e *gathered) {
 	if slices.Contains(e.given, c) {
 		if again := blankEntry(); r.value(in, c, &again) && again.text(c) != e.text(c) {
-			r.problem(in.number, r.Headers[c], "%.64q differs from %.64q in row %d; the rows of one device or group must agree", again.text(c), e.text(c), e.rowOf(c))
+			quote := strconv.Quote
+			if norm.NFC.String(again.text(c)) == norm.NFC.String(e.text(c)) { // they would look alike
+				quote = strconv.QuoteToASCII
+			}
+			r.problem(in.number, r.Headers[c], "%.200s differs from %.200s in row %d; the rows of one device or group must agree", quote(again.text(c)), quote(e.text(c)), e.rowOf(c))
 		}
 		return
 	}

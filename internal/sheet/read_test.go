@@ -82,6 +82,15 @@ func workbook(rows [][]any, more ...func(*excelize.File)) string {
 	return must(book.WriteToBuffer()).String()
 }
 
+// withRows gives a workbook that holds XML which the library would not write.
+func withRows(xml string) string {
+	return workbook(nil, func(book *excelize.File) {
+		const part = "xl/worksheets/sheet1.xml"
+		book.Sheet.Delete(part)
+		book.Pkg.Store(part, []byte(`<worksheet xmlns="`+excelize.NameSpaceSpreadSheet.Value+`"><sheetData>`+xml+`</sheetData></worksheet>`))
+	})
+}
+
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const clean = "device,name,watts,days,on,off\n'007,门卫,1500,mon-fri,07:30,12:00\n'007,门卫,1500,sat,13:00,24:00\n"
 	const chinese = "饮水机,,,\r\n\r\n设备编号,名称,功率（W）,星期,开机时间,关机时间\r\n007,门卫,1500,周一至周五,7：30,12:00:00\r\n,,,,,\r\n007,,,周六,下午1:00,24:00:00\r\n"
@@ -135,13 +144,19 @@ func TestProblems(t *testing.T) {
 			"row 2, column A … rounded", "row 2, column B … leading zeros", "row 2, column C … bare number", "row 4, column A … date"},
 		"two tabs": {workbook([][]any{{"device", "name"}, {"a"}}, func(book *excelize.File) { check(book.CopySheet(0, must(book.NewSheet("East")))) }),
 			`the tabs "Sheet1" and "East" both`},
-		"cut short": {workbook(nil)[:900], "the file is damaged"},
-		"xls":       {"\xD0\xCF\x11\xE0", "the file is an old .xls"},
-		"bytes":     {strings.Repeat("\n", sheet.MaxBytes+1), "the file has over 32 MiB"},
-		"rows":      {strings.Repeat("a\n", sheet.MaxRows+1), "the sheet has over 300000 rows"},
-		"columns":   {"device\n" + strings.Repeat("a,", sheet.MaxColumns+1), "row 2: has over 100 columns"},
-		"line":      {strings.Repeat(",", 1<<20), "a line has over 64 KiB"},
-		"unzipped":  {bomb.String(), "the workbook unzips to over 256 MiB"},
+		"text in a number column": {workbook([][]any{{"device", "watts"}, {"a", "1.500"}, {"b", "8.00E+02"}}), "row 2, column B … ambiguous"},
+		"look-alikes":             {"device,group\na,\u00e9\na,e\u0301", `row 3, column B (group): "e\u0301" differs from "\u00e9"`},
+		"formula with no result": {withRows(`<row><c t="str"><v>device</v></c><c t="str"><v>name</v></c></row>` +
+			`<row><c t="str"><v>a</v></c><c t="str"><f>""</f><v></v></c></row><row><c t="str"><v>b</v></c><c><f>A3</f><v/></c></row>`),
+			"row 3, column B (name): the formula has no result"},
+		"rows of a workbook": {withRows(strings.Repeat("<row><c><v>1</v></c></row>", sheet.MaxRows+1)), "the sheet has over 300000 rows"},
+		"cut short":          {workbook(nil)[:900], "the file is damaged"},
+		"xls":                {"\xD0\xCF\x11\xE0", "the file is an old .xls"},
+		"bytes":              {strings.Repeat("\n", sheet.MaxBytes+1), "the file has over 32 MiB"},
+		"rows":               {strings.Repeat("a\n", sheet.MaxRows+1), "the sheet has over 300000 rows"},
+		"columns":            {"device\n" + strings.Repeat("a,", sheet.MaxColumns+1), "row 2: has over 100 columns"},
+		"line":               {strings.Repeat(",", 1<<20), "a line has over 64 KiB"},
+		"unzipped":           {bomb.String(), "the workbook unzips to over 256 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) { wantProblems(t, read(c[0]).Problems, c[1:]...) })
 	}

@@ -3,18 +3,14 @@ package sheet
 import (
 	"archive/zip"
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"regexp"
-	"slices"
 	"sort"
 	"strconv"
 	"strings"
 
-	"github.com/mattn/go-runewidth"
 	"github.com/xuri/excelize/v2"
 
 	"github.com/tapwheel/tapwheel/schedule"
@@ -47,11 +43,24 @@ func readXLSX(content []byte, o Options) (*grid, error) {
 		return nil, errNoWorkbook
 	}
 	defer book.Close()
+	has := surveyOf(book)
+	if has.rows > MaxRows {
+		return nil, errTooManyRows
+	}
+	if has.merges > MaxMerges { // the library compares every pair
+		return nil, fmt.Errorf("the workbook has over %d merged cells; split it, or unmerge and fill them", MaxMerges)
+	}
 	w, err := chooseWorksheet(book, o)
 	if err != nil {
 		return nil, err
 	}
-	merges, err := w.takeMerges()
+	var merges []excelize.MergeCell
+	if has.merges > 0 {
+		merges, err = w.takeMerges()
+	}
+	if has.formulas && err == nil {
+		err = w.checkFormulas()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -75,6 +84,27 @@ func checkArchive(content []byte) error {
 		left -= part.UncompressedSize64
 	}
 	return nil
+}
+
+// survey is what a workbook's XML shows at a glance. It lets one that is too
+// large be refused unparsed, and spares most others a second parse.
+type survey struct {
+	rows, merges int
+	formulas     bool
+}
+
+func surveyOf(book *excelize.File) (s survey) {
+	for _, part := range book.Pkg.Range {
+		content, _ := part.([]byte)
+		s.merges += bytes.Count(content, []byte("mergeCell "))
+		s.formulas = s.formulas || bytes.Contains(content, []byte("</f>"))
+		for xml := range bytes.SplitSeq(content, []byte("</row>")) {
+			if bytes.Contains(xml, []byte("</v>")) || bytes.Contains(xml, []byte("</is>")) {
+				s.rows++
+			}
+		}
+	}
+	return s
 }
 
 // chooseWorksheet reads the one visible tab that has rows under a header.
@@ -129,17 +159,6 @@ func (w worksheet) addRows() error {
 
 // takeMerges gives the merged cells and splits them, as they slow every look at a cell.
 func (w worksheet) takeMerges() ([]excelize.MergeCell, error) {
-	count := 0 // asking for them parses the whole tab again, and compares every pair
-	for _, part := range w.book.Pkg.Range {
-		content, _ := part.([]byte)
-		count += bytes.Count(content, []byte("mergeCell "))
-	}
-	if count == 0 {
-		return nil, nil
-	}
-	if count > MaxMerges {
-		return nil, fmt.Errorf("the workbook has over %d merged cells; split it, or unmerge and fill them", MaxMerges)
-	}
 	merges, err := w.book.GetMergeCells(w.name, true)
 	if err != nil || w.book.UnmergeCell(w.name, "A1", "XFD1048576") != nil {
 		return nil, errNoWorkbook
@@ -165,6 +184,29 @@ func (w worksheet) fillDown(merges []excelize.MergeCell) {
 	}
 }
 
+// checkFormulas refuses one that a script wrote with no result, as it would pass for a blank.
+func (w worksheet) checkFormulas() error {
+	header, named := findHeader(w.rows)
+	if named == 0 {
+		return nil
+	}
+	for _, r := range w.rows[header+1:] {
+		for index, title := range w.rows[header].cells {
+			if r.cell(index) != "" || columnOf(title) == remark {
+				continue
+			}
+			cell, _ := excelize.CoordinatesToCellName(index+1, r.number) // both are within the tab
+			if kind, _ := w.book.GetCellType(w.name, cell); kind == excelize.CellTypeFormula {
+				continue // its result is empty text
+			}
+			if text, _ := w.book.GetCellFormula(w.name, cell); text != "" {
+				return Problem{r.number, label(index, title), "the formula has no result yet; open the file in Excel and save it"}
+			}
+		}
+	}
+	return nil
+}
+
 // readNumbers turns each number that is stored into the text that was meant.
 func (w worksheet) readNumbers() error {
 	header, named := findHeader(w.rows)
@@ -179,9 +221,7 @@ func (w worksheet) readNumbers() error {
 			}
 			number, _ := strconv.ParseFloat(r.cells[index], 64) // too large a number is infinite
 			switch column {
-			case "", remark, Enabled:
-			case Watts:
-				r.cells[index] = strconv.FormatFloat(number, 'f', 2, 64)
+			case "", remark, Enabled, Watts:
 			case On, Off:
 				if seconds := math.Round(number * float64(schedule.EndOfDay)); seconds >= 0 && seconds <= float64(schedule.EndOfDay) {
 					r.cells[index] = schedule.TimeOfDay(seconds).String()
@@ -215,42 +255,4 @@ func (w worksheet) readDigits(r row, index int, number float64) error {
 	}
 	r.cells[index] = digits
 	return err
-}
-
-// WriteXLSX writes a workbook whose columns are all formatted as text, so that
-// Excel alters neither what is there nor what is typed later.
-func WriteXLSX(w io.Writer, s Sheet) error {
-	const textFormat, narrowest, widest = 49, 10, 50
-	book := excelize.NewFile()
-	defer book.Close()
-	text, err := book.NewStyle(&excelize.Style{NumFmt: textFormat})
-	if err != nil {
-		return err
-	}
-	stream, err := book.NewStreamWriter(book.GetSheetName(0))
-	if err != nil {
-		return err
-	}
-	lines := slices.Collect(s.lines(forWorkbook))
-	for i := range lines[0] {
-		width := narrowest
-		for _, cells := range lines {
-			width = max(width, runewidth.StringWidth(cells[i])+2)
-		}
-		err = cmp.Or(err, stream.SetColWidth(i+1, i+1, float64(min(width, widest))), stream.SetColStyle(i+1, i+1, text))
-	}
-	err = cmp.Or(err, stream.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}))
-	for n, cells := range lines {
-		values := make([]any, len(cells))
-		for i, cell := range cells {
-			if cell != "" {
-				values[i] = excelize.Cell{StyleID: text, Value: cell}
-			}
-		}
-		err = cmp.Or(err, stream.SetRow("A"+strconv.Itoa(n+1), values))
-	}
-	if err = cmp.Or(err, stream.Flush()); err != nil {
-		return err
-	}
-	return book.Write(w)
 }
