@@ -58,7 +58,7 @@ func TestEntryLength(t *testing.T) {
 // The model's calendars lie in these dates.
 const (
 	modelFirst schedule.Date = 20_400
-	modelDays                = 90
+	modelDays  schedule.Date = 90
 )
 
 var modelWeekdays = map[schedule.As]time.Weekday{
@@ -69,7 +69,7 @@ func randomEntries(random *rand.Rand) []schedule.Entry {
 	kinds := []schedule.As{schedule.AsOff, schedule.AsOff, schedule.AsWorkday, "sun", "fri"}
 	entries := make([]schedule.Entry, random.IntN(9))
 	for i := range entries {
-		from := modelFirst + schedule.Date(random.IntN(modelDays-25))
+		from := modelFirst + schedule.Date(random.IntN(int(modelDays)-25))
 		to := from + schedule.Date(random.IntN(1+random.IntN(25)))
 		entries[i] = schedule.Entry{From: from, To: to, As: kinds[random.IntN(len(kinds))], Label: fmt.Sprint(random.Uint64())}
 	}

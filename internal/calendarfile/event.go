@@ -1,0 +1,232 @@
+package calendarfile
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	ics "github.com/arran4/golang-ical"
+
+	"github.com/tapwheel/tapwheel/schedule"
+)
+
+// outlookAllDay is TRUE on an event that Outlook writes with times, but means as whole dates.
+const outlookAllDay = "X-MICROSOFT-CDO-ALLDAYEVENT"
+
+// event is one VEVENT.
+type event struct {
+	*ics.VEvent
+	number    int // in the file, from 1
+	summary   string
+	cancelled bool
+	series    *series // nil for an event without a UID, or that replaces one repeat
+}
+
+// series is what the events of one UID share.
+type series struct {
+	replaced []*ics.IANAProperty // the RECURRENCE-ID of each repeat that has an event of its own
+}
+
+func (e *event) value(name ics.ComponentProperty) string {
+	if p := e.GetProperty(name); p != nil {
+		return p.Value
+	}
+	return ""
+}
+
+// eventsOf lists a calendar's events, and ties each changed repeat to its series.
+func eventsOf(calendar *ics.Calendar) (events []*event) {
+	withdrawn := slices.ContainsFunc(calendar.CalendarProperties, func(p ics.CalendarProperty) bool {
+		return p.IANAToken == "METHOD" && p.Value == "CANCEL"
+	})
+	masters := map[string]*event{}
+	for i, source := range calendar.Events() {
+		e := &event{VEvent: source, number: i + 1}
+		e.summary = e.value(ics.ComponentPropertySummary)
+		e.cancelled = withdrawn || e.value(ics.ComponentPropertyStatus) == "CANCELLED"
+		if uid := e.value(ics.ComponentPropertyUniqueId); uid != "" && !e.HasProperty(ics.ComponentPropertyRecurrenceId) {
+			if masters[uid] == nil {
+				masters[uid], e.series = e, new(series)
+			}
+			e.series = masters[uid].series // some feeds give many events one UID
+		}
+		events = append(events, e)
+	}
+	for _, e := range events {
+		id, master := e.GetProperty(ics.ComponentPropertyRecurrenceId), masters[e.value(ics.ComponentPropertyUniqueId)]
+		if id == nil || master == nil {
+			continue
+		}
+		master.series.replaced = append(master.series.replaced, id)
+		e.cancelled = e.cancelled || master.cancelled
+		if e.summary == "" {
+			e.summary = labelOf(master.summary)
+		}
+	}
+	return events
+}
+
+// occurrence is one time that an event happens.
+type occurrence struct {
+	start  moment
+	length length
+}
+
+// markEvent marks every date that the event touches.
+func (r *reader) markEvent(e *event, as schedule.As) error {
+	first, err := r.firstOccurrence(e)
+	if err != nil {
+		return err
+	}
+	repeats, err := r.repeats(e, first)
+	if err != nil {
+		return err
+	}
+	extra, err := r.extraOccurrences(e, first)
+	if err != nil {
+		return err
+	}
+	excluded, err := r.exclusions(e, first.start)
+	if err != nil {
+		return err
+	}
+	label := labelOf(e.summary)
+	for _, o := range slices.Concat(repeats, extra) {
+		if excluded.dates[o.start.writtenDate()] || excluded.instants[o.start.instant().Unix()] {
+			continue
+		}
+		from, to := o.dates(r.Zone)
+		if from < earliestDate || to > latestDate {
+			return errors.New("its dates are outside the years 1000 to 9999")
+		}
+		days := int(to-from) + 1
+		if err := r.spend(days * dateCost); err != nil {
+			return err
+		}
+		for date := from; date <= to; date++ {
+			r.marks.add(date, mark{as, label, days})
+		}
+	}
+	return nil
+}
+
+// dates gives the first and last date that the occurrence touches. Its end is
+// exclusive, but one of no length still touches a date.
+func (o occurrence) dates(site *time.Location) (from, to schedule.Date) {
+	if o.start.allDay {
+		from = o.start.writtenDate()
+		return from, max(from, o.start.add(o.length.days, o.length.exact-time.Second).writtenDate())
+	}
+	end := o.start.add(o.length.days, 0).instant().Add(o.length.exact)
+	from = schedule.DateOf(o.start.instant(), site)
+	return from, max(from, schedule.DateOf(end.Add(-time.Second), site))
+}
+
+func (r *reader) firstOccurrence(e *event) (o occurrence, err error) {
+	start, end := e.GetProperty(ics.ComponentPropertyDtStart), e.GetProperty(ics.ComponentPropertyDtEnd)
+	if start == nil {
+		return o, errors.New("has no DTSTART")
+	}
+	if o.start, err = r.moment(start, start.Value); err != nil {
+		return o, err
+	}
+	if e.value(outlookAllDay) == "TRUE" {
+		o.start = r.asDate(o.start)
+	}
+	if end != nil {
+		o.length, err = r.lengthUntil(o.start, end, end.Value)
+	} else if duration := e.value(ics.ComponentPropertyDuration); duration != "" {
+		o.length, err = parseDuration(duration)
+	}
+	return o, err
+}
+
+func (r *reader) lengthUntil(start moment, p *ics.IANAProperty, text string) (length, error) {
+	end, err := r.moment(p, text)
+	if err != nil {
+		return length{}, err
+	}
+	l := length{exact: end.instant().Sub(start.instant())}
+	if start.allDay {
+		l = length{days: int(r.asDate(end).writtenDate() - start.writtenDate())}
+		if !end.allDay && end.zone != time.UTC {
+			l.exact = end.wall.Sub(end.wall.Truncate(day)) // it reaches into that date
+		}
+	}
+	switch {
+	case l.days < 0 || l.exact < 0:
+		return l, fmt.Errorf("%s: %s is before the start", p.IANAToken, text)
+	case l.days > maxEventDays || l.exact > maxEventDays*day:
+		return l, fmt.Errorf("%s: %s is over 100 years after the start", p.IANAToken, text)
+	}
+	return l, nil
+}
+
+// extraOccurrences reads RDATE: dates, times, and periods with a length of their own.
+func (r *reader) extraOccurrences(e *event, first occurrence) (extra []occurrence, err error) {
+	for _, p := range e.GetProperties(ics.ComponentPropertyRdate) {
+		for item := range strings.FieldsFuncSeq(p.Value, isListSeparator) {
+			o := first
+			start, end, isPeriod := strings.Cut(item, "/")
+			if o.start, err = r.moment(p, start); err != nil {
+				return nil, err
+			}
+			switch {
+			case isPeriod && strings.Contains(end, "P"):
+				o.length, err = parseDuration(end)
+			case isPeriod:
+				o.length, err = r.lengthUntil(o.start, p, end)
+			case first.start.allDay:
+				o.start = r.asDate(o.start)
+			case o.start.allDay:
+				o.start = first.start.add(int(o.start.writtenDate()-first.start.writtenDate()), 0)
+			}
+			if err != nil {
+				return nil, err
+			}
+			extra = append(extra, o)
+		}
+	}
+	return extra, nil
+}
+
+// exclusions are the starts at which an event does not happen.
+type exclusions struct {
+	dates    map[schedule.Date]bool
+	instants map[int64]bool
+}
+
+func (r *reader) exclusions(e *event, start moment) (exclusions, error) {
+	x := exclusions{map[schedule.Date]bool{}, map[int64]bool{}}
+	properties := e.GetProperties(ics.ComponentPropertyExdate)
+	if e.series != nil {
+		properties = append(properties, e.series.replaced...)
+	}
+	if err := r.spend(len(properties) * dateCost); err != nil {
+		return x, err
+	}
+	for _, p := range properties {
+		if len(p.ICalParameters["RANGE"]) > 0 {
+			return x, errors.New("a change to all later repeats (RANGE) is not supported; end the series there and start another")
+		}
+		for item := range strings.FieldsFuncSeq(p.Value, isListSeparator) {
+			m, err := r.moment(p, item)
+			if err = errors.Join(err, r.spend(dateCost)); err != nil {
+				return x, err
+			}
+			if m.floating {
+				m.zone = start.zone
+			}
+			if m.allDay || start.allDay {
+				x.dates[r.asDate(m).writtenDate()] = true
+			} else {
+				x.instants[m.instant().Unix()] = true
+			}
+		}
+	}
+	return x, nil
+}
+
+func isListSeparator(r rune) bool { return r == ',' || r == ' ' }
