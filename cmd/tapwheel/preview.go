@@ -2,12 +2,14 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/internal/calendarfile"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/schedule"
 )
@@ -18,24 +20,38 @@ type preview struct {
 	*options
 	device, from, timezone string
 	days                   int
+	calendars              []string
+}
+
+// plan is a schedule with its zone and its calendars settled.
+type plan struct {
+	schedule  schedule.Schedule
+	zone      *time.Location
+	following schedule.Following
 }
 
 func previewCommand(o *options) *cobra.Command {
 	p := preview{options: o}
 	cmd := &cobra.Command{
 		Use:   "preview {FILE | --device ID}",
-		Short: "List when a schedule switches",
-		Long: `List every change that a schedule makes from the start of a date, in its own zone.
-FILE ("-" for standard input) needs no gateway; --device asks the running one.`,
-		Example: "  tapwheel preview lobby-1.json --from 2026-09-01 --days 7\n  tapwheel preview --device lobby-1",
+		Short: "List when a schedule is on, as a bar a day",
+		Long: `Draw a schedule's days in its own zone, with holidays and make-up workdays. In a
+bar, # is an hour on and + is part of one. --json lists the changes instead.
+
+FILE ("-" for standard input) needs no gateway, so give each calendar that it
+follows with --calendar. If neither it nor the configuration names calendars, it
+follows those given. --device asks the running gateway; there, --calendar tries a
+file in place of the stored calendar.`,
+		Example: "  tapwheel preview lobby-1.json --from 2026-02-09 --days 21 --calendar cn=2026.json\n  tapwheel preview --device lobby-1",
 		Args:    cobra.MaximumNArgs(1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return p.run(cmd, args) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&p.device, "device", "", "preview the stored schedule of the device with this `ID`")
+	flags.StringVar(&p.device, "device", "", "preview the schedule that the device with this `ID` follows")
 	flags.StringVar(&p.from, "from", "", "first `DATE`, such as 2026-09-01 (default today)")
-	flags.IntVar(&p.days, "days", 7, "list `N` days")
-	flags.StringVar(&p.timezone, "timezone", "", "`ZONE` for a schedule that names none (default the gateway's)")
+	flags.IntVar(&p.days, "days", 7, "show `N` days")
+	flags.StringVar(&p.timezone, "timezone", "", "`ZONE` for a FILE that names none (default the gateway's)")
+	flags.StringArrayVar(&p.calendars, "calendar", nil, "read a calendar from a file, as `NAME=FILE`; may be repeated")
 	return o.withJSON(cmd)
 }
 
@@ -53,34 +69,80 @@ func (p preview) run(cmd *cobra.Command, args []string) error {
 	if _, err := schedule.LoadZone(p.timezone); p.timezone != "" && err != nil {
 		return usagef("--timezone: %w", err)
 	}
-
-	s, err := p.schedule(cmd, args)
+	given, err := parseCalendarFlags(p.calendars)
 	if err != nil {
 		return err
 	}
-	if !s.Enabled {
+
+	var shown plan
+	if p.device != "" {
+		shown, err = p.planOfDevice(cmd)
+	} else {
+		shown, err = p.planOfFile(cmd, args[0], given)
+	}
+	if err != nil {
+		return err
+	}
+	if !shown.schedule.Enabled {
 		cmd.PrintErrln("the schedule is disabled, so it switches nothing")
 		return nil
 	}
-	zone, err := p.zone(cmd, s)
-	if err != nil {
-		return err
+	if p.timezone != "" && p.timezone != shown.zone.String() {
+		cmd.PrintErrf("the schedule has its own zone, %s, so --timezone does not apply\n", shown.zone)
 	}
 	if p.from == "" {
-		first = schedule.DateOf(time.Now(), zone)
+		first = schedule.DateOf(time.Now(), shown.zone)
 	}
-	return p.write(cmd, schedule.Timetable{Windows: s.Windows, Zone: zone}, first)
+	if err := given.load(cmd, &shown.following, calendarfile.Options{Zone: shown.zone, Today: first}); err != nil {
+		return err
+	}
+	warnOfGaps(cmd, &shown.following, first)
+
+	timetable := schedule.Timetable{Windows: shown.schedule.Windows, Zone: shown.zone, Exceptions: &shown.following}
+	if p.json {
+		return writeEdges(cmd.OutOrStdout(), timetable, first, p.days)
+	}
+	return writeBars(cmd.OutOrStdout(), timetable, &shown.following, first, p.days)
 }
 
-func (p preview) schedule(cmd *cobra.Command, args []string) (none protocol.Schedule, err error) {
-	if p.device != "" {
-		client, err := p.client()
-		if err != nil {
-			return none, err
-		}
-		return client.Schedule(cmd.Context(), p.device)
+func (p preview) planOfDevice(cmd *cobra.Command) (plan, error) {
+	client, err := p.client()
+	if err != nil {
+		return plan{}, err
 	}
-	payload, err := readRequest(cmd, args[0])
+	followed, err := client.Followed(cmd.Context(), p.device)
+	if err != nil {
+		return plan{}, err
+	}
+	if followed.Schedule == nil {
+		return plan{}, fmt.Errorf("device %q has no schedule; give it or its group one with `tapwheel set`", p.device)
+	}
+	if followed.Group != "" {
+		cmd.PrintErrf("%s follows the schedule of group %s\n", p.device, followed.Group)
+	}
+	timetable, err := followed.Timetable()
+	stored := plan{schedule: *followed.Schedule, zone: timetable.Zone}
+	if following := followed.Following(); following != nil {
+		stored.following = *following
+	}
+	return stored, err
+}
+
+func (p preview) planOfFile(cmd *cobra.Command, path string, given calendarFlags) (plan, error) {
+	s, err := readOneSchedule(cmd, path)
+	if err != nil || !s.Enabled {
+		return plan{}, err
+	}
+	zone, err := p.zone(s)
+	if err != nil {
+		return plan{}, err
+	}
+	names, err := p.followedNames(s, given)
+	return plan{s, zone, schedule.Following{Names: names, WorkdayAs: s.WorkdayAs}}, err
+}
+
+func readOneSchedule(cmd *cobra.Command, path string) (none schedule.Schedule, err error) {
+	payload, err := readRequest(cmd, path)
 	if err != nil {
 		return none, err
 	}
@@ -91,16 +153,13 @@ func (p preview) schedule(cmd *cobra.Command, args []string) (none protocol.Sche
 	if len(request.Changes) != 1 {
 		return none, fmt.Errorf("items: has %s; preview one at a time", count(len(request.Changes), "schedule"))
 	}
-	return protocol.FormatSchedule(request.Changes[0].(gateway.SetSchedule)), nil
+	return request.Changes[0].(gateway.SetSchedule).Schedule, nil
 }
 
 // zone gives the schedule's own zone, else the flag's, else the gateway's.
-func (p preview) zone(cmd *cobra.Command, s protocol.Schedule) (*time.Location, error) {
+func (p preview) zone(s schedule.Schedule) (*time.Location, error) {
 	switch {
 	case s.Timezone != "":
-		if p.timezone != "" && p.timezone != s.Timezone {
-			cmd.PrintErrf("the schedule names its own zone, %s, so --timezone does not apply\n", s.Timezone)
-		}
 		return schedule.LoadZone(s.Timezone)
 	case p.timezone != "":
 		return schedule.LoadZone(p.timezone)
@@ -109,34 +168,30 @@ func (p preview) zone(cmd *cobra.Command, s protocol.Schedule) (*time.Location, 
 	if err != nil {
 		return nil, err
 	}
-	if p.device == "" {
-		return cfg.Zone, nil
+	return cfg.Zone, nil
+}
+
+// followedNames gives the schedule's own calendars, else the configuration's, else those given.
+func (p preview) followedNames(s schedule.Schedule, given calendarFlags) ([]schedule.CalendarName, error) {
+	if s.Calendars != nil {
+		return s.Calendars, given.require(s.Calendars, "the schedule")
 	}
-	status, err := clientOf(cfg).DeviceStatus(cmd.Context(), p.device)
+	cfg, err := p.config()
 	if err != nil {
 		return nil, err
 	}
-	return time.LoadLocation(status.Gateway.Timezone)
+	if len(cfg.Calendars) > 0 {
+		return cfg.Calendars, given.require(cfg.Calendars, "the configuration")
+	}
+	return given.names, nil
 }
 
-func (p preview) write(cmd *cobra.Command, timetable schedule.Timetable, first schedule.Date) error {
-	from, to := first.At(0, timetable.Zone), (first+schedule.Date(p.days)).At(0, timetable.Zone)
-	rows := [][]string{{"STATE", "AT"}}
+func writeEdges(w io.Writer, timetable schedule.Timetable, first schedule.Date, days int) error {
+	from, to := first.At(0, timetable.Zone), (first+schedule.Date(days)).At(0, timetable.Zone)
 	for edge := range timetable.Edges(from, to) {
-		state := devices.StateOf(edge.On)
-		if !p.json {
-			rows = append(rows, []string{state.String(), formatInstant(edge.At)})
-		} else if err := writeJSON(cmd.OutOrStdout(), gateway.Edge{At: edge.At, State: state}); err != nil {
+		if err := writeJSON(w, gateway.Edge{At: edge.At, State: devices.StateOf(edge.On)}); err != nil {
 			return err
 		}
 	}
-	if p.json {
-		return nil
-	}
-	if len(rows) == 1 {
-		on, _ := timetable.At(from)
-		cmd.PrintErrf("no changes: the device stays %s\n", devices.StateOf(on))
-		return nil
-	}
-	return writeTable(cmd.OutOrStdout(), rows)
+	return nil
 }

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/tapwheel/tapwheel/schedule"
+)
+
+// The bars are ASCII, because a Chinese terminal may draw block characters twice as wide.
+const (
+	hourRuler = "0  3  6  9  12 15 18 21 24"
+	hourOn    = '#'
+	hourPart  = '+'
+	hourOff   = '.'
+
+	secondsPerHour schedule.TimeOfDay = 3600
+	endOfDay                          = 24 * secondsPerHour
+
+	// maxAlignedTimes keeps one day of many windows from pushing every label to the right.
+	maxAlignedTimes = len("07:00-12:00, 14:00-18:00")
+)
+
+// onTime is a part of one day during which the device is on.
+type onTime struct{ from, to schedule.TimeOfDay }
+
+// writeBars draws a line for each day: its hours, its on-times, and what a calendar says of it.
+func writeBars(w io.Writer, timetable schedule.Timetable, following *schedule.Following, first schedule.Date, days int) error {
+	onTimes, width := make([][]onTime, days), 0
+	for i := range onTimes {
+		onTimes[i] = onTimesOf(timetable, first+schedule.Date(i))
+		width = max(width, min(len(describeOnTimes(onTimes[i])), maxAlignedTimes))
+	}
+	var text strings.Builder
+	line := func(day, bar, times, label string) {
+		padded := fmt.Sprintf("%-14s  %-*s %-*s  %s", day, len(hourRuler), bar, width, times, label)
+		text.WriteString(strings.TrimRight(padded, " ") + "\n")
+	}
+	line("DAY", hourRuler, fmt.Sprintf("ON (%s)", timetable.Zone), "")
+	for i, times := range onTimes {
+		date := first + schedule.Date(i)
+		line(formatDay(date), drawBar(times), describeOnTimes(times), describeException(following, date))
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+func onTimesOf(timetable schedule.Timetable, date schedule.Date) (times []onTime) {
+	start, end := date.At(0, timetable.Zone), (date+1).At(0, timetable.Zone)
+	for at := start; at.Before(end); {
+		on, until := timetable.At(at)
+		span := onTime{readingOf(at), endOfDay}
+		if until.IsZero() || !until.Before(end) {
+			until = end
+		} else {
+			span.to = readingOf(until)
+		}
+		if on {
+			times = append(times, span)
+		}
+		at = until
+	}
+	return times
+}
+
+func readingOf(t time.Time) schedule.TimeOfDay {
+	hour, minute, second := t.Clock()
+	return schedule.TimeOfDay(hour*3600 + minute*60 + second)
+}
+
+func drawBar(times []onTime) string {
+	var bar []rune
+	for hour := schedule.TimeOfDay(0); hour < endOfDay; hour += secondsPerHour {
+		var covered schedule.TimeOfDay
+		for _, t := range times {
+			covered += max(0, min(t.to, hour+secondsPerHour)-max(t.from, hour))
+		}
+		switch covered {
+		case 0:
+			bar = append(bar, hourOff)
+		case secondsPerHour:
+			bar = append(bar, hourOn)
+		default:
+			bar = append(bar, hourPart)
+		}
+	}
+	return string(bar)
+}
+
+func describeOnTimes(times []onTime) string {
+	var words []string
+	for _, t := range times {
+		words = append(words, t.from.String()+"-"+t.to.String())
+	}
+	return cmp.Or(strings.Join(words, ", "), "off")
+}
+
+func describeException(following *schedule.Following, date schedule.Date) string {
+	entry, calendar, excepted := following.On(date)
+	if !excepted {
+		return ""
+	}
+	kind := "as " + string(entry.As)
+	switch entry.As {
+	case schedule.AsOff:
+		kind = "holiday"
+	case schedule.AsWorkday:
+		kind = "workday"
+	}
+	return kind + ": " + cmp.Or(entry.Label, string(calendar))
+}
