@@ -14,6 +14,8 @@ type Relay struct {
 	trouble      *trouble      // nil for a device that has behaved
 	attempts     int32         // commands sent since the last reason to send
 
+	silences uint8 // commands sent since its last live report, counted up to two
+
 	wanted, reported State
 	presence         Presence
 	announces        bool // it has said at some time whether it is online
@@ -40,6 +42,15 @@ func (r *Relay) Until() time.Time {
 
 // Reported is the state that the device last gave.
 func (r *Relay) Reported() State { return r.reported }
+
+// Believed is the reported state, unless that may be old: it came retained and
+// was never confirmed, or the device has since let a command go unanswered.
+func (r *Relay) Believed() State {
+	if r.confirmed || (r.live && r.silences < 2) {
+		return r.reported
+	}
+	return None
+}
 
 // Confirmed says the device reported the wanted state after the last command.
 func (r *Relay) Confirmed() bool { return r.confirmed }
@@ -110,6 +121,7 @@ func (r *Relay) Sent(now time.Duration, policy *Policy) {
 		r.waiting, r.waitingSince = true, now
 	}
 	r.attempts++
+	r.silences = min(2, r.silences+1)
 	r.cached = r.cutOff
 	r.nextTry = now + policy.backoff(int(r.attempts))
 	r.owed = r.owed || r.wanted == On

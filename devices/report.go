@@ -19,6 +19,9 @@ type Report struct {
 // A press becomes the wanted state, and is confirmed as it is.
 func (r *Relay) Report(now time.Duration, report Report, policy *Policy) (pressed bool) {
 	live := !report.Retained
+	if live {
+		r.silences = 0
+	}
 	if live && r.presence == Offline {
 		r.presence = Online
 	}

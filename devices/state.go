@@ -70,6 +70,7 @@ const (
 	ReasonLock     Reason = "lock"
 	ReasonFault    Reason = "fault"
 	ReasonButton   Reason = "button"
+	ReasonOverride Reason = "override"
 	ReasonClock    Reason = "clock"
 	ReasonSchedule Reason = "schedule"
 	ReasonRelease  Reason = "release"

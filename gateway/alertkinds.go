@@ -14,6 +14,7 @@ const (
 	AlertLink        AlertKind = "link"
 	AlertClock       AlertKind = "clock"
 	AlertStorage     AlertKind = "storage"
+	AlertCalendar    AlertKind = "calendar"
 	AlertFault       AlertKind = "fault"
 	AlertButton      AlertKind = "button"
 	AlertFlapping    AlertKind = "flapping"
@@ -22,7 +23,7 @@ const (
 )
 
 // AlertKinds lists every kind, causes before their symptoms.
-var AlertKinds = []AlertKind{AlertLink, AlertClock, AlertStorage, AlertFault, AlertButton, AlertFlapping, AlertOffline, AlertUnconfirmed}
+var AlertKinds = []AlertKind{AlertLink, AlertClock, AlertStorage, AlertCalendar, AlertFault, AlertButton, AlertFlapping, AlertOffline, AlertUnconfirmed}
 
 func (k AlertKind) rank() int { return slices.Index(AlertKinds, k) }
 
@@ -51,6 +52,8 @@ func wordsFor(a *store.Alert) (message, remedy string) {
 		return "the clock is not trusted, so schedules are paused", "connect a time server or set the clock; if it is right, run `tapwheel clock trust`"
 	case AlertStorage:
 		return "changes cannot be stored", "free some space, or repair the disk that holds state_dir; schedules keep running meanwhile"
+	case AlertCalendar:
+		return "the calendar " + a.Subject + " has no dates ahead", "add the next holidays with `tapwheel calendar import " + a.Subject + " FILE`; until then every date runs as its own weekday"
 	case AlertFault:
 		return device + " reported a fault, and is kept off", "have it inspected, then run `tapwheel unlock " + device + "`"
 	case AlertButton:

@@ -103,6 +103,11 @@ func (c *Core) clear(id alertID) {
 func (c *Core) announce(what EventKind, a *store.Alert) Alert {
 	shown := c.describe(a)
 	c.alerts.unsaved[idOf(a).key()] = struct{}{}
+	kind := EntryAlert
+	if what == EventCleared {
+		kind = EntryCleared
+	}
+	c.record(store.Entry{Kind: kind, Device: a.Device, Detail: a.Kind + ": " + shown.Message})
 	c.statusStale = true
 	c.post(store.Letter{Event: encode(Event{Event: what, At: c.local(c.now.Wall), Alert: shown})})
 	return shown

@@ -16,6 +16,8 @@ func (c *Core) apply(d *draft) {
 	}
 	c.repeats.committed(d.batch.Applied)
 	c.outbox.saved(d.batch.Outbox)
+	c.applyGroups(d)
+	c.applyCalendars(d)
 	ids := sortedKeys(d.batch.Devices)
 	count := len(c.byID)
 
@@ -43,6 +45,9 @@ func (c *Core) apply(d *draft) {
 			c.writes.releases[topic] = struct{}{} // it was known to be off
 		}
 	}
+	for _, name := range sortedKeys(d.batch.Groups) {
+		c.replanGroup(name)
+	}
 	c.statusStale = c.statusStale || len(c.byID) != count
 }
 
@@ -53,16 +58,21 @@ func (c *Core) applyDevice(d *draft, row *store.DeviceRow, old *unit) {
 		u = &unit{Device: row.Device}
 		if old != nil {
 			u.memory.Fault, u.memory.Hold, u.freshHold = old.memory.Fault, old.memory.Hold, old.freshHold
+			u.memory.Override = old.memory.Override
 		}
 		c.occupy(u)
 	}
-	if u.Schedule != row.Schedule && !u.relay.Confirmed() {
+	if c.scheduleOf(&u.Device) != c.scheduleOf(&row.Device) && !u.relay.Confirmed() {
 		u.relay.Resend(c.uptime) // a new schedule does not wait out an old back-off
 	}
 	if u.Lock == nil && row.Lock != nil {
 		u.relay.Resend(c.uptime) // someone is about to open it, so ask afresh
 	}
-	u.Device, u.memory = row.Device, d.ends[u.ID].in(u.memory)
+	c.describeAs(u, row.Device)
+	u.memory = d.ends[u.ID].in(u.memory)
+	if override, set := d.overrides[u.ID]; set {
+		u.memory.Override = override
+	}
 	if lock := d.held[u.ID]; lock != nil {
 		u.Lock = lock
 	}

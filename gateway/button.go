@@ -18,6 +18,8 @@ func (c *Core) cannotBePressed(u *unit) bool {
 // pressed ends any hold, and starts one unless the other rules agree with the person.
 func (c *Core) pressed(u *unit, state devices.State) {
 	c.settings.Log.Info("the button was pressed", "device", u.ID, "state", state)
+	c.record(store.Entry{Kind: EntryPress, Device: u.ID, State: state})
+	u.recorded = state
 	memory := u.memory
 	memory.Hold = nil
 	c.remember(u, memory)
@@ -37,11 +39,10 @@ func (c *Core) pressed(u *unit, state devices.State) {
 // nextScheduled gives the schedule's next edge to a state, or for None its
 // next edge of either kind. It is zero if there is none, or no clock to tell by.
 func (c *Core) nextScheduled(u *unit, state devices.State) time.Time {
-	s := activeSchedule(&u.Device)
-	if s == nil || !c.trust.trusted {
+	if !c.isScheduled(&u.Device) || !c.trust.trusted {
 		return time.Time{}
 	}
-	timetable := c.timetable(s)
+	timetable := c.timetableOf(&u.Device)
 	on, edge := timetable.At(c.now.Wall)
 	if state == devices.StateOf(on) && !edge.IsZero() {
 		_, edge = timetable.At(edge)

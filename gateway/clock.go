@@ -1,6 +1,10 @@
 package gateway
 
-import "time"
+import (
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+)
 
 // Now is a reading of the clocks.
 type Now struct {
@@ -50,6 +54,10 @@ func (c *Core) SetTime(now Now) {
 		c.uptime += elapsed
 		c.clockWasSet(wall - elapsed)
 	case slept > stepThreshold:
+		for _, u := range c.units {
+			c.count(u)
+			u.tally.state = devices.None
+		}
 		c.uptime += wall
 		c.settings.Log.Warn("woke from suspend; planning again", "slept", slept.Round(time.Second))
 	default:
@@ -73,6 +81,8 @@ func (c *Core) clockWasSet(by time.Duration) {
 			c.shiftFresh(u, by)
 		}
 	}
+	c.retimeProvisional(shiftedBy(by))
+	c.history.trim.postpone(c)
 	if plausible {
 		c.TrustClock()
 	} else {

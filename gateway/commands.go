@@ -73,6 +73,7 @@ func (c *Core) send(u *unit, until time.Time) Outgoing {
 		c.query = &Message{Topic: topic, Payload: payload}
 	}
 	out := Outgoing{Message: Message{Topic: u.profile.CommandTopic(u.Topic), Payload: u.profile.Payload(&command)}}
+	c.recordCommand(u)
 	u.relay.Sent(c.uptime, &c.settings.Policy)
 	c.look(u)
 	return out

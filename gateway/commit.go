@@ -85,7 +85,7 @@ func (c *Core) save(u *unit) {
 func (c *Core) hasWrites() bool {
 	w := &c.writes
 	unsaved := !w.unsaved.empty() || len(w.releases) > 0 || len(c.alerts.unsaved) > 0 ||
-		c.trust.recordDue || c.outbox.hasAdded() || c.outbox.hasDropped()
+		c.trust.recordDue || c.historyDue() || c.outbox.hasAdded() || c.outbox.hasDropped()
 	return w.draft == nil && (len(w.waiting) > 0 || (unsaved && !w.rest.on))
 }
 
@@ -138,6 +138,8 @@ func (d *draft) addUnsaved() {
 	c.forgetOldRequests()
 	b.Applied = c.repeats.unsaved()
 	d.forgetTombstones()
+	d.addHistory()
+	d.addUsage()
 }
 
 // EndCommit applies the batch if it was written, and answers its requests.
@@ -178,6 +180,8 @@ func (c *Core) cannotStore(r Request, cause error) Reply {
 
 // abandon keeps for a later commit what the gateway itself wanted saved.
 func (c *Core) abandon(d *draft, err error) {
+	c.keepHistory(d)
+	c.keepUsage(d)
 	c.raise(alertID{kind: AlertStorage}, err.Error())
 	for _, id := range sortedKeys(d.batch.Devices) {
 		if u := c.byID[id]; u != nil {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 	"github.com/tapwheel/tapwheel/wheel"
 )
@@ -23,6 +24,9 @@ type Core struct {
 	units   []*unit
 	byID    map[devices.ID]*unit
 	byTopic map[string]*unit // by command topic; holds orphans too
+
+	groups    groups
+	calendars calendars
 
 	revisions  map[store.Target]store.Revision
 	tombstones int // revisions of deleted targets
@@ -47,7 +51,9 @@ type Core struct {
 	alerts                 alerts
 	localWatch, cloudWatch linkWatch
 
-	writes writes
+	history history
+	usage   usage
+	writes  writes
 }
 
 // NewCore starts from a stored state, which it takes over.
@@ -61,6 +67,8 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now Now, machine Machi
 		now:       now,
 		byID:      make(map[devices.ID]*unit, len(snapshot.Devices)),
 		byTopic:   make(map[string]*unit, len(snapshot.Devices)),
+		groups:    groups{snapshot.Groups, map[devices.GroupName]map[devices.ID]*unit{}},
+		calendars: calendars{byName: snapshot.Calendars, uses: map[schedule.CalendarName]int{}},
 		revisions: snapshot.Revisions,
 		repeats:   newRepeats(snapshot.Applied),
 		outbox:    outbox{tail: newTail(snapshot.Outbox)},
@@ -73,6 +81,12 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now Now, machine Machi
 		writes:    writes{unsaved: unitQueue{mark: inUnsaved}, releases: map[string]struct{}{}},
 	}
 	c.routes.add(settings.Profiles[devices.Native].ShapeOf(""))
+	c.record(store.Entry{Kind: EntryStart, Detail: settings.Version})
+	c.history.trim.postpone(c)
+	c.usage.ring(c)
+	for _, s := range c.groups.schedules {
+		c.calendars.moveUses(nil, s)
+	}
 	c.judgeClock(machine, snapshot.Clock)
 	c.watchLinks()
 	for _, revision := range c.revisions {
@@ -85,6 +99,7 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now Now, machine Machi
 		u.relay.SetOwed(c.mayHaveLeftOn(&row))
 		c.add(u)
 	}
+	c.retimeProvisional(restarted)
 	for _, topic := range sortedKeys(snapshot.Releases) {
 		c.loadOrphan(topic, snapshot.Releases[topic])
 	}

@@ -21,7 +21,7 @@ type decision struct {
 type rule func(c *Core, u *unit, t time.Time) decision
 
 // rules is in order of rank: the first with an opinion decides.
-var rules = [...]rule{(*Core).byLock, (*Core).byFault, (*Core).byButton, (*Core).byClock, (*Core).bySchedule}
+var rules = [...]rule{(*Core).byLock, (*Core).byFault, (*Core).byButton, (*Core).byOverride, (*Core).byClock, (*Core).bySchedule}
 
 // decide is the only source of a wanted state. It changes nothing.
 func (c *Core) decide(u *unit, t time.Time, owed bool) decision {
@@ -54,11 +54,10 @@ func (*Core) byFault(u *unit, _ time.Time) decision {
 }
 
 func (c *Core) bySchedule(u *unit, t time.Time) decision {
-	s := activeSchedule(&u.Device)
-	if s == nil {
+	if !c.isScheduled(&u.Device) {
 		return decision{}
 	}
-	on, until := c.timetable(s).At(t)
+	on, until := c.timetableOf(&u.Device).At(t)
 	if isQuiet(&u.Device, t, until) {
 		return decision{recheck: u.QuietUntil}
 	}
@@ -71,16 +70,28 @@ func isQuiet(d *store.Device, t, nextEdge time.Time) bool {
 	return t.Before(d.QuietUntil) && !nextEdge.Before(d.QuietUntil)
 }
 
-// activeSchedule returns the schedule that drives a device, or nil.
-func activeSchedule(d *store.Device) *schedule.Schedule {
-	if d.Schedule == nil || !d.Schedule.Enabled {
+// active gives a schedule if it is enabled, else nil.
+func active(s *schedule.Schedule) *schedule.Schedule {
+	if s == nil || !s.Enabled {
 		return nil
 	}
-	return d.Schedule
+	return s
 }
 
-func (c *Core) timetable(s *schedule.Schedule) schedule.Timetable {
-	return schedule.Timetable{Windows: s.Windows, Zone: c.zoneOf(s)}
+func (c *Core) isScheduled(d *store.Device) bool { return active(c.scheduleOf(d)) != nil }
+
+// timetableOf needs a device that follows a schedule.
+func (c *Core) timetableOf(d *store.Device) schedule.Timetable {
+	return c.timetable(c.scheduleOf(d), c.groups.schedules[d.Group])
+}
+
+// timetable places a schedule in its zone and calendars. group is as for calendarsOf.
+func (c *Core) timetable(s, group *schedule.Schedule) schedule.Timetable {
+	timetable := schedule.Timetable{Windows: s.Windows, Zone: c.zoneOf(s)}
+	if names := c.calendarsOf(s, group); len(names) > 0 {
+		timetable.Exceptions = &schedule.Following{Names: names, Calendars: c.calendars.byName, WorkdayAs: s.WorkdayAs}
+	}
+	return timetable
 }
 
 // zoneOf gives a schedule's zone. Names are checked when stored, and zone
@@ -96,7 +107,7 @@ func (c *Core) zoneOf(s *schedule.Schedule) *time.Location {
 
 // shownTime gives a time as a device's messages show it.
 func (c *Core) shownTime(u *unit, t time.Time) time.Time {
-	return t.Truncate(time.Second).In(c.zoneOf(u.Schedule))
+	return t.Truncate(time.Second).In(c.zoneOf(c.scheduleOf(&u.Device)))
 }
 
 // nextEdge looks ahead to the next change of the wanted state, if any.

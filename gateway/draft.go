@@ -3,10 +3,12 @@ package gateway
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -18,24 +20,35 @@ const MaxDevices = 250_000
 type draft struct {
 	core    *Core
 	batch   store.Batch
-	count   int // of devices
+	counts  counts
 	applied map[store.Digest]struct{}
 	// claims counts the devices that each command topic gains or loses.
 	claims map[string]int
 	// ends holds what requests end in each device's memory.
 	ends map[devices.ID]ending
+	// overrides holds those that requests set, or with nil clear.
+	overrides map[devices.ID]*store.Override
+	// joined has at least the devices that each group gains.
+	joined map[devices.GroupName][]devices.ID
+	// uses counts the schedules that each calendar gains or loses.
+	uses map[schedule.CalendarName]int
+	// carried counts the first entries of the batch's history, which no request made.
+	carried int
 	// held has the locks that took hold while the draft was being written.
 	held map[devices.ID]*store.Lock
 	// firstClearing is where its letters about deleted devices start in the outbox.
 	firstClearing int64
 
 	// Of the request being staged:
+	source  store.Source
 	outcome Outcome
 	subject devices.ID // the device that it last named
 	undo    []func()
 	item    int // the index of the change being staged
 	claimed []claim
 }
+
+type counts struct{ devices, groups, calendars int }
 
 // claim is a command topic that a change gave to a device.
 type claim struct {
@@ -44,7 +57,9 @@ type claim struct {
 }
 
 func (c *Core) newDraft() *draft {
-	d := &draft{core: c, count: len(c.byID), batch: store.Batch{
+	d := &draft{core: c, counts: counts{len(c.byID), len(c.groups.schedules), len(c.calendars.byName)}, batch: store.Batch{
+		Groups:    map[devices.GroupName]*schedule.Schedule{},
+		Calendars: map[schedule.CalendarName]*schedule.Calendar{},
 		Devices:   map[devices.ID]*store.DeviceRow{},
 		Releases:  map[string]*store.Release{},
 		Revisions: map[store.Target]store.Revision{},
@@ -52,16 +67,18 @@ func (c *Core) newDraft() *draft {
 	}}
 	d.applied, d.claims = map[store.Digest]struct{}{}, map[string]int{}
 	d.ends, d.held = map[devices.ID]ending{}, map[devices.ID]*store.Lock{}
+	d.overrides, d.joined = map[devices.ID]*store.Override{}, map[devices.GroupName][]devices.ID{}
+	d.uses = map[schedule.CalendarName]int{}
 	return d
 }
 
 // stage adds all of a request's changes, or none.
 func (d *draft) stage(r Request) *Error {
-	d.outcome, d.subject, d.undo = Outcome{}, "", d.undo[:0]
+	d.source, d.outcome, d.subject, d.undo = r.Source, Outcome{}, "", d.undo[:0]
 	if d.outcome.Duplicate = d.isRepeat(r.Digest); d.outcome.Duplicate {
 		return nil
 	}
-	count := d.count
+	counts, history := d.counts, len(d.batch.History)
 	err := d.stageChanges(r.Changes)
 	if err == nil {
 		if len(r.Changes) > 0 {
@@ -72,7 +89,7 @@ func (d *draft) stage(r Request) *Error {
 	for _, undo := range slices.Backward(d.undo) {
 		undo()
 	}
-	d.count = count
+	d.counts, d.batch.History = counts, d.batch.History[:history]
 	if r.Listed {
 		err.Field = strings.TrimSuffix(fmt.Sprintf("items[%d].%s", d.item, err.Field), ".")
 	}
@@ -88,21 +105,36 @@ func (d *draft) stageChanges(changes []Change) *Error {
 		}
 	}
 	// Topics are checked last, so that two devices can swap theirs.
-	for _, claim := range slices.Backward(d.claimed) {
-		owners := d.claims[claim.topic]
-		if u := d.core.byTopic[claim.topic]; u != nil && !u.orphan {
-			owners++
-		}
-		if owners > 1 {
-			d.item = claim.item
-			return Errorf(CodeConflict, "topic", "another device has the command topic %q; move or delete that one first", claim.topic)
-		}
+	for item, err := range d.conflicts() {
+		d.item = item
+		return err
 	}
 	return nil
 }
 
+// conflicts yields the changes that leave two devices on one command topic, the latest first.
+func (d *draft) conflicts() iter.Seq2[int, *Error] {
+	return func(yield func(int, *Error) bool) {
+		for _, claim := range slices.Backward(d.claimed) {
+			owners := d.claims[claim.topic]
+			if u := d.core.byTopic[claim.topic]; u != nil && !u.orphan {
+				owners++
+			}
+			if owners > 1 && !yield(claim.item, Errorf(CodeConflict, "topic", "another device has the command topic %q; move or delete that one first", claim.topic)) {
+				return
+			}
+		}
+	}
+}
+
 func (d *draft) checkLimits() *Error {
-	if d.count > MaxDevices {
+	if d.counts.groups > MaxGroups {
+		return Errorf(CodeTooLarge, "group", "this gateway has its limit of %d groups with a schedule; delete some first", MaxGroups)
+	}
+	if d.counts.calendars > MaxCalendars {
+		return Errorf(CodeTooLarge, "name", "this gateway has its limit of %d calendars; delete some first", MaxCalendars)
+	}
+	if d.counts.devices > MaxDevices {
 		return Errorf(CodeTooLarge, "device", "this gateway has its limit of %d devices; delete some first", MaxDevices)
 	}
 	if orphans := len(d.core.units) - len(d.core.byID); orphans > MaxDevices && d.outcome.Created > 0 {

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -18,6 +20,9 @@ import (
 type Store interface {
 	Load() (*store.Snapshot, error)
 	Commit(*store.Batch) error
+	History(store.HistoryQuery) ([]store.Entry, error)
+	UsageByDevice(from, to schedule.Date) ([]store.Usage, error)
+	UsageByDate(id devices.ID, from, to schedule.Date) ([]store.Usage, error)
 }
 
 // Gateway owns a Core. Disk and network work happens outside its lock, so
@@ -98,7 +103,10 @@ func (g *Gateway) runWriter(ctx context.Context) {
 			g.writeOnce()
 		}
 	}
-	g.with(func(c *Core) { g.stopped, c.trust.recordDue = true, c.trust.trusted })
+	g.with(func(c *Core) {
+		g.stopped, c.trust.recordDue, c.history.due = true, c.trust.trusted, true
+		c.closeTallies()
+	})
 	g.writeOnce()
 	g.with(func(c *Core) { c.refuseWaiting(errStopping) })
 }

@@ -43,6 +43,9 @@ func (p *plan) sweeping() bool { return p.unswept > 0 }
 func (c *Core) planDay() {
 	zone := c.settings.Zone
 	day := schedule.DateOf(c.now.Wall, zone)
+	if day != c.usage.date {
+		c.usage.date, c.usage.dateStart = day, c.uptime
+	}
 	midnight := c.now.Wall
 	// Where the clock goes back across midnight, tomorrow may have begun already.
 	for !midnight.After(c.now.Wall) {
@@ -52,6 +55,7 @@ func (c *Core) planDay() {
 	c.arm(&c.plan.midnight, &c.plan, c.instantOf(midnight))
 	c.plan.horizon = midnight.Add(horizonMargin)
 	c.plan.unswept = len(c.units)
+	c.calendars.changed = true
 }
 
 // sweep looks at the next slice of units.
@@ -68,6 +72,9 @@ func (c *Core) sweep() {
 
 // Advance does a bounded share of the work that is due.
 func (c *Core) Advance() {
+	if c.calendars.changed {
+		c.watchCalendars()
+	}
 	for range sliceSize {
 		due, ok := c.wheel.Pop(c.uptime)
 		if !ok {
@@ -80,7 +87,7 @@ func (c *Core) Advance() {
 
 // nextWork is when Advance next has something to do.
 func (c *Core) nextWork() instant {
-	if c.plan.sweeping() {
+	if c.plan.sweeping() || c.calendars.changed {
 		return c.uptime
 	}
 	at, _ := c.wheel.Next() // midnight is always pending
@@ -112,7 +119,10 @@ func (c *Core) look(u *unit) (until time.Time) {
 	if u.profile != nil && u.profile.Spec.SilentIfUnchanged {
 		u.relay.TakeSilenceAsConsent()
 	}
+	c.recordConfirmation(u)
+	c.count(u)
 	c.tendHold(u)
+	c.tendOverride(u)
 	d := c.decideDebt(u)
 	if u.orphan && !u.relay.Owed() {
 		c.dropOrphan(u)
@@ -138,6 +148,9 @@ func (c *Core) look(u *unit) (until time.Time) {
 	wake := c.watch(u)
 	if hold := u.memory.Hold; hold != nil && hold.Until.After(c.now.Wall) {
 		d.recheck = earliest(d.recheck, hold.Until) // it ends even beneath a lock or a fault
+	}
+	if o := u.memory.Override; o != nil && o.Until.After(c.now.Wall) {
+		d.recheck = earliest(d.recheck, o.Until)
 	}
 	if !d.recheck.IsZero() && d.recheck.Before(c.plan.horizon) {
 		wake = min(wake, c.instantOf(d.recheck))

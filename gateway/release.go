@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -16,20 +17,28 @@ import (
 // releaseLimit is how long an unconfirmed off is pursued for its own sake.
 const releaseLimit = 7 * 24 * time.Hour
 
-// canSwitchOn says a device has a rule that may want it on at some time.
-func canSwitchOn(row *store.DeviceRow) bool {
-	return activeSchedule(&row.Device) != nil || isHeldOn(row)
+// canSwitchOn says a device that follows s has a rule that may want it on at some time.
+func canSwitchOn(row *store.DeviceRow, s *schedule.Schedule) bool {
+	return active(s) != nil || isHeldOn(row) || isOverriddenOn(row)
 }
 
 func isHeldOn(row *store.DeviceRow) bool { return row.Hold != nil && row.Hold.State == devices.On }
 
-// impliesDebt says that any later start will assume a debt without a record.
-func impliesDebt(d *store.Device) bool { return activeSchedule(d) != nil && d.QuietUntil.IsZero() }
+func isOverriddenOn(row *store.DeviceRow) bool {
+	return row.Override != nil && row.Override.State == devices.On
+}
+
+// impliesDebt says that any later start will assume a debt, without a record, to a device that follows s.
+func impliesDebt(d *store.Device, s *schedule.Schedule) bool {
+	return active(s) != nil && d.QuietUntil.IsZero()
+}
 
 // mayHaveLeftOn says whether an earlier run may have left a device on.
 func (c *Core) mayHaveLeftOn(row *store.DeviceRow) bool {
+	doubtful := !c.trust.trusted
 	return row.Owed || isHeldOn(row) ||
-		(activeSchedule(&row.Device) != nil && (row.QuietUntil.IsZero() || !c.trust.trusted || c.hasEndedRules(&row.Device)))
+		(isOverriddenOn(row) && (doubtful || row.Override.Provisional || !c.now.Wall.Before(row.Override.From))) ||
+		(c.isScheduled(&row.Device) && (doubtful || row.QuietUntil.IsZero() || c.hasEndedRules(&row.Device)))
 }
 
 // decideDebt decides for now, and keeps the stored debt in step.
@@ -51,7 +60,7 @@ func (c *Core) decideDebt(u *unit) decision {
 		d.recheck = earliest(d.recheck, since.Add(releaseLimit))
 	}
 	memory := u.memory
-	memory.Owed, memory.ReleaseSince = u.relay.Owed() && !impliesDebt(&u.Device), since
+	memory.Owed, memory.ReleaseSince = u.relay.Owed() && !impliesDebt(&u.Device, c.scheduleOf(&u.Device)), since
 	c.remember(u, memory)
 	return d
 }

@@ -24,12 +24,13 @@ func (c *Core) hear(u *unit, reading devices.Reading, retained bool) {
 		c.latch(u, reading.Fault)
 	}
 	if reading.State != devices.None {
+		u.heard = max(1, c.uptime)
 		report := devices.Report{State: reading.State, Retained: retained, NotAPress: c.cannotBePressed(u)}
 		if u.relay.Report(c.uptime, report, policy) {
 			c.pressed(u, reading.State)
 		}
 	}
-	c.measure(u, reading)
+	c.measure(u, reading, retained)
 	c.look(u)
 }
 
@@ -46,11 +47,15 @@ func (c *Core) latch(u *unit, cause string) {
 	}
 }
 
-func (c *Core) measure(u *unit, reading devices.Reading) {
+func (c *Core) measure(u *unit, reading devices.Reading, retained bool) {
 	if u.meter == nil && (reading.Power.Known || reading.Energy.Known) {
 		u.meter = new(devices.Meter)
 	}
 	if u.meter != nil {
 		u.meter.Take(c.uptime, reading)
+	}
+	// A retained counter may have been counted before a restart. One that is passed over is caught up with by the next.
+	if reading.Energy.Known && !retained && c.trust.trusted {
+		u.tally.kWh += float32(u.meter.Consumed(reading.Energy.Value))
 	}
 }

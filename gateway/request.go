@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -13,9 +14,19 @@ type Verb string
 const (
 	VerbSchedule Verb = "schedule"
 	VerbDevice   Verb = "device"
+	VerbCalendar Verb = "calendar"
+	VerbOverride Verb = "override"
 	VerbLock     Verb = "lock"
 	VerbDelete   Verb = "delete"
 	VerbSync     Verb = "sync"
+	// VerbImport mixes changes of several verbs. It has no topic.
+	VerbImport Verb = "import"
+)
+
+// The ways in, as the history names them.
+const (
+	SourceMQTT        store.Source = "mqtt"
+	SourceCommandLine store.Source = "command line"
 )
 
 // Request is a list of changes that apply together or not at all. Every way
@@ -23,6 +34,7 @@ const (
 type Request struct {
 	ID      string
 	Verb    Verb
+	Source  store.Source
 	Changes []Change
 	// Listed says the changes came as "items", so errors name their index.
 	Listed bool
@@ -52,6 +64,11 @@ type Reply struct {
 type Outcome struct {
 	Changed int `json:"changed"`
 	Created int `json:"created"`
+	// Skipped counts the locked members that an override of a group left alone.
+	Skipped *int `json:"skipped,omitempty"`
+	// From and Until are an override's start, and its latest end.
+	From  time.Time `json:"from,omitzero"`
+	Until time.Time `json:"until,omitzero"`
 	// Duplicate says the request had been applied already, and did nothing.
 	Duplicate bool `json:"duplicate,omitempty"`
 	// Status is set when the request concerned one device that still exists.

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -44,7 +45,7 @@ func (d *draft) deviceOrNew(id devices.ID) *store.DeviceRow {
 // with any debt that the change would otherwise lose.
 func (d *draft) setDevice(id devices.ID, after *store.DeviceRow) {
 	before := d.device(id)
-	owed := before != nil && (before.Owed || canSwitchOn(before))
+	owed := before != nil && (before.Owed || canSwitchOn(before, d.scheduleOf(before)))
 	moved := before == nil || after == nil || before.Address != after.Address
 	if moved {
 		d.moveClaim(before, after)
@@ -57,16 +58,27 @@ func (d *draft) setDevice(id devices.ID, after *store.DeviceRow) {
 		if moved {
 			owed, after.ReleaseSince = d.takeRelease(after.Address), time.Time{}
 		}
-		after.Owed = owed && !impliesDebt(&after.Device)
+		if d.scheduleOf(after) != d.scheduleOf(before) {
+			after.QuietUntil = d.quietUntil(after)
+		}
+		after.Owed = owed && !impliesDebt(&after.Device, d.scheduleOf(after))
+		if after.Group != "" && (before == nil || before.Group != after.Group) {
+			d.joined[after.Group] = append(d.joined[after.Group], id)
+		}
 	}
-	switch {
-	case before == nil:
-		d.count++
+	if before == nil {
 		d.outcome.Created++
-	case after == nil:
-		d.count--
 	}
+	d.counts.devices += presence(after) - presence(before)
+	d.moveUses(ownSchedule(before), ownSchedule(after))
 	put(d, d.batch.Devices, id, after)
+}
+
+func ownSchedule(row *store.DeviceRow) *schedule.Schedule {
+	if row == nil {
+		return nil
+	}
+	return row.Schedule
 }
 
 func (d *draft) moveClaim(before, after *store.DeviceRow) {
@@ -123,7 +135,10 @@ func (c *Core) hasEndedRules(d *store.Device) bool {
 	if d.QuietUntil.IsZero() || !c.trust.trusted {
 		return false
 	}
-	_, nextEdge := c.timetable(d.Schedule).At(c.now.Wall)
+	if !c.isScheduled(d) {
+		return true
+	}
+	_, nextEdge := c.timetableOf(d).At(c.now.Wall)
 	return !isQuiet(d, c.now.Wall, nextEdge)
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/schedule"
 )
 
 // Settings is the part of the configuration that decisions depend on.
@@ -12,9 +13,11 @@ type Settings struct {
 	ID      string
 	Version string
 	// Zone is where midnight falls, and the zone of schedules that name none.
-	Zone     *time.Location
-	Policy   devices.Policy
-	Profiles devices.Profiles
+	Zone *time.Location
+	// Calendars is for the schedules that name none.
+	Calendars []schedule.CalendarName
+	Policy    devices.Policy
+	Profiles  devices.Profiles
 	// Staggers holds the circuits that are configured. The one named "default"
 	// paces the devices that have no circuit.
 	Staggers map[devices.CircuitName]time.Duration

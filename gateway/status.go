@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -54,13 +53,6 @@ type Status struct {
 	AlertCounts map[AlertKind]int `json:"alert_counts"`
 }
 
-// DeviceRecord is what is stored about a device.
-type DeviceRecord struct {
-	Device   devices.ID
-	Revision *int64
-	Schedule *schedule.Schedule // nil if it has none
-}
-
 // listedAlerts is the most alerts that Status lists.
 const listedAlerts = 1000
 
@@ -102,16 +94,6 @@ func (c *Core) DeviceIDs() []devices.ID {
 		ids = append(ids, id)
 	}
 	return ids
-}
-
-// Record returns what is stored about a device, if it exists.
-func (c *Core) Record(id devices.ID) (DeviceRecord, bool) {
-	u := c.byID[id]
-	if u == nil {
-		return DeviceRecord{}, false
-	}
-	revision := c.revisions[store.ScheduleOf(id)]
-	return DeviceRecord{Device: id, Revision: revision.Number, Schedule: u.Schedule}, true
 }
 
 func (c *Core) statusOf(u *unit) DeviceStatus {

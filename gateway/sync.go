@@ -22,6 +22,8 @@ type Page struct {
 type StoredRevision struct {
 	Verb     Verb   `json:"verb"`
 	Device   string `json:"device,omitempty"`
+	Group    string `json:"group,omitempty"`
+	Calendar string `json:"calendar,omitempty"`
 	Revision int64  `json:"revision"`
 	Modified bool   `json:"modified"`
 	Deleted  bool   `json:"deleted"`
@@ -34,6 +36,10 @@ func storedRevision(target store.Target, r store.Revision) StoredRevision {
 		shown.Verb, shown.Device = VerbDevice, target.Name
 	case store.KindDeviceSchedule:
 		shown.Verb, shown.Device = VerbSchedule, target.Name
+	case store.KindGroupSchedule:
+		shown.Verb, shown.Group = VerbSchedule, target.Name
+	case store.KindCalendar:
+		shown.Verb, shown.Calendar = VerbCalendar, target.Name
 	}
 	return shown
 }
@@ -59,7 +65,7 @@ func (g *Gateway) Pages(reply Reply) iter.Seq[Reply] {
 		var all []StoredRevision
 		g.View(func(c *Core) { all = c.Revisions() })
 		slices.SortFunc(all, func(a, b StoredRevision) int {
-			return cmp.Or(cmp.Compare(a.Verb, b.Verb), cmp.Compare(a.Device, b.Device))
+			return cmp.Or(cmp.Compare(a.Verb, b.Verb), cmp.Compare(a.Device, b.Device), cmp.Compare(a.Group, b.Group), cmp.Compare(a.Calendar, b.Calendar))
 		})
 		pages := max(1, (len(all)+revisionsPerPage-1)/revisionsPerPage)
 		for n := range pages {

@@ -71,6 +71,7 @@ func (c *Core) TrustClock() {
 		for _, u := range c.units {
 			u.freshHold = false
 		}
+		c.retimeProvisional(settled)
 		c.planDay()
 	}
 }
@@ -80,7 +81,7 @@ func (c *Core) ClockTrusted() bool { return c.trust.trusted }
 
 // byClock keeps schedules from running on a clock that may be wrong.
 func (c *Core) byClock(u *unit, t time.Time) decision {
-	if c.trust.trusted || activeSchedule(&u.Device) == nil {
+	if c.trust.trusted || !c.isScheduled(&u.Device) {
 		return decision{}
 	}
 	if end := c.wallOf(c.trust.graceEnd); t.Before(end) {

@@ -17,11 +17,17 @@ type unit struct {
 	meter        *devices.Meter   // nil until it gives a reading
 	turn         *turn            // nil unless it waits for its circuit
 
+	tally tally
+	heard instant // when it last gave its state; 0 if it has not
+
 	timer  wheel.Handle
 	shown  uint64 // hash of the status last published
 	index  int32  // in Core.units
 	queues queueMark
 	alerts uint8 // a bit for each of watches
+	// recorded is the last command or press in the history, and awaited says that its confirmation is not there.
+	recorded devices.State
+	awaited  bool
 	// freshHold says the hold was made on this untrusted clock, so it is timed by elapsed time.
 	freshHold bool
 	orphan    bool
@@ -34,7 +40,20 @@ func (c *Core) add(u *unit) {
 	c.route(u)
 	if !u.orphan {
 		c.byID[u.ID] = u
+		c.groups.join(u)
+		c.calendars.moveUses(nil, u.Schedule)
 	}
+}
+
+// describeAs gives a unit what requests now say about its device.
+func (c *Core) describeAs(u *unit, device store.Device) {
+	if u.Watts != device.Watts {
+		c.closeTally(u)
+	}
+	c.calendars.moveUses(u.Schedule, device.Schedule)
+	c.groups.leave(u)
+	u.Device = device
+	c.groups.join(u)
 }
 
 // remove drops a unit. Queues skip it when they reach it.
@@ -47,6 +66,9 @@ func (c *Core) remove(u *unit) {
 	c.unroute(u)
 	if !u.orphan {
 		delete(c.byID, u.ID)
+		c.groups.leave(u)
+		c.calendars.moveUses(u.Schedule, nil)
+		c.closeTally(u)
 	}
 	c.unwatch(u)
 	c.wheel.Cancel(u.timer)

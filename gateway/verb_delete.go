@@ -1,8 +1,6 @@
 package gateway
 
 import (
-	"time"
-
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -28,16 +26,37 @@ func (del DeleteDevice) stage(d *draft) *Error {
 			return err
 		}
 	}
+	entry := store.Entry{Kind: EntryDelete, Device: del.Device}
 	switch {
 	case del.OnlySchedule:
-		row.Schedule, row.QuietUntil = nil, time.Time{}
+		row.Schedule, entry.Detail = nil, "schedule"
 	case row.Lock != nil:
 		return Errorf(CodeLocked, "device", "device %q is locked off; unlock it first", del.Device)
 	default:
 		d.end(row, endsFault|endsHold)
+		put(d, d.overrides, del.Device, nil)
 		row = nil
 	}
 	d.setDevice(del.Device, row)
-	d.outcome.Changed++
+	d.changed(entry)
+	return nil
+}
+
+// DeleteGroupSchedule removes a group's schedule. Its members stay in it.
+type DeleteGroupSchedule struct {
+	Group    devices.GroupName
+	Revision *int64
+}
+
+func (del DeleteGroupSchedule) stage(d *draft) *Error {
+	var missing *Error
+	if d.groupSchedule(del.Group) == nil {
+		missing = Errorf(CodeNotFound, "group", "group %q has no schedule; names are case-sensitive", del.Group)
+	}
+	if applies, err := d.admitDelete(store.ScheduleOfGroup(del.Group), del.Revision, missing); !applies {
+		return err
+	}
+	d.setGroup(del.Group, nil)
+	d.changed(store.Entry{Kind: EntryDelete, Group: del.Group, Detail: "schedule"})
 	return nil
 }

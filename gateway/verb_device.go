@@ -39,8 +39,25 @@ func (s SetDevice) stage(d *draft) *Error {
 		return err
 	}
 	d.setDevice(s.Device, row)
-	d.outcome.Changed++
+	d.changed(store.Entry{Kind: EntryDevice, Device: s.Device, Detail: differences(before, row.Device)})
 	return nil
+}
+
+// differences lists the details that have changed, as they are now.
+func differences(old, now store.Device) string {
+	var list []string
+	add := func(key string, was, is any) {
+		if was != is {
+			list = append(list, fmt.Sprintf("%s=%v", key, is))
+		}
+	}
+	add("name", old.Name, now.Name)
+	add("group", old.Group, now.Group)
+	add("circuit", old.Circuit, now.Circuit)
+	add("profile", old.Profile, now.Profile)
+	add("topic", old.Topic, now.Topic)
+	add("watts", old.Watts, now.Watts)
+	return strings.Join(list, "; ")
 }
 
 func assign[T any](field, value *T) {

@@ -21,7 +21,9 @@ func (s SetLock) stage(d *draft) *Error {
 	if err != nil {
 		return err
 	}
+	entry := store.Entry{Kind: EntryUnlock, Device: s.Device, Detail: s.Note}
 	if s.Locked {
+		entry.Kind = EntryLock
 		row.Lock = s.renewing(row.Lock, d.core.now.Wall)
 	} else {
 		if err := d.core.checkDeadline("expires", s.Expires); err != nil {
@@ -32,7 +34,7 @@ func (s SetLock) stage(d *draft) *Error {
 		}
 	}
 	d.setDevice(s.Device, row)
-	d.outcome.Changed++
+	d.changed(entry)
 	return nil
 }
 
@@ -70,6 +72,7 @@ func (c *Core) holdLocks(r Request) (held bool) {
 		if d := c.writes.draft; d != nil {
 			d.held[u.ID] = u.Lock
 		}
+		c.record(store.Entry{Kind: EntryLock, Device: u.ID, Source: r.Source, Detail: s.Note})
 		c.save(u)
 		c.look(u)
 	}

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -8,35 +9,50 @@ import (
 	"github.com/tapwheel/tapwheel/store"
 )
 
-// SetSchedule replaces a device's schedule, and creates the device if needed.
+// SetSchedule replaces the schedule of a group, or of a device, which it creates if needed.
 type SetSchedule struct {
 	Device   devices.ID
+	Group    devices.GroupName // instead of Device
 	Revision *int64
 	Schedule schedule.Schedule
 }
 
 func (s SetSchedule) stage(d *draft) *Error {
-	row := d.deviceOrNew(s.Device)
-	if applies, err := d.admit(store.ScheduleOf(s.Device), s.Revision, s.Schedule.Equal(row.Schedule)); !applies {
+	target, old := store.ScheduleOfGroup(s.Group), d.groupSchedule(s.Group)
+	var row *store.DeviceRow
+	if s.Group == "" {
+		row = d.deviceOrNew(s.Device)
+		target, old = store.ScheduleOf(s.Device), row.Schedule
+	}
+	if applies, err := d.admit(target, s.Revision, s.Schedule.Equal(old)); !applies {
 		return err
 	}
-	row.Schedule = &s.Schedule
-	row.QuietUntil = d.quietUntil(s.Device, row.Schedule)
-	d.setDevice(s.Device, row)
-	d.outcome.Changed++
+	for i, name := range s.Schedule.Calendars {
+		if d.calendar(name) == nil {
+			return Errorf(CodeNotFound, fmt.Sprintf("calendars[%d]", i), "there is no calendar %q; send or import it first", name)
+		}
+	}
+	stored := new(s.Schedule)
+	if row == nil {
+		d.setGroup(s.Group, stored)
+	} else {
+		row.Schedule = stored
+		d.setDevice(s.Device, row)
+	}
+	d.changed(store.Entry{Kind: EntrySchedule, Device: s.Device, Group: s.Group, Detail: stored.String()})
 	return nil
 }
 
-// quietUntil gives the time until which a new schedule leaves a device alone;
-// zero if it applies at once.
-func (d *draft) quietUntil(id devices.ID, s *schedule.Schedule) time.Time {
-	c := d.core
-	if !s.Enabled || s.Apply != schedule.ApplyNextEdge || !c.trust.trusted {
+// quietUntil gives the time until which a device's new schedule leaves it
+// alone; zero if it applies at once.
+func (d *draft) quietUntil(row *store.DeviceRow) time.Time {
+	c, s := d.core, active(d.scheduleOf(row))
+	if s == nil || s.Apply != schedule.ApplyNextEdge || !c.trust.trusted {
 		return time.Time{}
 	}
-	if u := c.byID[id]; u != nil && c.decide(u, c.now.Wall, false).state == devices.On {
+	if u := c.byID[row.ID]; u != nil && c.decide(u, c.now.Wall, false).state == devices.On {
 		return time.Time{}
 	}
-	_, edge := c.timetable(s).At(c.now.Wall)
+	_, edge := c.timetable(s, d.groupSchedule(row.Group)).At(c.now.Wall)
 	return edge
 }

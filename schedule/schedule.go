@@ -3,6 +3,7 @@ package schedule
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 )
 
 // Apply says when a new schedule first acts on a device.
@@ -50,4 +51,28 @@ func (s *Schedule) Equal(o *Schedule) bool {
 	return s.Timezone == o.Timezone && s.Enabled == o.Enabled && s.Apply == o.Apply &&
 		slices.Equal(s.Windows, o.Windows) && s.WorkdayAs == o.WorkdayAs &&
 		slices.Equal(s.Calendars, o.Calendars) && (s.Calendars == nil) == (o.Calendars == nil)
+}
+
+// String gives the schedule on one line: its windows, then whatever is not a default.
+func (s *Schedule) String() string {
+	parts := make([]string, len(s.Windows))
+	for i, w := range s.Windows {
+		parts[i] = w.String()
+	}
+	add := func(wanted bool, text string) {
+		if wanted {
+			parts = append(parts, text)
+		}
+	}
+	names := make([]string, len(s.Calendars))
+	for i, name := range s.Calendars {
+		names[i] = string(name)
+	}
+	add(len(s.Windows) == 0, "no windows")
+	add(!s.Enabled, "disabled")
+	add(s.Timezone != "", s.Timezone)
+	add(s.Calendars != nil, "calendars ["+strings.Join(names, ", ")+"]")
+	add(s.WorkdayAs != "", "workdays as "+string(s.WorkdayAs))
+	add(s.Apply == ApplyNextEdge, "from the next edge")
+	return strings.Join(parts, "; ")
 }

@@ -1,10 +1,17 @@
 package store
 
-import "github.com/tapwheel/tapwheel/devices"
+import (
+	"time"
 
-// Snapshot is the whole stored state.
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/schedule"
+)
+
+// Snapshot is the whole stored state, history and usage aside.
 type Snapshot struct {
 	Devices   []DeviceRow
+	Groups    map[devices.GroupName]*schedule.Schedule
+	Calendars map[schedule.CalendarName]*schedule.Calendar
 	Releases  map[string]*Release // by command topic
 	Revisions map[Target]Revision
 	Alerts    map[AlertKey]*Alert
@@ -16,18 +23,25 @@ type Snapshot struct {
 // Batch is written whole or not at all. A nil value in a map deletes its key.
 type Batch struct {
 	Devices   map[devices.ID]*DeviceRow
+	Groups    map[devices.GroupName]*schedule.Schedule
+	Calendars map[schedule.CalendarName]*schedule.Calendar
 	Releases  map[string]*Release
 	Revisions map[Target]Revision
 	Alerts    map[AlertKey]*Alert
 	Clock     *ClockRecord // nil leaves it as it is
 	Outbox    TailChange[Letter]
 	Applied   TailChange[Applied]
+	History   []Entry
+	Usage     []Usage
+	// Trim drops the usage beyond its limits, and the history before ForgetBefore, unless that is zero.
+	Trim         bool
+	ForgetBefore time.Time
 }
 
 // Empty says that committing the batch would not touch the disk.
 func (b *Batch) Empty() bool {
-	return len(b.Devices)+len(b.Releases)+len(b.Revisions)+len(b.Alerts) == 0 &&
-		b.Clock == nil && b.Outbox.empty() && b.Applied.empty()
+	return len(b.Devices)+len(b.Releases)+len(b.Revisions)+len(b.Alerts)+len(b.Groups)+len(b.Calendars)+len(b.History)+len(b.Usage) == 0 &&
+		!b.Trim && b.Clock == nil && b.Outbox.empty() && b.Applied.empty()
 }
 
 // Rows are consecutive rows of a table that grows at one end and is cut at the other.

@@ -13,6 +13,8 @@ func (s *Store) Commit(b *Batch) error {
 	return s.write(func(tx *sql.Tx) error {
 		w := &writer{tx: tx, prepared: map[string]*sql.Stmt{}}
 		putRecords(w, "devices", "id", b.Devices)
+		putRecords(w, "groups", "name", b.Groups)
+		putRecords(w, "calendars", "name", b.Calendars)
 		putRecords(w, "releases", "command_topic", b.Releases)
 		for target, revision := range b.Revisions {
 			if revision.Number == nil {
@@ -31,6 +33,11 @@ func (s *Store) Commit(b *Batch) error {
 		putTail(w, "applied", b.Applied, func(seq int64, a Applied) {
 			w.exec("INSERT OR REPLACE INTO applied VALUES (?, ?, ?)", seq, a.Digest[:], a.At)
 		})
+		w.putHistory(b.History, b.ForgetBefore)
+		w.putUsage(b.Usage)
+		if b.Trim {
+			w.trimUsage()
+		}
 		return w.err
 	})
 }

@@ -63,6 +63,12 @@ func loadedRecords(t *testing.T, s *Snapshot) map[string]any {
 	for _, row := range s.Devices {
 		add("devices", row.ID, row)
 	}
+	for name, group := range s.Groups {
+		add("groups", name, group)
+	}
+	for name, calendar := range s.Calendars {
+		add("calendars", name, calendar)
+	}
 	for topic, release := range s.Releases {
 		add("releases", topic, release)
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/schedule"
 )
 
 // Load reads the whole state. Devices come in order of id.
@@ -20,7 +21,10 @@ func (s *Store) Load() (snapshot *Snapshot, err error) {
 
 func readSnapshot(db *sql.DB) (*Snapshot, error) {
 	snapshot := &Snapshot{Releases: map[string]*Release{}, Revisions: map[Target]Revision{}, Alerts: map[AlertKey]*Alert{}}
+	snapshot.Groups, snapshot.Calendars = map[devices.GroupName]*schedule.Schedule{}, map[schedule.CalendarName]*schedule.Calendar{}
 	err := errors.Join(
+		eachRecord(db, "groups", func(name devices.GroupName, s *schedule.Schedule) { snapshot.Groups[name] = s }),
+		eachRecord(db, "calendars", func(name schedule.CalendarName, c *schedule.Calendar) { snapshot.Calendars[name] = c }),
 		eachRecord(db, "devices", func(id string, row *DeviceRow) {
 			row.ID = devices.ID(id)
 			snapshot.Devices = append(snapshot.Devices, *row)

@@ -51,6 +51,37 @@ var migrations = []string{
 
 	`-- Devices gain name, group, circuit, watts, lock, fault and hold.
 	SELECT 1;`,
+
+	`-- Devices gain override; schedules gain calendars and workday_as.
+	CREATE TABLE groups (
+		name   TEXT PRIMARY KEY,
+		record TEXT NOT NULL
+	) STRICT, WITHOUT ROWID;
+	CREATE TABLE calendars (
+		name   TEXT PRIMARY KEY,
+		record TEXT NOT NULL
+	) STRICT;
+	CREATE TABLE history (
+		seq    INTEGER PRIMARY KEY,
+		at     INTEGER NOT NULL, -- Unix time
+		kind   TEXT NOT NULL,
+		device TEXT NOT NULL,
+		grp    TEXT NOT NULL,
+		state  INTEGER NOT NULL, -- 0 none, 1 off, 2 on
+		reason TEXT NOT NULL,
+		source TEXT NOT NULL,
+		detail TEXT NOT NULL
+	) STRICT;
+	CREATE TABLE usage (
+		date          INTEGER NOT NULL, -- days from 1970-01-01
+		device        TEXT NOT NULL,
+		grp           TEXT NOT NULL,
+		on_ms         INTEGER NOT NULL,
+		off_ms        INTEGER NOT NULL,
+		metered_kwh   REAL,
+		estimated_kwh REAL,
+		PRIMARY KEY (date, device)
+	) STRICT, WITHOUT ROWID;`,
 }
 
 // Reasons for which a sound SQLite file is refused.

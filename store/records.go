@@ -44,10 +44,21 @@ type Hold struct {
 	Until time.Time `json:"until,omitzero"`
 }
 
-// Memory is what the gateway must remember of a device's own doings.
+// Override is a state that is wanted for a while, whatever the schedule says.
+type Override struct {
+	State  devices.State `json:"state"`
+	From   time.Time     `json:"from"`
+	Until  time.Time     `json:"until"`
+	Source Source        `json:"source,omitempty"`
+	// Provisional says that its times are readings of a clock that is not trusted.
+	Provisional bool `json:"provisional,omitempty"`
+}
+
+// Memory is the part of a device's row that changes without a request.
 type Memory struct {
-	Fault *Fault `json:"fault,omitempty"`
-	Hold  *Hold  `json:"hold,omitempty"`
+	Override *Override `json:"override,omitempty"`
+	Fault    *Fault    `json:"fault,omitempty"`
+	Hold     *Hold     `json:"hold,omitempty"`
 	// Owed says the gateway may have left the device on. It is not set while an
 	// enabled schedule implies as much, which spares the disk a write an edge.
 	Owed bool `json:"owed,omitempty"`
@@ -75,6 +86,8 @@ type TargetKind string
 const (
 	KindDevice         TargetKind = "device"
 	KindDeviceSchedule TargetKind = "device_schedule"
+	KindGroupSchedule  TargetKind = "group_schedule"
+	KindCalendar       TargetKind = "calendar"
 )
 
 // Target is one thing that a revision is kept for.
@@ -88,6 +101,12 @@ func DetailsOf(id devices.ID) Target { return Target{KindDevice, string(id)} }
 
 // ScheduleOf is the target that stands for a device's own schedule.
 func ScheduleOf(id devices.ID) Target { return Target{KindDeviceSchedule, string(id)} }
+
+// ScheduleOfGroup is the target that stands for a group's schedule.
+func ScheduleOfGroup(name devices.GroupName) Target { return Target{KindGroupSchedule, string(name)} }
+
+// CalendarNamed is the target that stands for a calendar.
+func CalendarNamed(name schedule.CalendarName) Target { return Target{KindCalendar, string(name)} }
 
 // Revision is the sender's number for a target. It outlives the target.
 type Revision struct {

@@ -1,38 +1,33 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tapwheel/tapwheel/gateway"
-	"github.com/tapwheel/tapwheel/internal/protocol"
 )
 
 func deleteCommand(o *options) *cobra.Command {
-	var request protocol.Delete
+	var what target
+	var only string
 	cmd := &cobra.Command{
-		Use:     "delete DEVICE",
-		Short:   "Delete a device, or only its schedule",
+		Use:     "delete {DEVICE | --group GROUP}",
+		Short:   "Delete a device, or a schedule",
 		Long:    "Delete a device and its schedule. If the gateway had it on, it is switched off.",
-		Example: "  tapwheel delete lobby-1\n  tapwheel delete lobby-1 --only schedule",
-		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			deleted := args[0]
+		Example: "  tapwheel delete lobby-1\n  tapwheel delete lobby-1 --only schedule\n  tapwheel delete --group classrooms",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			request, deleted := what.payload(), what.String()
 			if cmd.Flags().Changed("only") {
-				if request.Only != "schedule" {
-					return usagef(`--only takes "schedule", not %q`, request.Only)
+				if request["only"] = only; only != "schedule" {
+					return usagef(`--only takes "schedule", not %q`, only)
 				}
+			}
+			if only != "" || what.isGroup {
 				deleted = "the schedule of " + deleted
 			}
-			request.Device = args[0]
-			payload, err := json.Marshal(request)
-			if err != nil {
-				return err
-			}
-			return o.send(cmd, gateway.VerbDelete, payload, func(w io.Writer, outcome gateway.Outcome) error {
+			return o.send(cmd, gateway.VerbDelete, request.encode(), func(w io.Writer, outcome gateway.Outcome) error {
 				if outcome.Changed == 0 {
 					deleted = "nothing"
 				}
@@ -41,6 +36,6 @@ func deleteCommand(o *options) *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().StringVar(&request.Only, "only", "", "delete only the `schedule`, and keep the device")
-	return o.withJSON(cmd)
+	cmd.Flags().StringVar(&only, "only", "", "delete only the `schedule`, so that the device follows its group's")
+	return o.withJSON(what.takenBy(cmd, "delete the group's schedule; its devices stay"))
 }

@@ -7,21 +7,28 @@ import (
 )
 
 func getCommand(o *options) *cobra.Command {
-	return o.withJSON(&cobra.Command{
-		Use:   "get DEVICE",
-		Short: "Print a device's schedule",
-		Long: `Print a device's schedule as JSON that "tapwheel set" takes back; --json puts it
-on one line. If you edit a schedule that has a revision, raise or remove that too.`,
+	var what target
+	return o.withJSON(what.takenBy(&cobra.Command{
+		Use:   "get {DEVICE | --group GROUP}",
+		Short: "Print a schedule",
+		Long: `Print the schedule that a device follows, as JSON that "tapwheel set" takes back; --json
+puts it on one line. If you edit a schedule that has a revision, raise or remove that too.`,
 		Example: "  tapwheel get lobby-1 > lobby-1.json",
-		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			client, err := o.client()
 			if err != nil {
 				return err
 			}
-			stored, err := client.Schedule(cmd.Context(), args[0])
+			get := client.Schedule
+			if what.isGroup {
+				get = client.GroupSchedule
+			}
+			stored, err := get(cmd.Context(), what.name)
 			if err != nil {
 				return err
+			}
+			if !what.isGroup && stored.Group != "" {
+				cmd.PrintErrf("%s has no schedule of its own; this is its group's\n", what.name)
 			}
 			encoder := json.NewEncoder(cmd.OutOrStdout())
 			if !o.json {
@@ -29,5 +36,5 @@ on one line. If you edit a schedule that has a revision, raise or remove that to
 			}
 			return encoder.Encode(stored)
 		},
-	})
+	}, "print the group's schedule"))
 }

@@ -12,7 +12,7 @@ import (
 func setCommand(o *options) *cobra.Command {
 	return o.withJSON(&cobra.Command{
 		Use:   "set FILE",
-		Short: "Give devices their schedules",
+		Short: "Give devices or groups their schedules",
 		Long: `Apply the schedule in FILE, or on standard input if FILE is "-". It is the JSON
 that MQTT takes: the long form, the short form, or {"items": [...]} for many.
 A schedule replaces the device's previous one, and creates an unknown device.`,

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,11 +19,13 @@ import (
 // Config is a checked configuration with every default filled in.
 type Config struct {
 	// Path is the file that was read, or "" if there was none.
-	Path     string
-	ID       string
-	Zone     *time.Location
-	StateDir string
-	Local    Local
+	Path string
+	ID   string
+	Zone *time.Location
+	// Calendars is for the schedules that name none.
+	Calendars []schedule.CalendarName
+	StateDir  string
+	Local     Local
 	// Cloud is nil when the local broker also carries requests.
 	Cloud    *Cloud
 	Policy   devices.Policy
@@ -77,6 +80,9 @@ func (h host) resolve(path string, f file) (c *Config, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("timezone: %w", err)
 	}
+	if c.Calendars, err = resolveCalendars(f.Calendars); err != nil {
+		return nil, fmt.Errorf("calendars: %w", err)
+	}
 	if f.StateDir != nil {
 		c.StateDir, err = besideFile(path, *f.StateDir)
 	} else {
@@ -112,6 +118,21 @@ func (h host) resolveID(written *string) (string, error) {
 		return "", fmt.Errorf(`the host name will not do (%w); set one such as id = "site-1"`, err)
 	}
 	return name, nil
+}
+
+func resolveCalendars(written []string) (names []schedule.CalendarName, err error) {
+	if len(written) > schedule.MaxCalendars {
+		return nil, fmt.Errorf("has %d names; use at most %d", len(written), schedule.MaxCalendars)
+	}
+	for _, name := range written {
+		if err := devices.CheckName(name); err != nil {
+			return nil, fmt.Errorf("a name %w", err)
+		}
+		if !slices.Contains(names, schedule.CalendarName(name)) {
+			names = append(names, schedule.CalendarName(name))
+		}
+	}
+	return names, nil
 }
 
 // besideFile resolves a path written in the configuration file.

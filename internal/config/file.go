@@ -20,16 +20,17 @@ const maxFileSize = 1 << 20
 // example tag. A field is a string, int64, float64, bool or list; a struct is
 // a [section], and a map of structs is a family of [section.NAME] tables.
 type file struct {
-	ID       *string                   `toml:"id" example:"'site-1'"`
-	Timezone *string                   `toml:"timezone" example:"'Asia/Shanghai'"`
-	StateDir *string                   `toml:"state_dir" example:"'/var/lib/tapwheel'"`
-	Local    localSection              `toml:"local"`
-	Logins   map[string]loginSection   `toml:"logins"`
-	Cloud    *cloudSection             `toml:"cloud"`
-	Retry    retrySection              `toml:"retry"`
-	Button   buttonSection             `toml:"button"`
-	Circuits map[string]circuitSection `toml:"circuits"`
-	Profiles map[string]devices.Spec   `toml:"profiles"`
+	ID        *string                   `toml:"id" example:"'site-1'"`
+	Timezone  *string                   `toml:"timezone" example:"'Asia/Shanghai'"`
+	Calendars []string                  `toml:"calendars" example:"['school', 'cn']"`
+	StateDir  *string                   `toml:"state_dir" example:"'/var/lib/tapwheel'"`
+	Local     localSection              `toml:"local"`
+	Logins    map[string]loginSection   `toml:"logins"`
+	Cloud     *cloudSection             `toml:"cloud"`
+	Retry     retrySection              `toml:"retry"`
+	Button    buttonSection             `toml:"button"`
+	Circuits  map[string]circuitSection `toml:"circuits"`
+	Profiles  map[string]devices.Spec   `toml:"profiles"`
 }
 
 func readSmallFile(path string) (string, error) {

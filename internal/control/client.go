@@ -36,7 +36,12 @@ func (c Client) DeviceStatus(ctx context.Context, device string) (Status, error)
 	return call[Status](ctx, c, http.MethodGet, "/status?device="+url.QueryEscape(device), nil)
 }
 
-// Schedule gives a device's schedule.
+// GroupSchedule gives a group's schedule.
+func (c Client) GroupSchedule(ctx context.Context, group string) (protocol.Schedule, error) {
+	return call[protocol.Schedule](ctx, c, http.MethodGet, "/schedule?group="+url.QueryEscape(group), nil)
+}
+
+// Schedule gives a device's own schedule, else its group's.
 func (c Client) Schedule(ctx context.Context, device string) (protocol.Schedule, error) {
 	return call[protocol.Schedule](ctx, c, http.MethodGet, "/schedule?device="+url.QueryEscape(device), nil)
 }

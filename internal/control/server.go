@@ -100,6 +100,7 @@ func (s server) request(r *http.Request) (any, *gateway.Error) {
 	if refusal != nil {
 		return request.Refuse(refusal), nil
 	}
+	request.Source = gateway.SourceCommandLine
 	return <-s.gateway.Submit(request), nil
 }
 
@@ -115,14 +116,25 @@ func (s server) status(r *http.Request) (any, *gateway.Error) {
 }
 
 func (s server) schedule(r *http.Request) (any, *gateway.Error) {
-	record, refusal := lookUp(s, r, (*gateway.Core).Record)
-	if refusal != nil {
-		return nil, refusal
+	name := devices.GroupName(r.URL.Query().Get("group"))
+	if !r.URL.Query().Has("group") {
+		record, refusal := lookUp(s, r, (*gateway.Core).Record)
+		switch {
+		case refusal != nil:
+			return nil, refusal
+		case record.Schedule != nil:
+			return protocol.FormatSchedule(gateway.SetSchedule{Device: record.ID, Revision: record.Revision, Schedule: *record.Schedule}), nil
+		case record.Group == "":
+			return nil, gateway.Errorf(gateway.CodeNotFound, "", "device %q has no schedule; give it one with `tapwheel set`", record.ID)
+		}
+		name = record.Group
 	}
-	if record.Schedule == nil {
-		return nil, gateway.Errorf(gateway.CodeNotFound, "", "device %q has no schedule; give it one with `tapwheel set`", record.Device)
+	var change gateway.SetSchedule
+	var exists bool
+	if s.gateway.View(func(c *gateway.Core) { change, exists = c.GroupSchedule(name) }); !exists {
+		return nil, gateway.Errorf(gateway.CodeNotFound, "", "group %.64q has no schedule; give it one with `tapwheel set`", name)
 	}
-	return protocol.FormatSchedule(gateway.SetSchedule{Device: record.Device, Revision: record.Revision, Schedule: *record.Schedule}), nil
+	return protocol.FormatSchedule(change), nil
 }
 
 // lookUp reads something about the device that r names. Ids travel in the

@@ -78,6 +78,6 @@ func settingsOf(o Options, links brokers) gateway.Settings {
 	cfg := o.Config
 	return gateway.Settings{
 		ID: cfg.ID, Version: o.Version, Zone: cfg.Zone, Log: o.Log, HasCloud: links.hasCloud,
-		Policy: cfg.Policy, Profiles: cfg.Profiles, Staggers: cfg.Staggers,
+		Policy: cfg.Policy, Profiles: cfg.Profiles, Staggers: cfg.Staggers, Calendars: cfg.Calendars,
 	}
 }

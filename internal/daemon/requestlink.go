@@ -72,6 +72,7 @@ func (t *requestTalk) submit(m link.Message) <-chan gateway.Reply {
 	}
 	request, refusal := protocol.ParseQueued(gateway.Verb(verb), m.Payload)
 	if refusal == nil {
+		request.Source = gateway.SourceMQTT
 		return t.gateway.Submit(request)
 	}
 	reply := make(chan gateway.Reply, 1)

@@ -1,19 +1,22 @@
 package protocol
 
-import "github.com/tapwheel/tapwheel/gateway"
-
-// Delete is the payload of a delete request, for those who send one.
-type Delete struct {
-	Device   string `json:"device"`
-	Only     string `json:"only,omitempty"`
-	Revision *int64 `json:"revision,omitempty"`
-}
+import (
+	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/schedule"
+)
 
 func readDelete(o object) gateway.Change {
-	o.allow("device", "only", "revision")
-	return gateway.DeleteDevice{
-		Device:       readDeviceID(o.need("device", deviceRemedy)),
-		Revision:     o.get("revision").wholeNumber(),
-		OnlySchedule: oneOf(o.get("only"), "", "schedule") != "",
+	o.allow("device", "group", "calendar", "only", "revision")
+	o.either("device", "calendar")
+	o.either("group", "calendar")
+	o.either("calendar", "only")
+	revision, onlySchedule := o.get("revision").wholeNumber(), oneOf(o.get("only"), "", "schedule") != ""
+	if calendar := o.get("calendar"); calendar.given() {
+		return gateway.DeleteCalendar{Name: readName[schedule.CalendarName](calendar), Revision: revision}
 	}
+	device, group := readTarget(o)
+	if group != "" {
+		return gateway.DeleteGroupSchedule{Group: group, Revision: revision}
+	}
+	return gateway.DeleteDevice{Device: device, Revision: revision, OnlySchedule: onlySchedule}
 }

@@ -70,6 +70,13 @@ func (o object) need(key, remedy string) value {
 	return v
 }
 
+// either refuses two keys that rule each other out.
+func (o object) either(key, other string) {
+	if v := o.get(other); v.given() && o.get(key).given() {
+		v.fail("cannot go with %s; give one of them", quote(key))
+	}
+}
+
 // take is get for a key that later readers of the object should not see.
 func (o *object) take(key string) value {
 	v := o.get(key)

@@ -23,6 +23,8 @@ const (
 var verbs = map[gateway.Verb]func(object) gateway.Change{
 	gateway.VerbSchedule: readSchedule,
 	gateway.VerbDevice:   readDevice,
+	gateway.VerbCalendar: readCalendar,
+	gateway.VerbOverride: readOverride,
 	gateway.VerbLock:     readLock,
 	gateway.VerbDelete:   readDelete,
 	gateway.VerbSync:     nil, // it has no payload

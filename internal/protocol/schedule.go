@@ -3,6 +3,7 @@ package protocol
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
@@ -16,20 +17,23 @@ const (
 )
 
 var (
-	optionalKeys  = []string{"revision", "timezone", "enabled", "apply"}
-	longFormKeys  = slices.Concat([]string{"device", "windows"}, optionalKeys)
+	optionalKeys  = []string{"revision", "timezone", "enabled", "apply", "calendars", "workday_as"}
+	longFormKeys  = slices.Concat([]string{"device", "group", "windows"}, optionalKeys)
 	shortFormOnly = []string{"Mac", "eId", "week", "opentime", "closetime"}
 	shortFormKeys = slices.Concat(shortFormOnly, optionalKeys)
 )
 
 // Schedule is the long form of a schedule request, for those who print one.
 type Schedule struct {
-	Device   devices.ID        `json:"device"`
-	Revision *int64            `json:"revision,omitempty"`
-	Timezone string            `json:"timezone,omitempty"`
-	Enabled  bool              `json:"enabled"`
-	Apply    schedule.Apply    `json:"apply"`
-	Windows  []schedule.Window `json:"windows"`
+	Device    devices.ID              `json:"device,omitempty"`
+	Group     devices.GroupName       `json:"group,omitempty"`
+	Revision  *int64                  `json:"revision,omitempty"`
+	Timezone  string                  `json:"timezone,omitempty"`
+	Enabled   bool                    `json:"enabled"`
+	Apply     schedule.Apply          `json:"apply"`
+	Calendars []schedule.CalendarName `json:"calendars,omitzero"`
+	WorkdayAs schedule.As             `json:"workday_as,omitempty"`
+	Windows   []schedule.Window       `json:"windows"`
 }
 
 // FormatSchedule is the reverse of Parse: the result's JSON reads back as change.
@@ -37,7 +41,7 @@ func FormatSchedule(change gateway.SetSchedule) Schedule {
 	s := change.Schedule
 	return Schedule{
 		Device: change.Device, Revision: change.Revision, Timezone: s.Timezone, Enabled: s.Enabled, Apply: s.Apply,
-		Windows: append([]schedule.Window{}, s.Windows...),
+		Group: change.Group, Calendars: s.Calendars, WorkdayAs: s.WorkdayAs, Windows: append([]schedule.Window{}, s.Windows...),
 	}
 }
 
@@ -51,6 +55,12 @@ func readSchedule(o object) gateway.Change {
 	s := &change.Schedule
 	s.Enabled = o.get("enabled").boolOr(true) && s.Enabled
 	s.Apply = oneOf(o.get("apply"), schedule.ApplyNow, schedule.ApplyNow, schedule.ApplyNextEdge)
+	s.Calendars = readCalendarNames(o.get("calendars"))
+	if as := o.get("workday_as"); as.given() {
+		if day := parsed(as, as.text(), schedule.ParseWeekday); day != time.Monday {
+			s.WorkdayAs = schedule.AsWeekday(day)
+		}
+	}
 	if zone := o.get("timezone"); zone.given() {
 		s.Timezone = zone.text()
 		parsed(zone, s.Timezone, schedule.LoadZone)
@@ -60,7 +70,8 @@ func readSchedule(o object) gateway.Change {
 
 func readLongForm(o object) gateway.SetSchedule {
 	o.allow(longFormKeys...)
-	change := gateway.SetSchedule{Device: readDeviceID(o.need("device", deviceRemedy))}
+	var change gateway.SetSchedule
+	change.Device, change.Group = readTarget(o)
 	change.Schedule.Enabled = true
 	windows := o.need("windows", `a list such as [{"days": "mon-fri", "on": "07:00", "off": "18:00"}]`)
 	for _, entry := range windows.list(schedule.MaxWindows) {

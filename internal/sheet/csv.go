@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -119,11 +120,14 @@ func (g *grid) addCSV(text string, separator rune, limit int) error {
 }
 
 // WriteCSV writes UTF-8 with a byte-order mark, without which Excel misreads Chinese.
-func WriteCSV(w io.Writer, s Sheet) error {
+func WriteCSV(w io.Writer, s Sheet) error { return WriteRows(w, s.lines(ForCSV)) }
+
+// WriteRows is WriteCSV for any cells. Users' text in them must have passed through [ForCSV].
+func WriteRows(w io.Writer, rows iter.Seq[[]string]) error {
 	buffer := bufio.NewWriter(w)
 	_, _ = buffer.WriteString("\uFEFF") // a failure lasts until Flush
 	records := csv.NewWriter(buffer)
-	for cells := range s.lines(forCSV) {
+	for cells := range rows {
 		if err := records.Write(cells); err != nil {
 			return err
 		}

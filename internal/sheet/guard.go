@@ -41,8 +41,8 @@ func forWorkbook(text string) string {
 	return text
 }
 
-// forCSV is forWorkbook for a file whose cells have no types.
-func forCSV(text string) string {
+// ForCSV gives the cell that a spreadsheet shows as text, and never runs as a formula.
+func ForCSV(text string) string {
 	if isGuarded(text) || excelAlters(text) {
 		return guard + text
 	}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/internal/sheet"
+	"github.com/tapwheel/tapwheel/schedule"
+)
+
+func reportCommand(o *options) *cobra.Command {
+	var from, to string
+	var asCSV bool
+	cmd := &cobra.Command{
+		Use:   "report",
+		Short: "Sum hours on and energy, by device and group",
+		Long: `Sum what the devices reported, from the start of one date to the end of another, or to now.
+Hours are unknown while a device, its broker or the gateway was away, or the clock was not trusted.
+Metered kWh come from a device's counter. Estimated kWh are hours on times rated watts, for a
+device with no counter; a thermostat makes the true figure lower.`,
+		Example: "  tapwheel report --from 2026-09-01 --to 2026-09-30\n  tapwheel report --csv > energy.csv",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cfg, err := o.config()
+			if err != nil {
+				return err
+			}
+			last, err := schedule.ParseDate(cmp.Or(to, time.Now().In(cfg.Zone).Format(time.DateOnly)))
+			if err != nil {
+				return usagef("--to: %w", err)
+			}
+			first, err := schedule.ParseDate(cmp.Or(from, (last - 6).String()))
+			switch {
+			case err != nil:
+				return usagef("--from: %w", err)
+			case first > last:
+				return usagef("--from is after --to, which is %s", last)
+			case asCSV && o.json:
+				return usagef("give only one of --csv and --json")
+			}
+			report, err := clientOf(cfg).Report(cmd.Context(), first, last)
+			switch {
+			case err != nil:
+				return err
+			case o.json:
+				return writeJSON(cmd.OutOrStdout(), report)
+			case asCSV:
+				return sheet.WriteRows(cmd.OutOrStdout(), slices.Values(reportRecords(report)))
+			}
+			cmd.PrintErrf("%s to %s\n", first, last)
+			return writeTable(cmd.OutOrStdout(), reportTable(report))
+		},
+	}
+	cmd.Flags().StringVar(&from, "from", "", "first `DATE` (default a week up to --to)")
+	cmd.Flags().StringVar(&to, "to", "", "last `DATE` (default today)")
+	cmd.Flags().BoolVar(&asCSV, "csv", false, "print CSV, a row a device")
+	return o.withJSON(cmd)
+}
+
+// reportRecords has no sums, so that a spreadsheet's own do not count twice.
+func reportRecords(report gateway.Report) [][]string {
+	rows := [][]string{{"group", "device", "name", "hours_on", "hours_off", "hours_unknown", "metered_kwh", "estimated_kwh"}}
+	for _, d := range report.Devices {
+		rows = append(rows, append([]string{sheet.ForCSV(string(d.Group)), sheet.ForCSV(string(d.Device)), sheet.ForCSV(d.Name)}, figures(d.Use, 3, "")...))
+	}
+	return rows
+}
+
+func reportTable(report gateway.Report) [][]string {
+	rows := [][]string{{"GROUP", "DEVICE", "HOURS ON", "HOURS OFF", "UNKNOWN", "METERED kWh", "ESTIMATED kWh"}}
+	add := func(group, device string, use gateway.Use) {
+		rows = append(rows, append([]string{cmp.Or(group, unknown), device}, figures(use, 1, unknown)...))
+	}
+	lines := report.Devices
+	for _, group := range report.Groups {
+		for _, d := range lines[:group.Devices] {
+			add(string(d.Group), string(d.Device), d.Use)
+		}
+		if lines = lines[group.Devices:]; group.Group != "" {
+			add(string(group.Group), "("+count(group.Devices, "device")+")", group.Use)
+		}
+	}
+	add("(all)", "("+count(len(report.Devices), "device")+")", report.Total)
+	return rows
+}
+
+func figures(use gateway.Use, decimals int, none string) []string {
+	number := func(n float64) string { return strconv.FormatFloat(n, 'f', decimals, 64) }
+	amount := func(a devices.Amount) string {
+		if !a.Known {
+			return none
+		}
+		return number(a.Value)
+	}
+	return []string{number(use.HoursOn), number(use.HoursOff), number(use.HoursUnknown), amount(use.Metered), amount(use.Estimated)}
+}

@@ -1,0 +1,140 @@
+package gateway
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/store"
+	"github.com/tapwheel/tapwheel/wheel"
+)
+
+// The kinds of entry in the history: first the changes, then what followed.
+const (
+	EntrySchedule store.EntryKind = "schedule"
+	EntryDevice   store.EntryKind = "device"
+	EntryCalendar store.EntryKind = "calendar"
+	EntryOverride store.EntryKind = "override"
+	EntryLock     store.EntryKind = "lock"
+	EntryUnlock   store.EntryKind = "unlock"
+	EntryDelete   store.EntryKind = "delete"
+
+	EntryStart     store.EntryKind = "start"
+	EntryCommand   store.EntryKind = "command"
+	EntryConfirmed store.EntryKind = "confirmed"
+	EntryPress     store.EntryKind = "press"
+	EntryAlert     store.EntryKind = "alert"
+	EntryCleared   store.EntryKind = "cleared"
+)
+
+const (
+	// historyAge is how long an entry is kept.
+	historyAge = 400 * 24 * time.Hour
+	// trimEvery also counts from each step of the clock, so that a wrong date
+	// has a day to be put right before it erases anything.
+	trimEvery = 24 * time.Hour
+	// historyBatch is how many entries are worth a commit of their own.
+	historyBatch = 4096
+)
+
+// history holds the entries that the disk lacks. They travel with other
+// commits, and wait for one as long as the clock's record does.
+type history struct {
+	unsaved []store.Entry
+	due     bool
+	timer   wheel.Handle
+	trim    trim
+}
+
+func (h *history) ring(*Core) { h.due = len(h.unsaved) > 0 }
+
+// trim orders old history and usage dropped.
+type trim struct {
+	due   bool
+	timer wheel.Handle
+}
+
+func (t *trim) ring(c *Core) {
+	t.due = true
+	t.postpone(c)
+}
+
+func (t *trim) postpone(c *Core) { c.arm(&t.timer, t, c.uptime+trimEvery) }
+
+func (c *Core) record(entry store.Entry) {
+	h := &c.history
+	if len(h.unsaved) == 0 {
+		c.arm(&h.timer, h, c.uptime+recordEvery)
+	}
+	entry.At = c.now.Wall
+	h.unsaved = latest(append(h.unsaved, entry), store.MaxHistory)
+}
+
+// latest sheds the oldest items beyond a limit.
+func latest[T any](items []T, limit int) []T { return items[max(0, len(items)-limit):] }
+
+// historyDue lets a burst of commands go out before its history is written.
+func (c *Core) historyDue() bool {
+	return c.history.due || (len(c.history.unsaved) >= historyBatch && !c.hasCommands())
+}
+
+func (d *draft) addHistory() {
+	c, h := d.core, &d.core.history
+	d.batch.History, d.carried = h.unsaved, len(h.unsaved)
+	h.unsaved, h.due = nil, false
+	if d.batch.Trim, h.trim.due = h.trim.due, false; d.batch.Trim && c.trust.trusted {
+		d.batch.ForgetBefore = c.now.Wall.Add(-historyAge)
+	}
+}
+
+// keepHistory takes back what a failed commit carried, without its refused changes.
+func (c *Core) keepHistory(d *draft) {
+	h := &c.history
+	h.unsaved = latest(slices.Concat(d.batch.History[:d.carried], h.unsaved), store.MaxHistory)
+	h.due = len(h.unsaved) > 0
+}
+
+// changed counts an item, and puts its entry in the same commit.
+func (d *draft) changed(entry store.Entry) {
+	entry.At, entry.Source = d.core.now.Wall, d.source
+	d.batch.History = append(d.batch.History, entry)
+	d.outcome.Changed++
+}
+
+// recordCommand leaves out retries, and repeats that could change nothing.
+func (c *Core) recordCommand(u *unit) {
+	wanted, reported := u.relay.Wanted(), u.relay.Reported()
+	if wanted != u.recorded || (!u.awaited && reported != wanted && reported != devices.None) {
+		u.recorded, u.awaited = wanted, true
+		c.record(store.Entry{Kind: EntryCommand, Device: u.ID, State: wanted, Reason: u.reason})
+	}
+}
+
+func (c *Core) recordConfirmation(u *unit) {
+	if u.awaited && u.relay.Confirmed() {
+		u.awaited = false
+		c.record(store.Entry{Kind: EntryConfirmed, Device: u.ID, State: u.relay.Wanted()})
+	}
+}
+
+// History gives the latest entries, oldest first. For a device they include
+// those of its present group and of the whole site.
+func (g *Gateway) History(query store.HistoryQuery) ([]store.Entry, error) {
+	var zone *time.Location
+	g.View(func(c *Core) {
+		if u := c.byID[query.Device]; u != nil {
+			query.Group = u.Group
+		}
+		zone = c.settings.Zone
+	})
+	g.flush()
+	entries, err := g.store.History(query)
+	for i := range entries {
+		entries[i].At = entries[i].At.In(zone)
+	}
+	return entries, err
+}
+
+// flush waits for a commit, which takes all that is unsaved. If that fails the
+// storage alert says so, and what the disk has can still be read.
+func (g *Gateway) flush() { <-g.Submit(Request{}) }

@@ -1,0 +1,72 @@
+package store
+
+import (
+	"database/sql"
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/schedule"
+)
+
+// Usage is kept for this many days that have any, and for fewer if they fill this many rows.
+const (
+	MaxUsageDays = 800
+	MaxUsageRows = 1_000_000
+)
+
+// Usage is what a device did on one date. A commit adds it to what is stored.
+type Usage struct {
+	Date    schedule.Date
+	Device  devices.ID
+	Group   devices.GroupName
+	On, Off time.Duration
+	// Metered is kWh by the device's own counter. Estimated is kWh by its rated power, for a device with no counter.
+	Metered, Estimated devices.Amount
+}
+
+// UsageByDevice sums two dates and those between, for each device and each group that it was in.
+func (s *Store) UsageByDevice(from, to schedule.Date) ([]Usage, error) {
+	return s.usage(`SELECT min(date), device, grp, sum(on_ms), sum(off_ms), sum(metered_kwh), sum(estimated_kwh) FROM usage
+		WHERE date BETWEEN ? AND ? GROUP BY device, grp ORDER BY device, max(date)`, from, to)
+}
+
+// UsageByDate gives one device's days, in order.
+func (s *Store) UsageByDate(id devices.ID, from, to schedule.Date) ([]Usage, error) {
+	return s.usage(`WITH RECURSIVE dates(d) AS (SELECT ?1 UNION ALL SELECT d + 1 FROM dates WHERE d < ?2)
+		SELECT date, device, grp, on_ms, off_ms, metered_kwh, estimated_kwh FROM dates CROSS JOIN usage ON date = d AND device = ?3`, from, to, id)
+}
+
+func (s *Store) usage(query string, args ...any) (all []Usage, err error) {
+	err = s.read(func(db *sql.DB) error {
+		return eachRow(db, query, func(rows *sql.Rows) error {
+			var u Usage
+			var metered, estimated sql.NullFloat64
+			err := rows.Scan(&u.Date, &u.Device, &u.Group, &u.On, &u.Off, &metered, &estimated)
+			u.On, u.Off = u.On*time.Millisecond, u.Off*time.Millisecond
+			u.Metered = devices.Amount{Value: metered.Float64, Known: metered.Valid}
+			u.Estimated = devices.Amount{Value: estimated.Float64, Known: estimated.Valid}
+			all = append(all, u)
+			return err
+		}, args...)
+	})
+	return all, err
+}
+
+func (w *writer) putUsage(all []Usage) {
+	for _, u := range all {
+		w.exec(`INSERT INTO usage VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE SET grp = ?3, on_ms = on_ms + ?4, off_ms = off_ms + ?5,
+			metered_kwh = coalesce(metered_kwh + ?6, metered_kwh, ?6), estimated_kwh = coalesce(estimated_kwh + ?7, estimated_kwh, ?7)`,
+			int64(u.Date), string(u.Device), string(u.Group), u.On.Milliseconds(), u.Off.Milliseconds(), orNull(u.Metered), orNull(u.Estimated))
+	}
+}
+
+// trimUsage counts days, not their age, so that a clock set far ahead erases nothing.
+func (w *writer) trimUsage() {
+	w.exec(`DELETE FROM usage WHERE date <= max(
+		coalesce((SELECT DISTINCT date FROM usage ORDER BY date DESC LIMIT 1 OFFSET ?), 0),
+		coalesce((SELECT date FROM usage ORDER BY date DESC LIMIT 1 OFFSET ?), 0))`, MaxUsageDays, MaxUsageRows)
+}
+
+func orNull(a devices.Amount) sql.NullFloat64 {
+	return sql.NullFloat64{Float64: a.Value, Valid: a.Known}
+}
