@@ -36,6 +36,8 @@ type Receipt int64
 type outbox struct {
 	tail[store.Letter]
 	next int64 // the first letter not yet sent on this connection
+	// withdrawnBelow is past the last letter that cleared an announcement on this connection.
+	withdrawnBelow int64
 }
 
 func (o *outbox) unsent() int64 { return max(o.next, o.First) }
@@ -74,6 +76,7 @@ func (p *pause) start(c *Core, length time.Duration) {
 // RequestLinkUp is [Gateway.RequestLinkUp].
 func (c *Core) RequestLinkUp() {
 	c.requestLinkUp, c.outbox.next, c.statusPause.on = true, 0, false
+	c.outbox.withdrawnBelow = 0
 	c.requestLinkChanged(nil)
 	c.republish()
 }
@@ -84,12 +87,12 @@ func (c *Core) RequestLinkDown(cause error) {
 	c.requestLinkChanged(cause)
 }
 
-// republish queues every status, changed or not.
+// republish queues every status and announcement, changed or not.
 func (c *Core) republish() {
 	c.statusStale = true
 	for _, u := range c.units {
 		if !u.orphan {
-			u.shown = 0
+			u.shown, u.announced = 0, 0
 			c.statuses.push(u)
 		}
 	}
@@ -103,8 +106,8 @@ func (c *Core) HasPublications() bool {
 func (c *Core) statusDue() bool  { return c.statusStale && !c.statusPause.on }
 func (c *Core) hasLetters() bool { return c.outbox.unsent() < c.outbox.End() }
 
-// NextPublication returns the next event, or status that differs from the one
-// last published. It may give up early on a long run of unchanged ones.
+// NextPublication returns the next event, or status or announcement that differs
+// from the one last published. It may give up early on a long run of unchanged ones.
 func (c *Core) NextPublication() (Publication, bool) {
 	switch {
 	case !c.requestLinkUp:
@@ -123,6 +126,9 @@ func (c *Core) nextLetter() (p Publication) {
 	o := &c.outbox
 	o.next = o.unsent()
 	letter := o.Items[o.next-o.First]
+	if first, due := c.beforeClearing(letter.Deleted); due {
+		return first
+	}
 	if u := c.byID[letter.Deleted]; u != nil {
 		// The deletion failed, is not yet stored, or was undone.
 		p, u.shown = retained(c.statusTopic(u.ID), encode(c.statusOf(u))), 0
@@ -143,19 +149,27 @@ func (c *Core) nextDeviceStatus() (Publication, bool) {
 		if u == nil {
 			break
 		}
+		if p, due := c.dueAnnouncement(u); due {
+			c.statuses.push(u) // its status follows
+			return p, true
+		}
 		status := c.statusOf(u)
 		if u.meter != nil {
 			status.Readings = u.meter.Notable
 		}
 		payload := encode(status)
-		hash := fnv.New64a()
-		_, _ = hash.Write(payload)
-		if hash.Sum64() != u.shown {
-			u.shown = hash.Sum64()
+		if hash := fingerprint(payload); hash != u.shown {
+			u.shown = hash
 			return retained(c.statusTopic(u.ID), payload), true
 		}
 	}
 	return Publication{}, false
+}
+
+func fingerprint(data []byte) uint64 {
+	hash := fnv.New64a()
+	_, _ = hash.Write(data)
+	return hash.Sum64()
 }
 
 func retained(topic string, payload []byte) Publication {

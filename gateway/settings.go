@@ -23,7 +23,9 @@ type Settings struct {
 	Staggers map[devices.CircuitName]time.Duration
 	// HasCloud says that requests come through a broker of their own.
 	HasCloud bool
-	Log      *slog.Logger
+	// Announcer may be nil.
+	Announcer Announcer
+	Log       *slog.Logger
 }
 
 // Prefix is the start of every topic that belongs to this gateway.

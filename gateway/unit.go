@@ -20,11 +20,12 @@ type unit struct {
 	tally tally
 	heard instant // when it last gave its state; 0 if it has not
 
-	timer  wheel.Handle
-	shown  uint64 // hash of the status last published
-	index  int32  // in Core.units
-	queues queueMark
-	alerts uint8 // a bit for each of watches
+	timer     wheel.Handle
+	shown     uint64 // hash of the status last published
+	announced uint64 // hash of the name last announced
+	index     int32  // in Core.units
+	queues    queueMark
+	alerts    uint8 // a bit for each of watches
 	// recorded is the last command or press in the history, and awaited says that its confirmation is not there.
 	recorded devices.State
 	awaited  bool

@@ -50,6 +50,8 @@ type Login struct {
 	Device devices.ID
 	// Topics narrows a device login to these filters, besides Device's topics.
 	Topics []string
+	// DiscoveryPrefix, if set, is Home Assistant's: a back end reads it, and a device cannot use it.
+	DiscoveryPrefix string
 }
 
 // ParseListen reads an address to listen on. Without logins it refuses all

@@ -20,10 +20,15 @@ func (l Login) permissions(prefix string) *server.Permissions {
 		commands = []string{prefix + "/devices/+/command"}
 		reports  = []string{prefix + "/devices/+/state", prefix + "/devices/+/online"}
 	)
+	// Home Assistant publishes its birth and will under its prefix.
+	var discovery, birth []string
+	if l.DiscoveryPrefix != "" {
+		discovery, birth = []string{l.DiscoveryPrefix + "/#"}, []string{l.DiscoveryPrefix + "/status"}
+	}
 	if l.Role == RoleBackEnd {
 		return &server.Permissions{
-			Publish:   &server.SubjectPermission{Allow: subjects(requests)},
-			Subscribe: &server.SubjectPermission{Allow: subjects([]string{prefix + "/#"}), Deny: subjects(requests, commands, reports)},
+			Publish:   &server.SubjectPermission{Allow: subjects(requests, birth)},
+			Subscribe: &server.SubjectPermission{Allow: subjects([]string{prefix + "/#"}, discovery), Deny: subjects(requests, commands, reports)},
 		}
 	}
 	write, read := slices.Clone(l.Topics), slices.Clone(l.Topics)
@@ -35,8 +40,8 @@ func (l Login) permissions(prefix string) *server.Permissions {
 		write, read = []string{"#"}, []string{"#"}
 	}
 	return &server.Permissions{
-		Publish:   &server.SubjectPermission{Allow: subjects(write), Deny: subjects(requests, answers, commands, serverAPI, []string{"$MQTT/#"})},
-		Subscribe: &server.SubjectPermission{Allow: subjects(read), Deny: subjects(requests, answers, reports, serverAPI)},
+		Publish:   &server.SubjectPermission{Allow: subjects(write), Deny: subjects(requests, answers, commands, discovery, serverAPI, []string{"$MQTT/#"})},
+		Subscribe: &server.SubjectPermission{Allow: subjects(read), Deny: subjects(requests, answers, reports, discovery, serverAPI)},
 	}
 }
 

@@ -31,6 +31,8 @@ type Config struct {
 	Policy   devices.Policy
 	Profiles devices.Profiles
 	Staggers map[devices.CircuitName]time.Duration
+	// HomeAssistant is nil unless discovery is on.
+	HomeAssistant *HomeAssistant
 }
 
 // Prefix is the start of every topic that belongs to this gateway.
@@ -98,6 +100,9 @@ func (h host) resolve(path string, f file) (c *Config, err error) {
 		return nil, err
 	}
 	if c.Cloud, err = resolveCloud(path, f); err != nil {
+		return nil, err
+	}
+	if err := c.resolveHomeAssistant(f.HomeAssistant); err != nil {
 		return nil, err
 	}
 	if err := c.resolveDevices(f); err != nil {

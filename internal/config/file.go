@@ -31,6 +31,8 @@ type file struct {
 	Button    buttonSection             `toml:"button"`
 	Circuits  map[string]circuitSection `toml:"circuits"`
 	Profiles  map[string]devices.Spec   `toml:"profiles"`
+
+	HomeAssistant homeAssistantSection `toml:"home_assistant"`
 }
 
 func readSmallFile(path string) (string, error) {

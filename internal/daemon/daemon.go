@@ -8,6 +8,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/internal/config"
+	"github.com/tapwheel/tapwheel/internal/homeassistant"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -76,8 +77,12 @@ func Run(ctx context.Context, o Options) error {
 
 func settingsOf(o Options, links brokers) gateway.Settings {
 	cfg := o.Config
-	return gateway.Settings{
+	settings := gateway.Settings{
 		ID: cfg.ID, Version: o.Version, Zone: cfg.Zone, Log: o.Log, HasCloud: links.hasCloud,
 		Policy: cfg.Policy, Profiles: cfg.Profiles, Staggers: cfg.Staggers, Calendars: cfg.Calendars,
 	}
+	if h := cfg.HomeAssistant; h != nil {
+		settings.Announcer = homeassistant.Discovery{Prefix: h.Prefix, Override: h.Override, Gateway: cfg.Prefix(), Version: o.Version}
+	}
+	return settings
 }

@@ -1,0 +1,54 @@
+package config
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/tapwheel/tapwheel/gateway"
+)
+
+// HomeAssistant says how devices are announced to Home Assistant.
+type HomeAssistant struct {
+	Prefix string
+	// Override is how long its switch overrides a schedule.
+	Override time.Duration
+}
+
+type homeAssistantSection struct {
+	Discovery bool    `toml:"discovery" example:"true"`
+	Prefix    *string `toml:"prefix" example:"'homeassistant'"`
+	Override  *string `toml:"override" example:"'2h'"`
+}
+
+var discoveryPrefix = regexp.MustCompile(`^[\pL\pN_-]{1,64}(/[\pL\pN_-]{1,64}){0,3}$`)
+
+// resolveHomeAssistant checks the section even while discovery is off. It
+// needs the logins and the cloud resolved.
+func (c *Config) resolveHomeAssistant(s homeAssistantSection) (err error) {
+	h := HomeAssistant{Prefix: "homeassistant"}
+	if s.Prefix != nil {
+		h.Prefix = *s.Prefix
+	}
+	if !discoveryPrefix.MatchString(h.Prefix) {
+		return fmt.Errorf(`home_assistant.prefix: %.80q is not 1 to 4 topic levels of letters, digits, _ and -; write one such as "homeassistant"`, h.Prefix)
+	}
+	if strings.HasPrefix(h.Prefix+"/", "tapwheel/") {
+		return fmt.Errorf(`home_assistant.prefix: %.80q is among the gateway's own topics; write one such as "homeassistant"`, h.Prefix)
+	}
+	if h.Override, err = duration(s.Override, 2*time.Hour); err != nil || h.Override < time.Minute || h.Override > gateway.MaxOverrideOn {
+		return fmt.Errorf(`home_assistant.override: %.32q is not a duration from 1m to 24h; write one such as "30m" or "2h"`, *s.Override)
+	}
+	if !s.Discovery {
+		return nil
+	}
+	c.HomeAssistant = &h
+	if c.Cloud == nil { // announcements then go through the local broker
+		for name, login := range c.Local.Logins {
+			login.DiscoveryPrefix = h.Prefix
+			c.Local.Logins[name] = login
+		}
+	}
+	return nil
+}

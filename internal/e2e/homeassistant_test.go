@@ -1,0 +1,222 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/internal/mqtttest"
+)
+
+const discoveryOn = "\n[home_assistant]\ndiscovery = true\n"
+
+// discovered is what these tests read of an announcement.
+type discovered struct {
+	Device            struct{ Name string }
+	AvailabilityTopic string `json:"availability_topic"`
+	Components        map[string]struct {
+		StateTopic      string `json:"state_topic"`
+		CommandTopic    string `json:"command_topic"`
+		CommandTemplate string `json:"command_template"`
+		PayloadOn       string `json:"payload_on"`
+		PayloadOff      string `json:"payload_off"`
+		PayloadPress    string `json:"payload_press"`
+	}
+}
+
+var untilExpression = regexp.MustCompile(`\{\{ \(utcnow\(\) \+ timedelta\(seconds=(\d+)\)\)\.isoformat\(timespec='seconds'\) }}`)
+
+// press sends what an entity's template would give at an instant.
+func (d discovered) press(back *backEnd, entity, value string, at time.Time) gateway.Reply {
+	back.t.Helper()
+	e := d.Components[entity]
+	until := untilExpression.FindStringSubmatch(e.CommandTemplate)
+	if until == nil {
+		back.t.Fatalf("no until in %q", e.CommandTemplate)
+	}
+	length, _ := time.ParseDuration(until[1] + "s")
+	back.Publish(e.CommandTopic, strings.NewReplacer(
+		"{{ value }}", value, until[0], at.UTC().Add(length).Format("2006-01-02T15:04:05-07:00"),
+	).Replace(e.CommandTemplate))
+	return decode[gateway.Reply](back.t, back.replies.Next().Payload)
+}
+
+func (b *box) addToConfiguration(text string) {
+	b.t.Helper()
+	old, err := os.ReadFile(filepath.Join(b.dir, "config.toml"))
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	b.write("config.toml", string(old)+text)
+}
+
+// watchRetainedTopics keeps announcements and devices' statuses in their order.
+func watchRetainedTopics(b *box) func() mqtttest.Received {
+	all := mqtttest.Connect(b.t, b.brokerURL).Subscribe("+/+/+/#")
+	return func() mqtttest.Received {
+		b.t.Helper()
+		return all.Until(func(m mqtttest.Received) bool {
+			return strings.HasSuffix(m.Topic, "/config") || strings.Contains(m.Topic, "/devices/") && strings.HasSuffix(m.Topic, "/status")
+		})
+	}
+}
+
+func TestHomeAssistantSwitchMakesOverrides(t *testing.T) {
+	withEachBroker(t, func(t *testing.T, b *box) {
+		const id = "一楼.a:1"
+		b.addToConfiguration(discoveryOn + "override = '30m'\n")
+		b.start()
+		back, lobby := connectBackEnd(t, b.brokerURL), connectDispenser(t, b.brokerURL, id)
+		announcements := back.Subscribe("homeassistant/device/+/config")
+		back.apply("device", `{"device":"`+id+`"}`)
+		d := decode[discovered](t, announcements.Next().Payload)
+		toggle, auto := d.Components["switch"], d.Components["auto"].PayloadPress
+		statuses := back.Subscribe(toggle.StateTopic)
+		if d.AvailabilityTopic != prefix+"/status" {
+			t.Errorf("availability is on %q", d.AvailabilityTopic)
+		}
+
+		now := time.Now()
+		if reply := d.press(back, "switch", toggle.PayloadOn, now); !reply.OK || reply.Until.Unix() != now.Add(30*time.Minute).Unix() {
+			t.Fatalf("on: %v, %+v", reply.Error, reply.Outcome)
+		}
+		lobby.await(devices.On)
+		statuses.Until(saying(`"reason":"override","reported":"on"`))
+		d.press(back, "switch", toggle.PayloadOff, now)
+		lobby.await(devices.Off)
+		for entity, value := range map[string]string{"switch": toggle.PayloadOn, "auto": auto} {
+			if reply := d.press(back, entity, value, now.Add(-time.Hour)); reply.OK || reply.Error.Code != gateway.CodeExpired {
+				t.Errorf("%s, an hour late: %+v", value, reply)
+			}
+		}
+		d.press(back, "auto", auto, now)
+		statuses.Until(saying(`"reason":"none"`))
+
+		back.apply("lock", `{"device":"`+id+`","locked":true}`)
+		if reply := d.press(back, "switch", toggle.PayloadOn, now); reply.OK || reply.Error.Code != gateway.CodeLocked {
+			t.Errorf("on while locked: %+v", reply)
+		}
+	})
+}
+
+func TestAnnouncementsFollowTheDevice(t *testing.T) {
+	withEachBroker(t, func(t *testing.T, b *box) {
+		b.addToConfiguration(discoveryOn)
+		b.start()
+		back, next := connectBackEnd(t, b.brokerURL), watchRetainedTopics(b)
+		var topic string
+		for _, step := range []struct{ verb, payload, want string }{
+			{"device", `{"device":"lobby"}`, "lobby, status"},
+			{"device", `{"device":"lobby","group":"hall"}`, "status"},
+			{"device", `{"device":"lobby","name":"{{ 大厅 }}"}`, "{{ 大厅 }}, status"},
+			{"sync", `{}`, "{{ 大厅 }}, status"},
+			{"delete", `{"device":"lobby"}`, "cleared, cleared status"},
+			{"device", `{"device":"lobby"}`, "lobby, status"},
+		} {
+			back.apply(step.verb, step.payload)
+			var got []string
+			for len(got) == 0 || !strings.HasSuffix(got[len(got)-1], "status") {
+				switch m := next(); {
+				case strings.HasSuffix(m.Topic, "/status") && m.Payload == "":
+					got = append(got, "cleared status")
+				case strings.HasSuffix(m.Topic, "/status"):
+					if step.verb != "delete" { // one may go out while the deletion is being stored
+						got = append(got, "status")
+					}
+				case m.Payload == "" && m.Topic == topic:
+					got = append(got, "cleared")
+				default:
+					topic, got = m.Topic, append(got, decode[discovered](t, m.Payload).Device.Name)
+				}
+			}
+			if strings.Join(got, ", ") != step.want {
+				t.Fatalf("%s %s: got %q, want %s", step.verb, step.payload, got, step.want)
+			}
+		}
+		if m := back.Subscribe(topic).Next(); !m.Retained {
+			t.Error("the announcement is not retained")
+		}
+	})
+}
+
+func TestNothingIsAnnouncedByDefault(t *testing.T) {
+	t.Parallel()
+	b := embeddedBox(t)
+	b.start()
+	back, next := connectBackEnd(t, b.brokerURL), watchRetainedTopics(b)
+	back.apply("device", `{"device":"lobby"}`)
+	back.apply("delete", `{"device":"lobby"}`)
+	for m := next(); m.Payload != "" || !strings.HasPrefix(m.Topic, prefix); m = next() {
+		if !strings.HasPrefix(m.Topic, prefix) {
+			t.Fatalf("announced on %s", m.Topic)
+		}
+	}
+}
+
+func TestHomeAssistantSectionIsChecked(t *testing.T) {
+	t.Parallel()
+	b := embeddedBox(t)
+	for line, words := range map[string]string{
+		`prefix = ""`: "topic levels", `prefix = "ha/"`: "topic levels", `prefix = "#"`: "topic levels", `prefix = "tapwheel/site"`: "own topics",
+		`override = "25h"`: "1m to 24h", `override = "5s"`: "1m to 24h",
+	} {
+		b.configure(discoveryOn + line)
+		b.refuses(words, "check")
+	}
+}
+
+func TestDiscoveryWithLoginsAtTheEmbeddedBroker(t *testing.T) {
+	t.Parallel()
+	b := embeddedBox(t)
+	for name, role := range map[string]string{"backend": "backend", "lobby": "device"} {
+		cmd := b.command("password", name, "--role", role)
+		cmd.Stdin = strings.NewReader(loginPasswords[name])
+		section, err := cmd.Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		b.addToConfiguration(string(section))
+	}
+	b.addToConfiguration(discoveryOn + "prefix = 'home/ha'\n")
+	onlyTheGatewayAnnounces(b, "home/ha")
+}
+
+func TestDiscoveryWithTheShippedACL(t *testing.T) {
+	t.Parallel()
+	acl, _ := filepath.Abs("../../mosquitto/tapwheel.acl")
+	url := mqtttest.StartMosquitto(t, "allow_anonymous false", "acl_file "+acl, "password_file "+mqtttest.PasswordFile(t, loginPasswords)).URL
+	b := newBox(t, url, fmt.Sprintf("[local]\nurl = %q\nusername = 'gateway'\npassword_file = 'secret'\n", url)+discoveryOn)
+	b.write("secret", loginPasswords["gateway"])
+	onlyTheGatewayAnnounces(b, "homeassistant")
+}
+
+func onlyTheGatewayAnnounces(b *box, discovery string) {
+	t := b.t
+	b.start()
+	connect := func(name string) *mqtttest.Client {
+		return mqtttest.ConnectAs(t, b.brokerURL, mqtttest.Login{Username: name, Password: loginPasswords[name]})
+	}
+	office, lobby := connect("backend"), connect("lobby")
+	back := &backEnd{Client: office, t: t, replies: office.Subscribe(prefix + "/reply")}
+	office.Subscribe(prefix + "/status").Until(saying(`"online":true`))
+	announcements, births := office.Subscribe(discovery+"/device/+/config"), office.Subscribe(discovery+"/status")
+
+	lobby.Publish(discovery+"/status", "forged")
+	for _, client := range []*mqtttest.Client{lobby, office} {
+		client.PublishRetained(discovery+"/device/other/config", "forged")
+	}
+	office.Publish(discovery+"/status", "online")
+	if m := births.Next(); m.Payload != "online" {
+		t.Errorf("the birth is %q", m.Payload)
+	}
+	back.apply("device", `{"device":"lobby"}`)
+	if m := announcements.Next(); decode[discovered](t, m.Payload).Device.Name != "lobby" {
+		t.Errorf("announced %s", m.Payload)
+	}
+}
