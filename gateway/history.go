@@ -127,7 +127,7 @@ func (g *Gateway) History(query store.HistoryQuery) ([]store.Entry, error) {
 		}
 		zone = c.settings.Zone
 	})
-	g.flush()
+	g.awaitCommit()
 	entries, err := g.store.History(query)
 	for i := range entries {
 		entries[i].At = entries[i].At.In(zone)
@@ -135,6 +135,18 @@ func (g *Gateway) History(query store.HistoryQuery) ([]store.Entry, error) {
 	return entries, err
 }
 
-// flush waits for a commit, which takes all that is unsaved. If that fails the
-// storage alert says so, and what the disk has can still be read.
-func (g *Gateway) flush() { <-g.Submit(Request{}) }
+// Flush writes the history and usage that are unsaved. If that fails the storage
+// alert says so, and what the disk has can still be read.
+func (g *Gateway) Flush() {
+	g.View((*Core).closeTallies)
+	g.awaitCommit()
+}
+
+// Flush is [Gateway.Flush]. done is as Submit's answer.
+func (c *Core) Flush(done func()) {
+	c.closeTallies()
+	c.Submit(Request{}, func(Reply) { done() })
+}
+
+// awaitCommit sends an empty request, since any commit takes all that is unsaved.
+func (g *Gateway) awaitCommit() { <-g.Submit(Request{}) }

@@ -75,27 +75,30 @@ func (u *Use) fill(period time.Duration) {
 	u.round()
 }
 
-// elapsedOf is how much of two dates and those between has passed.
-func (c *Core) elapsedOf(from, to schedule.Date) time.Duration {
+// Period is two dates and those between.
+type Period struct {
+	From, To schedule.Date
+	Elapsed  time.Duration // so far
+}
+
+// Period measures dates in the gateway's zone.
+func (c *Core) Period(from, to schedule.Date) Period {
 	zone := c.settings.Zone
-	return max(0, earliest(c.now.Wall, (to+1).At(0, zone)).Sub(from.At(0, zone)))
+	return Period{from, to, max(0, earliest(c.now.Wall, (to+1).At(0, zone)).Sub(from.At(0, zone)))}
 }
 
 // Report covers the present devices, and deleted ones that ran in the period.
 func (g *Gateway) Report(from, to schedule.Date) (Report, error) {
-	var period time.Duration
-	g.View(func(c *Core) {
-		c.closeTallies()
-		period = c.elapsedOf(from, to)
-	})
-	g.flush()
+	var period Period
+	g.View(func(c *Core) { period = c.Period(from, to) })
+	g.Flush()
 	stored, err := g.store.UsageByDevice(from, to)
-	return NewReport(from, to, period, g.Records().Devices, stored), err
+	return period.Report(g.Records().Devices, stored), err
 }
 
-// NewReport sums stored usage over a period. A device counts under its present
+// Report sums the period's stored usage. A device counts under its present
 // group, and a deleted one under its last.
-func NewReport(from, to schedule.Date, period time.Duration, present []store.Device, stored []store.Usage) Report {
+func (p Period) Report(present []store.Device, stored []store.Usage) Report {
 	lines := map[devices.ID]DeviceUse{}
 	for _, usage := range stored {
 		line := lines[usage.Device]
@@ -106,9 +109,9 @@ func NewReport(from, to schedule.Date, period time.Duration, present []store.Dev
 	for _, device := range present {
 		lines[device.ID] = DeviceUse{device.ID, device.Name, device.Group, lines[device.ID].Use}
 	}
-	report := Report{From: from, To: to, Devices: []DeviceUse{}, Groups: []GroupUse{}}
+	report := Report{From: p.From, To: p.To, Devices: []DeviceUse{}, Groups: []GroupUse{}}
 	for _, line := range lines {
-		line.fill(period)
+		line.fill(p.Elapsed)
 		report.Devices = append(report.Devices, line)
 	}
 	slices.SortFunc(report.Devices, func(a, b DeviceUse) int {

@@ -48,10 +48,13 @@ type site struct {
 	core *gateway.Core // nil while the gateway is down
 
 	diskErr  error
+	diskIdle bool
 	deaf     map[string]int // commands that each device will still miss
 	retained map[string]string
 	events   []string // published, and not yet shown
 	log      []string
+	commands map[string]int // unless nil, commands are counted here and not noted
+	backup   string
 }
 
 func newSite(t testing.TB) *site {
@@ -89,13 +92,16 @@ func (s *site) clockText(t time.Time) string {
 }
 
 // runUntil lets time pass, waking the core only when it asks to be woken.
+// A wait of months writes to the disk only on its last day, which keeps it quick.
 func (s *site) runUntil(end time.Time) {
+	start := s.now.Wall
 	for s.now.Wall.Before(end) {
 		step := end.Sub(s.now.Wall)
 		if s.core != nil {
 			step = min(step, s.core.UntilWork())
 		}
 		s.now.Wall, s.now.Elapsed = s.now.Wall.Add(step), s.now.Elapsed+step
+		s.diskIdle = end.Sub(s.now.Wall) > 24*time.Hour && end.Sub(start) > 30*24*time.Hour
 		s.settle()
 	}
 }
@@ -106,7 +112,7 @@ func (s *site) settle() {
 		return
 	}
 	s.core.SetTime(s.now)
-	for s.work() || s.commit() || s.publish() {
+	for s.work() || (!s.diskIdle && s.commit()) || s.publish() {
 		continue
 	}
 }
@@ -170,7 +176,11 @@ func (s *site) deliver(m gateway.Message) {
 	if !command.Until.IsZero() {
 		line += " until " + s.clockText(command.Until)
 	}
-	s.note("%s", line)
+	if kind, _, _ := strings.Cut(id, "-"); s.commands != nil {
+		s.commands[fmt.Sprint(command.At.Format("01-02 15:04 "), kind, " ", command.State)]++
+	} else {
+		s.note("%s", line)
+	}
 	if s.deaf[id] > 0 {
 		s.deaf[id]--
 		return

@@ -186,6 +186,7 @@ func (s *site) submit(verb gateway.Verb, payload string, answer func(gateway.Rep
 		answer(request.Refuse(err))
 		return
 	}
+	request.Source = gateway.SourceCommandLine
 	s.core.Submit(request, answer)
 }
 

@@ -18,7 +18,8 @@ type usage struct {
 	date      schedule.Date
 	dateStart instant
 	unsaved   []store.Usage
-	unclosed  int // units below this index are still to hand in their tally
+	unclosed  int  // units below this index are still to hand in their tally
+	waiting   bool // the last round of tallies is unsaved, so the units may as well keep the next
 	timer     wheel.Handle
 }
 
@@ -32,7 +33,7 @@ type tally struct {
 }
 
 func (g *usage) ring(c *Core) {
-	if g.unclosed == 0 {
+	if g.unclosed == 0 && !g.waiting {
 		g.unclosed = len(c.units)
 	}
 	first := max(0, min(g.unclosed, len(c.units))-sliceSize)
@@ -42,6 +43,7 @@ func (g *usage) ring(c *Core) {
 	if g.unclosed = first; first > 0 {
 		c.arm(&g.timer, g, c.uptime+time.Millisecond)
 	} else {
+		g.waiting = len(g.unsaved) > 0
 		c.arm(&g.timer, g, c.uptime+usageEvery) // the next record of the clock carries them
 	}
 }
@@ -97,8 +99,12 @@ func (c *Core) handIn(u *unit) {
 	t.on, t.off, t.kWh = 0, 0, 0
 }
 
-func (d *draft) addUsage() { d.batch.Usage, d.core.usage.unsaved = d.core.usage.unsaved, nil }
+func (d *draft) addUsage() {
+	g := &d.core.usage
+	d.batch.Usage, g.unsaved, g.waiting = g.unsaved, nil, false
+}
 
 func (c *Core) keepUsage(d *draft) {
 	c.usage.unsaved = latest(slices.Concat(d.batch.Usage, c.usage.unsaved), MaxDevices)
+	c.usage.waiting = len(c.usage.unsaved) > 0
 }

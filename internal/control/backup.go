@@ -17,6 +17,7 @@ func (c Client) Backup(ctx context.Context) ([]byte, error) {
 }
 
 func (s server) backup(w http.ResponseWriter, _ *http.Request) {
+	s.gateway.Flush()
 	image, err := s.store.Backup()
 	if err != nil {
 		refuse(w, gateway.Errorf(gateway.CodeUnavailable, "", "%v", err))

@@ -103,6 +103,15 @@ func (c *Client) TrySubscribe(filter string) (in *Inbox, granted bool) {
 	return in, token.(*mqtt.SubscribeToken).Result()[filter] <= 2
 }
 
+// Answer replies, at QoS 0, to every message on a filter.
+func (c *Client) Answer(filter string, reply func(Received) (topic, payload string)) {
+	c.t.Helper()
+	c.await("subscribe to "+filter, c.paho.Subscribe(filter, 1, func(client mqtt.Client, m mqtt.Message) {
+		topic, payload := reply(Received{Topic: m.Topic(), Payload: string(m.Payload())})
+		go client.Publish(topic, 0, false, payload) // a handler must not wait
+	}))
+}
+
 func (c *Client) await(what string, token mqtt.Token) {
 	c.t.Helper()
 	if !token.WaitTimeout(patience) {

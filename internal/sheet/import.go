@@ -52,9 +52,16 @@ type Difference struct {
 // Windows stands in a [Difference] for the days, on and off of all an entry's rows.
 const Windows Column = "windows"
 
+// Gateway is what an import needs of a [gateway.Gateway].
+type Gateway interface {
+	Records() gateway.Records
+	Check([]gateway.Change) []gateway.Objection
+	Submit(gateway.Request) <-chan gateway.Reply
+}
+
 // Import applies all of a sheet or none of it. What is stored already is not
 // sent again, so its revision is not marked as modified.
-func Import(g *gateway.Gateway, s Sheet, dryRun bool, source store.Source) Result {
+func Import(g Gateway, s Sheet, dryRun bool, source store.Source) Result {
 	p := proposal{sheet: &s, records: g.Records(), result: Result{OK: true, DryRun: dryRun, Changes: []Change{}, Notes: s.Notes}}
 	p.stored = make(map[devices.ID]int, len(p.records.Devices))
 	for i, device := range p.records.Devices {
@@ -237,7 +244,7 @@ func describeWindows(s *schedule.Schedule) string {
 }
 
 // objections places the gateway's refusals in the sheet, except in cells that have a problem already.
-func (p *proposal) objections(g *gateway.Gateway) (problems []Problem) {
+func (p *proposal) objections(g Gateway) (problems []Problem) {
 	reported := map[Problem]bool{}
 	for _, known := range p.sheet.Problems {
 		reported[Problem{Row: known.Row, Column: known.Column}] = true
