@@ -31,6 +31,8 @@ type Gateway struct {
 	store Store
 	clock Clock
 
+	committing sync.Mutex // held from a commit's beginning to its end; taken before mu
+
 	mu      sync.Mutex
 	core    *Core
 	wakeAt  instant // when the timer loop is due to wake
@@ -114,6 +116,8 @@ func (g *Gateway) runWriter(ctx context.Context) {
 var errStopping = errors.New("the gateway is stopping")
 
 func (g *Gateway) writeOnce() {
+	g.committing.Lock()
+	defer g.committing.Unlock()
 	var batch *store.Batch
 	g.with(func(c *Core) { batch = c.BeginCommit() })
 	if batch != nil {

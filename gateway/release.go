@@ -115,5 +115,9 @@ func (c *Core) releaseAt(topic string) *store.Release {
 	if u == nil || !u.orphan {
 		return nil
 	}
+	return u.release()
+}
+
+func (u *unit) release() *store.Release {
 	return &store.Release{Device: u.ID, Address: u.Address, Since: u.memory.ReleaseSince}
 }

@@ -27,6 +27,8 @@ const (
 const (
 	SourceMQTT        store.Source = "mqtt"
 	SourceCommandLine store.Source = "command line"
+	SourceConsole     store.Source = "console"
+	SourceAPI         store.Source = "api"
 )
 
 // Request is a list of changes that apply together or not at all. Every way

@@ -74,9 +74,12 @@ func (c *Core) status(alerts int) Status {
 		Devices:      len(c.byID),
 		ClockTrusted: c.trust.trusted,
 		Alerts:       c.firstAlerts(alerts),
-		AlertCounts:  maps.Clone(c.alerts.counts),
+		AlertCounts:  c.AlertCounts(),
 	}
 }
+
+// AlertCounts counts the standing alerts of each kind that has any.
+func (c *Core) AlertCounts() map[AlertKind]int { return maps.Clone(c.alerts.counts) }
 
 // DeviceStatus describes one device, if it exists.
 func (c *Core) DeviceStatus(id devices.ID) (DeviceStatus, bool) {

@@ -19,6 +19,7 @@ const (
 var subcommands = []func(*options) *cobra.Command{
 	runCommand,
 	checkCommand,
+	reloadCommand,
 	setCommand,
 	getCommand,
 	deviceCommand,

@@ -2,6 +2,7 @@ package main
 
 import (
 	"log/slog"
+	"os"
 	"os/signal"
 	"syscall"
 
@@ -17,7 +18,7 @@ func runCommand(o *options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run",
 		Short: "Run the gateway",
-		Long:  "Run the gateway until SIGTERM or Ctrl-C. Stopping it switches nothing.",
+		Long:  "Run the gateway until SIGTERM or Ctrl-C. Stopping it switches nothing.\nSIGHUP makes it read its configuration again.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			cfg, err := o.config()
@@ -26,13 +27,15 @@ func runCommand(o *options) *cobra.Command {
 			}
 			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM)
 			defer stop()
+			hangups := make(chan os.Signal, 1)
+			signal.Notify(hangups, syscall.SIGHUP)
 			level := slog.LevelInfo
 			if verbose {
 				level = slog.LevelDebug
 			}
 			log, flush := logging.New(cmd.ErrOrStderr(), level)
 			defer flush()
-			settings := daemon.Options{Config: cfg, Version: buildVersion(), Log: log}
+			settings := daemon.Options{Config: cfg, Version: buildVersion(), Log: log, Hangups: hangups}
 			if asDemo {
 				return demo.Run(ctx, settings, cmd.OutOrStdout())
 			}

@@ -35,14 +35,15 @@ type route func(server, http.ResponseWriter, *http.Request)
 type server struct {
 	gateway *gateway.Gateway
 	store   *store.Store
+	reload  func() error
 }
 
 // Serve answers on listener until ctx ends, lets the calls in progress finish,
 // and closes it.
-func Serve(ctx context.Context, listener net.Listener, g *gateway.Gateway, db *store.Store) error {
+func Serve(ctx context.Context, listener net.Listener, g *gateway.Gateway, db *store.Store, reload func() error) error {
 	mux := http.NewServeMux()
 	for pattern, serve := range routes {
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { serve(server{g, db}, w, r) })
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { serve(server{g, db, reload}, w, r) })
 	}
 	web := &http.Server{Handler: mux, ReadTimeout: time.Minute}
 	failed := make(chan error, 1)

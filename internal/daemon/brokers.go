@@ -1,7 +1,10 @@
 package daemon
 
 import (
+	"sync/atomic"
+
 	"github.com/tapwheel/tapwheel/internal/broker"
+	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/link"
 )
 
@@ -13,12 +16,16 @@ type brokers struct {
 }
 
 // startBrokers starts the embedded broker, if the configuration has one.
-func startBrokers(o Options) (b brokers, err error) {
+func startBrokers(o Options, current *atomic.Pointer[config.Config]) (b brokers, err error) {
 	cfg := o.Config
 	if err := cfg.CheckFiles(); err != nil {
 		return b, err
 	}
-	b = brokers{devices: cfg.DeviceLink(), requests: cfg.RequestLink(), hasCloud: cfg.Cloud != nil}
+	b = brokers{
+		devices:  currentCredentials(current, (*config.Config).DeviceLink),
+		requests: currentCredentials(current, (*config.Config).RequestLink),
+		hasCloud: cfg.Cloud != nil,
+	}
 	if cfg.Local.URL != "" {
 		return b, nil
 	}

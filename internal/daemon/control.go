@@ -14,12 +14,12 @@ const controlRetry = 5 * time.Second
 
 // openControl opens the command line's socket, and gives the function that
 // serves it. Switching does not need the socket, so a failure is only retried.
-func openControl(o Options, g *gateway.Gateway, db *store.Store) func(context.Context) {
+func openControl(o Options, g *gateway.Gateway, db *store.Store, reload func() error) func(context.Context) {
 	socket, err := control.Listen(o.Config.StateDir)
 	return func(ctx context.Context) {
 		for {
 			if err == nil {
-				err = control.Serve(ctx, socket, g, db)
+				err = control.Serve(ctx, socket, g, db, reload)
 			}
 			if ctx.Err() != nil {
 				return

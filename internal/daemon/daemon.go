@@ -4,7 +4,9 @@ package daemon
 import (
 	"context"
 	"log/slog"
+	"os"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/internal/config"
@@ -17,6 +19,8 @@ type Options struct {
 	Config  *config.Config
 	Version string
 	Log     *slog.Logger
+	// Hangups, if set, asks for the configuration to be read again.
+	Hangups <-chan os.Signal
 	// Started, if set, is called once the gateway is ready, and must not block.
 	Started func(Running)
 }
@@ -37,7 +41,9 @@ func Run(ctx context.Context, o Options) error {
 	}
 	defer db.Close()
 
-	links, err := startBrokers(o)
+	current := new(atomic.Pointer[config.Config])
+	current.Store(cfg)
+	links, err := startBrokers(o, current)
 	if err != nil {
 		return err
 	}
@@ -47,11 +53,12 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	serveControl := openControl(o, g, db)
+	reloader := &reloader{options: o, links: links, gateway: g, current: current}
+	serveControl := openControl(o, g, db, reloader.reload)
 
 	// The gateway outlives the ways into it, so that a request which was taken
 	// is stored, and one which was not stays with its broker.
-	service := newService(o.Log)
+	service := newService(o.Log, g)
 	core, stopCore := context.WithCancel(context.WithoutCancel(ctx))
 	var coreTask, tasks sync.WaitGroup
 	coreTask.Go(func() { g.Run(core, service.alive) })
@@ -61,6 +68,7 @@ func Run(ctx context.Context, o Options) error {
 	tasks.Go(func() { runDeviceLink(ctx, o, links.devices, g) })
 	tasks.Go(func() { runRequestLink(ctx, o, links.requests, g) })
 	tasks.Go(func() { serveControl(ctx) })
+	tasks.Go(func() { reloader.onSignal(ctx) })
 
 	o.Log.Info("started; publish schedules to "+cfg.Prefix()+"/request/schedule",
 		"broker", links.localURL(), "timezone", cfg.Zone, "state_dir", cfg.StateDir, "version", o.Version)

@@ -1,25 +1,37 @@
 package daemon
 
 import (
+	"fmt"
 	"log/slog"
+	"os"
 	"time"
 
 	systemd "github.com/coreos/go-systemd/v22/daemon"
+
+	"github.com/tapwheel/tapwheel/gateway"
 )
+
+// statusEvery is how often the line in `systemctl status` is brought up to date.
+const statusEvery = 3 * time.Second
 
 // service speaks to systemd, and does nothing when there is none.
 type service struct {
 	log      *slog.Logger
+	gateway  *gateway.Gateway
+	present  bool
 	watchdog time.Duration // 0 if there is none
 	fed      time.Time
+
+	status  string
+	checked time.Time
 }
 
-func newService(log *slog.Logger) *service {
+func newService(log *slog.Logger, g *gateway.Gateway) *service {
 	watchdog, err := systemd.SdWatchdogEnabled(false)
 	if err != nil {
 		log.Warn("cannot read the watchdog's settings", "error", err)
 	}
-	return &service{log: log, watchdog: watchdog}
+	return &service{log: log, gateway: g, present: os.Getenv("NOTIFY_SOCKET") != "", watchdog: watchdog}
 }
 
 func (s *service) ready()    { s.notify(systemd.SdNotifyReady) }
@@ -31,6 +43,30 @@ func (s *service) alive() {
 		s.fed = time.Now()
 		s.notify(systemd.SdNotifyWatchdog)
 	}
+	if s.present && time.Since(s.checked) >= statusEvery {
+		s.checked = time.Now()
+		var status string
+		if s.gateway.View(func(c *gateway.Core) { status = statusLine(c) }); status != s.status {
+			s.status = status
+			s.notify("STATUS=" + status)
+		}
+	}
+}
+
+// statusLine holds no text from outside, so nothing can start a second line.
+func statusLine(c *gateway.Core) string {
+	n := c.Census()
+	line := fmt.Sprintf("devices: %d on, %d off, %d left alone, %d unconfirmed; alerts:", n.WantedOn, n.WantedOff, n.LeftAlone, n.Unconfirmed)
+	alerts := c.AlertCounts()
+	for _, kind := range gateway.AlertKinds {
+		if alerts[kind] > 0 {
+			line += fmt.Sprintf(" %s (%d)", kind, alerts[kind])
+		}
+	}
+	if len(alerts) == 0 {
+		line += " none"
+	}
+	return line
 }
 
 func (s *service) notify(state string) {

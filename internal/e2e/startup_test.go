@@ -65,6 +65,7 @@ func TestSystemdHearsOfAGatewayWithNoBroker(t *testing.T) {
 	await := listenAsSystemd(b)
 	b.start()
 	await("READY=1")
+	await("alerts: link (1)")
 	await("WATCHDOG=1")
 	await("WATCHDOG=1")
 	b.stop()

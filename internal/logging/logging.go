@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"os"
 	"slices"
 	"sync/atomic"
 	"time"
+
+	"github.com/coreos/go-systemd/v22/journal"
 )
 
 const (
@@ -21,6 +24,9 @@ const (
 func New(out io.Writer, level slog.Level) (log *slog.Logger, flush func()) {
 	q := &queue{lines: make(chan line, maxWaitingLines)}
 	go q.drain(out)
+	if toJournal, _ := journal.StderrIsJournalStream(); toJournal && out == os.Stderr {
+		return slog.New(forJournal(q, level)), q.flush
+	}
 	return slog.New(slog.NewTextHandler(q, &slog.HandlerOptions{Level: level})), q.flush
 }
 
