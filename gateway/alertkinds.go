@@ -44,6 +44,9 @@ func wordsFor(a *store.Alert) (message, remedy string) {
 	}
 	switch AlertKind(a.Kind) {
 	case AlertLink:
+		if a.Subject == httpLink {
+			return "the console and the API cannot be served", "free the port, or set another as http.listen; schedules keep running meanwhile"
+		}
 		if a.Subject == cloudLink {
 			return "the cloud broker cannot be reached", "check the uplink and the [cloud] settings; schedules keep running meanwhile"
 		}

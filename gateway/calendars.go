@@ -3,6 +3,7 @@ package gateway
 import (
 	"slices"
 
+	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
@@ -62,6 +63,49 @@ func (c *Core) calendarsOf(s, group *schedule.Schedule) []schedule.CalendarName 
 		return group.Calendars
 	}
 	return c.settings.Calendars
+}
+
+// timetable is [Core.timetable] as the draft would leave it, for a member of a group.
+func (d *draft) timetable(s *schedule.Schedule, group devices.GroupName) schedule.Timetable {
+	timetable := d.core.timetable(s, d.groupSchedule(group))
+	if following, ok := timetable.Exceptions.(*schedule.Following); ok && len(d.batch.Calendars) > 0 {
+		following.Calendars = map[schedule.CalendarName]*schedule.Calendar{}
+		for _, name := range following.Names {
+			following.Calendars[name] = d.calendar(name)
+		}
+	}
+	return timetable
+}
+
+// moveWaits keeps devices that wait for a first edge waiting for it, when the
+// draft changes the calendars that they follow and so moves that edge.
+func (d *draft) moveWaits() {
+	c := d.core
+	if !c.trust.trusted {
+		return
+	}
+	var waiting []devices.ID
+	for id, row := range d.batch.Devices {
+		if row != nil && !row.QuietUntil.IsZero() {
+			waiting = append(waiting, id)
+		}
+	}
+	if len(d.batch.Calendars)+len(d.batch.Groups) > 0 {
+		for _, u := range c.units {
+			if !u.QuietUntil.IsZero() {
+				waiting = append(waiting, u.ID)
+			}
+		}
+	}
+	for _, id := range waiting {
+		row := d.device(id)
+		if s := active(d.scheduleOf(row)); s != nil && !row.QuietUntil.IsZero() {
+			if _, edge := d.timetable(s, row.Group).At(c.now.Wall); !edge.Equal(row.QuietUntil) {
+				row.QuietUntil = edge
+				d.setDevice(id, row)
+			}
+		}
+	}
 }
 
 func (c *Core) applyCalendars(d *draft) {

@@ -49,15 +49,17 @@ func (c *Core) SetTime(now Now) {
 	stepped := wall < 0 || (wall-elapsed).Abs() > stepThreshold+elapsed/50
 	slept := now.Asleep - c.now.Asleep
 	c.now = now
+	if slept > stepThreshold {
+		for _, u := range c.units {
+			c.count(u)
+			u.tally.state = devices.None
+		}
+	}
 	switch {
 	case stepped:
 		c.uptime += elapsed
 		c.clockWasSet(wall - elapsed)
 	case slept > stepThreshold:
-		for _, u := range c.units {
-			c.count(u)
-			u.tally.state = devices.None
-		}
 		c.uptime += wall
 		c.settings.Log.Warn("woke from suspend; planning again", "slept", slept.Round(time.Second))
 	default:

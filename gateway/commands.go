@@ -74,6 +74,7 @@ func (c *Core) send(u *unit, until time.Time) Outgoing {
 	}
 	out := Outgoing{Message: Message{Topic: u.profile.CommandTopic(u.Topic), Payload: u.profile.Payload(&command)}}
 	c.recordCommand(u)
+	c.countCommand(u)
 	u.relay.Sent(c.uptime, &c.settings.Policy)
 	c.look(u)
 	return out

@@ -29,6 +29,7 @@ type writes struct {
 
 	draft  *draft       // being written; nil if none is
 	staged []submission // its requests
+	begun  instant
 	stuck  bool         // it is taking too long
 	timer  wheel.Handle // rings when it is
 
@@ -105,10 +106,11 @@ func (c *Core) BeginCommit() *store.Batch {
 		w.staged = append(w.staged, s)
 		changes += max(1, len(s.Changes))
 	}
+	d.moveWaits()
 	d.firstClearing = c.outbox.End()
 	d.postClearings()
 	d.batch.Outbox = c.outbox.unsaved()
-	w.draft = d
+	w.draft, w.begun = d, c.uptime
 	c.arm(&w.timer, w, c.uptime+stuckAfter)
 	return &d.batch
 }
@@ -154,6 +156,7 @@ func (c *Core) EndCommit(err error) {
 		c.apply(d)
 		if !d.batch.Empty() {
 			w.rest.on = false
+			c.stats.CommitTime.observe(c.uptime - w.begun)
 			c.clear(alertID{kind: AlertStorage})
 		}
 	}

@@ -54,6 +54,7 @@ type Core struct {
 	history history
 	usage   usage
 	writes  writes
+	stats   Stats
 }
 
 // NewCore starts from a stored state, which it takes over.

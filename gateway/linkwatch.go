@@ -10,6 +10,7 @@ import (
 const (
 	localLink = "local"
 	cloudLink = "cloud"
+	httpLink  = "http"
 )
 
 const (
@@ -80,4 +81,15 @@ func (c *Core) watchLinks() {
 	if !c.settings.HasCloud {
 		c.clear(alertID{kind: AlertLink, subject: cloudLink})
 	}
+}
+
+// ConsoleServed reports why HTTP cannot be served, or with nil that nothing is wrong.
+func (g *Gateway) ConsoleServed(failure error) {
+	g.with(func(c *Core) {
+		if id := (alertID{kind: AlertLink, subject: httpLink}); failure != nil {
+			c.raise(id, failure.Error())
+		} else {
+			c.clear(id)
+		}
+	})
 }

@@ -54,6 +54,7 @@ func (c *Core) enqueue(u *unit) {
 		c.commands.push(u)
 		return
 	}
+	u.onEdge = false // to wait its turn is not to be late
 	line := devices.FirstLine
 	if u.relay.Attempts() > 0 || u.relay.Presence() == devices.Offline {
 		line = devices.RetryLine

@@ -116,8 +116,10 @@ func (c *Core) look(u *unit) (until time.Time) {
 	if u.gone {
 		return until
 	}
-	if u.profile != nil && u.profile.Spec.SilentIfUnchanged {
-		u.relay.TakeSilenceAsConsent()
+	if u.profile != nil && u.profile.Spec.SilentIfUnchanged && !u.relay.Confirmed() {
+		if u.relay.TakeSilenceAsConsent(); u.relay.Confirmed() {
+			c.stats.Confirmations++
+		}
 	}
 	c.recordConfirmation(u)
 	c.count(u)
@@ -136,6 +138,9 @@ func (c *Core) look(u *unit) (until time.Time) {
 	if d.state != u.relay.Wanted() || d.reason != u.reason {
 		c.settings.Log.Debug("wanted state changed", "device", u.ID, "wanted", d.state, "reason", d.reason)
 	}
+	if d.state != u.relay.Wanted() {
+		u.onEdge = d.state != devices.None && u.edge != 0 && u.edge <= c.uptime
+	}
 	u.reason = d.reason
 	u.relay.Want(c.uptime, d.state, until)
 	if c.hasEndedRules(&u.Device) {
@@ -152,8 +157,12 @@ func (c *Core) look(u *unit) (until time.Time) {
 	if o := u.memory.Override; o != nil && o.Until.After(c.now.Wall) {
 		d.recheck = earliest(d.recheck, o.Until)
 	}
+	edge := never
 	if !d.recheck.IsZero() && d.recheck.Before(c.plan.horizon) {
-		wake = min(wake, c.instantOf(d.recheck))
+		edge = c.instantOf(d.recheck)
+	}
+	if wake = min(wake, edge); !u.onEdge {
+		u.edge = edge
 	}
 	switch try, ok := u.relay.NextTry(); {
 	case !ok || u.profile == nil:

@@ -26,8 +26,11 @@ func (c *Core) hear(u *unit, reading devices.Reading, retained bool) {
 	if reading.State != devices.None {
 		u.heard = max(1, c.uptime)
 		report := devices.Report{State: reading.State, Retained: retained, NotAPress: c.cannotBePressed(u)}
+		awaited := !u.relay.Confirmed()
 		if u.relay.Report(c.uptime, report, policy) {
 			c.pressed(u, reading.State)
+		} else if awaited && u.relay.Confirmed() {
+			c.stats.Confirmations++
 		}
 	}
 	c.measure(u, reading, retained)

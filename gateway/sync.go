@@ -53,20 +53,31 @@ func (c *Core) Revisions() []StoredRevision {
 	return all
 }
 
+// Whole completes a reply, for a way in that needs no pages.
+func (g *Gateway) Whole(reply Reply) Reply {
+	if reply.Verb != VerbSync || !reply.OK {
+		return reply
+	}
+	var all []StoredRevision
+	g.View(func(c *Core) { all = c.Revisions() })
+	slices.SortFunc(all, func(a, b StoredRevision) int {
+		return cmp.Or(cmp.Compare(a.Verb, b.Verb), cmp.Compare(a.Device, b.Device), cmp.Compare(a.Group, b.Group), cmp.Compare(a.Calendar, b.Calendar))
+	})
+	reply.Page = &Page{Page: 1, Pages: 1, Revisions: all}
+	return reply
+}
+
 // Pages gives the messages that carry a reply: for sync its pages, and for any
 // other verb the reply itself. Pages are made here, not when the request is
 // taken, so that a flood of syncs holds one list at a time.
 func (g *Gateway) Pages(reply Reply) iter.Seq[Reply] {
 	return func(yield func(Reply) bool) {
-		if reply.Verb != VerbSync || !reply.OK {
+		reply := g.Whole(reply)
+		if reply.Page == nil {
 			yield(reply)
 			return
 		}
-		var all []StoredRevision
-		g.View(func(c *Core) { all = c.Revisions() })
-		slices.SortFunc(all, func(a, b StoredRevision) int {
-			return cmp.Or(cmp.Compare(a.Verb, b.Verb), cmp.Compare(a.Device, b.Device), cmp.Compare(a.Group, b.Group), cmp.Compare(a.Calendar, b.Calendar))
-		})
+		all := reply.Revisions
 		pages := max(1, (len(all)+revisionsPerPage-1)/revisionsPerPage)
 		for n := range pages {
 			reply.Page = &Page{Page: n + 1, Pages: pages, Revisions: all[n*revisionsPerPage : min(len(all), (n+1)*revisionsPerPage)]}

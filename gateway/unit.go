@@ -19,6 +19,7 @@ type unit struct {
 
 	tally tally
 	heard instant // when it last gave its state; 0 if it has not
+	edge  instant // when its wanted state may next change, or with onEdge when it did
 
 	timer     wheel.Handle
 	shown     uint64 // hash of the status last published
@@ -29,6 +30,7 @@ type unit struct {
 	// recorded is the last command or press in the history, and awaited says that its confirmation is not there.
 	recorded devices.State
 	awaited  bool
+	onEdge   bool // a timed change awaits its command
 	// freshHold says the hold was made on this untrusted clock, so it is timed by elapsed time.
 	freshHold bool
 	orphan    bool

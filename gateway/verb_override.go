@@ -116,7 +116,7 @@ func (d *draft) overrideFor(row *store.DeviceRow, span store.Override) *store.Ov
 	if span.Until.IsZero() {
 		span.Until = span.From.Add(usualOverride).Truncate(time.Second)
 		if s := active(d.scheduleOf(row)); s != nil && d.core.trust.trusted {
-			_, edge := d.core.timetable(s, d.groupSchedule(row.Group)).At(span.From)
+			_, edge := d.timetable(s, row.Group).At(span.From)
 			span.Until = earliest(span.Until, edge)
 		}
 	}

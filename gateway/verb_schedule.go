@@ -53,6 +53,6 @@ func (d *draft) quietUntil(row *store.DeviceRow) time.Time {
 	if u := c.byID[row.ID]; u != nil && c.decide(u, c.now.Wall, false).state == devices.On {
 		return time.Time{}
 	}
-	_, edge := c.timetable(s, d.groupSchedule(row.Group)).At(c.now.Wall)
+	_, edge := d.timetable(s, row.Group).At(c.now.Wall)
 	return edge
 }

@@ -141,6 +141,11 @@ func install(db *sql.DB, path string, assign func(*os.File) error) error {
 	return writeWhole(path, image, func(file *os.File) error { return errors.Join(file.Chmod(fileMode), assign(file)) })
 }
 
+// WriteFile puts a file beside the database. Even after a power cut it is whole or absent.
+func WriteFile(path string, content []byte, mode fs.FileMode) error {
+	return writeWhole(path, content, func(file *os.File) error { return file.Chmod(mode) })
+}
+
 // writeWhole puts content at path, if finish accepts the written file. Even
 // after a power cut, path holds all of it or what it held before.
 func writeWhole(path string, content []byte, finish func(*os.File) error) error {

@@ -19,6 +19,7 @@ type checked struct {
 	LocalBroker   string                `json:"local_broker"`
 	Logins        int                   `json:"logins"`
 	CloudBrokers  []string              `json:"cloud_brokers"`
+	HTTP          string                `json:"http"`
 	Profiles      []devices.ProfileName `json:"profiles"`
 	ScheduleTopic string                `json:"schedule_topic"`
 }
@@ -41,6 +42,7 @@ func checkCommand(o *options) *cobra.Command {
 				ID: cfg.ID, Timezone: cfg.Zone.String(), File: cfg.Path, StateDir: cfg.StateDir,
 				LocalBroker: cmp.Or(cfg.Local.URL, "embedded, on "+cfg.Local.Listen),
 				Logins:      len(cfg.Local.Logins), CloudBrokers: []string{},
+				HTTP:          cfg.HTTP.Listen,
 				Profiles:      cfg.Profiles.Names(),
 				ScheduleTopic: cfg.Prefix() + "/request/schedule",
 			}
@@ -58,6 +60,7 @@ func checkCommand(o *options) *cobra.Command {
 				{"local broker", c.LocalBroker},
 				{"logins", fmt.Sprint(c.Logins)},
 				{"cloud broker", cmp.Or(strings.Join(c.CloudBrokers, ", "), "none, so requests use the local one")},
+				{"console", cmp.Or(c.HTTP, "off")},
 				{"profiles", strings.Trim(fmt.Sprint(c.Profiles), "[]")},
 				{"schedule topic", c.ScheduleTopic},
 			})

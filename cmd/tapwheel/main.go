@@ -41,6 +41,7 @@ var subcommands = []func(*options) *cobra.Command{
 	restoreCommand,
 	clockCommand,
 	passwordCommand,
+	tokenCommand,
 	versionCommand,
 }
 

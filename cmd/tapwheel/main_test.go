@@ -19,6 +19,8 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tapwheel": m
 const siteConfig = `id = "site-1"
 timezone = "Asia/Shanghai"
 state_dir = "state"
+[http]
+listen = "127.0.0.1:0"
 [local]
 listen = "127.0.0.1:0"
 `

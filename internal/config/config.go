@@ -28,6 +28,7 @@ type Config struct {
 	Local     Local
 	// Cloud is nil when the local broker also carries requests.
 	Cloud    *Cloud
+	HTTP     HTTP
 	Policy   devices.Policy
 	Profiles devices.Profiles
 	Staggers map[devices.CircuitName]time.Duration
@@ -104,6 +105,9 @@ func (h host) resolve(path string, f file) (c *Config, err error) {
 	}
 	if err := c.resolveHomeAssistant(f.HomeAssistant); err != nil {
 		return nil, err
+	}
+	if c.HTTP, err = f.HTTP.resolve(path); err != nil {
+		return nil, fmt.Errorf("http.%w", err)
 	}
 	if err := c.resolveDevices(f); err != nil {
 		return nil, err

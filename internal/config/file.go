@@ -27,6 +27,7 @@ type file struct {
 	Local     localSection              `toml:"local"`
 	Logins    map[string]loginSection   `toml:"logins"`
 	Cloud     *cloudSection             `toml:"cloud"`
+	HTTP      httpSection               `toml:"http"`
 	Retry     retrySection              `toml:"retry"`
 	Button    buttonSection             `toml:"button"`
 	Circuits  map[string]circuitSection `toml:"circuits"`

@@ -41,6 +41,7 @@ func (c *Config) fixedSettings() []fixedSetting {
 		{"local.listen or local.url", []any{c.Local.Listen, c.Local.URL}},
 		{"local.qos, client_id or keepalive", []any{c.Local.QoS, c.Local.ClientID, c.Local.KeepAlive}},
 		{"cloud.url, client_id, keepalive or publish_rate", cloud},
+		{"http.listen, or to whether it has TLS,", []any{c.HTTP.Listen, c.HTTP.UsesTLS()}},
 		{"[home_assistant]", c.HomeAssistant},
 	}
 }

@@ -21,6 +21,9 @@ func (c *Config) CheckFiles() error {
 	if err == nil && c.Cloud != nil {
 		_, err = c.Cloud.credentials("cloud")
 	}
+	if err == nil {
+		_, err = c.HTTP.Certificate()
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Path, err)
 	}

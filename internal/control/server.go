@@ -3,7 +3,6 @@ package control
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/internal/httpserve"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -45,23 +45,7 @@ func Serve(ctx context.Context, listener net.Listener, g *gateway.Gateway, db *s
 	for pattern, serve := range routes {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { serve(server{g, db, reload}, w, r) })
 	}
-	web := &http.Server{Handler: mux, ReadTimeout: time.Minute}
-	failed := make(chan error, 1)
-	go func() { failed <- web.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
-	defer cancel()
-	_ = web.Shutdown(grace) // a caller that outstays the grace is cut off below
-	err := web.Close()
-	<-failed
-	if errors.Is(err, net.ErrClosed) {
-		return nil
-	}
-	return err
+	return httpserve.Until(ctx, &http.Server{Handler: mux, ReadTimeout: time.Minute}, listener)
 }
 
 // answerJSON makes a route that answers with a value, or refuses.

@@ -9,8 +9,11 @@ import (
 	"github.com/tapwheel/tapwheel/store"
 )
 
-// controlRetry is the wait between attempts to open the command line's socket.
-const controlRetry = 5 * time.Second
+// waitToRetry parts two attempts to open a socket. It is false if ctx ends first.
+func waitToRetry(ctx context.Context) bool {
+	_, err := receive(ctx, time.After(5*time.Second))
+	return err == nil
+}
 
 // openControl opens the command line's socket, and gives the function that
 // serves it. Switching does not need the socket, so a failure is only retried.
@@ -26,10 +29,8 @@ func openControl(o Options, g *gateway.Gateway, db *store.Store, reload func() e
 			}
 			o.Log.Error("the command line cannot reach the gateway; switching goes on, and the socket will be tried again", "error", err)
 			for err != nil {
-				select {
-				case <-ctx.Done():
+				if !waitToRetry(ctx) {
 					return
-				case <-time.After(controlRetry):
 				}
 				socket, err = control.Listen(o.Config.StateDir)
 			}

@@ -30,6 +30,8 @@ type Running struct {
 	Gateway *gateway.Gateway
 	// BrokerURL is the devices' broker.
 	BrokerURL string
+	// ConsoleURL is "" if HTTP is off, or its port was busy.
+	ConsoleURL string
 }
 
 // Run runs a gateway until ctx ends. Stopping switches nothing.
@@ -55,6 +57,7 @@ func Run(ctx context.Context, o Options) error {
 	}
 	reloader := &reloader{options: o, links: links, gateway: g, current: current}
 	serveControl := openControl(o, g, db, reloader.reload)
+	consoleURL, serveWeb := openWeb(o, current, g)
 
 	// The gateway outlives the ways into it, so that a request which was taken
 	// is stored, and one which was not stays with its broker.
@@ -68,13 +71,14 @@ func Run(ctx context.Context, o Options) error {
 	tasks.Go(func() { runDeviceLink(ctx, o, links.devices, g) })
 	tasks.Go(func() { runRequestLink(ctx, o, links.requests, g) })
 	tasks.Go(func() { serveControl(ctx) })
+	tasks.Go(func() { serveWeb(ctx) })
 	tasks.Go(func() { reloader.onSignal(ctx) })
 
 	o.Log.Info("started; publish schedules to "+cfg.Prefix()+"/request/schedule",
 		"broker", links.localURL(), "timezone", cfg.Zone, "state_dir", cfg.StateDir, "version", o.Version)
 	service.ready()
 	if o.Started != nil {
-		o.Started(Running{Gateway: g, BrokerURL: links.localURL()})
+		o.Started(Running{Gateway: g, BrokerURL: links.localURL(), ConsoleURL: consoleURL})
 	}
 	<-ctx.Done()
 	service.stopping()

@@ -17,6 +17,7 @@ import (
 	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/daemon"
 	"github.com/tapwheel/tapwheel/internal/simdevice"
+	"github.com/tapwheel/tapwheel/internal/web"
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
@@ -29,7 +30,7 @@ const (
 )
 
 // Run runs the demo until ctx ends, and tells out what the dispensers do. Of
-// the configuration it takes only the id, the zone and the broker's port.
+// the configuration it takes only the id, the zone and the ports.
 func Run(ctx context.Context, o daemon.Options, out io.Writer) error {
 	dir, err := os.MkdirTemp("", "tapwheel-demo-")
 	if err != nil {
@@ -44,6 +45,9 @@ func Run(ctx context.Context, o daemon.Options, out io.Writer) error {
 	defer tasks.Wait()
 	o.Started = func(r daemon.Running) {
 		fmt.Fprintf(out, "Simulated dispensers are on %s. In another terminal, try:\n  tapwheel status --config %s\n", r.BrokerURL, o.Config.Path)
+		if token, err := web.ReadToken(dir); err == nil && r.ConsoleURL != "" {
+			fmt.Fprintf(out, "Or open the console:\n  %s/signin#token=%s\n", r.ConsoleURL, token)
+		}
 		for _, d := range dispensers {
 			plug := d.plug(cmp.Or(d.topic, o.Config.Prefix()+"/devices/"+string(d.id)))
 			device := simdevice.NewDevice(plug, func(on bool) {
@@ -69,7 +73,7 @@ func throwawayConfig(dir string, base *config.Config) (*config.Config, error) {
 	if base.Zone != time.Local {
 		text += fmt.Sprintf("timezone = %q\n", base.Zone)
 	}
-	text += fmt.Sprintf("[local]\nlisten = %q\n", freeLoopback(base.Local.Listen))
+	text += fmt.Sprintf("[local]\nlisten = %q\n[http]\nlisten = %q\n", freeLoopback(base.Local.Listen), freeLoopback(base.HTTP.Listen))
 	path := filepath.Join(dir, "config.toml")
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		return nil, err

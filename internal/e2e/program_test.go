@@ -84,6 +84,9 @@ func withEachBroker(t *testing.T, test func(*testing.T, *box)) {
 }
 
 func (b *box) configure(text string) {
+	if !strings.Contains(text, "[http]") {
+		text += "\n[http]\nlisten = \"127.0.0.1:0\"\n" // the usual port would serve only one box at a time
+	}
 	b.write("config.toml", "id = \"site\"\ntimezone = \"UTC\"\nstate_dir = \"state\"\n"+text)
 }
 

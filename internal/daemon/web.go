@@ -1,0 +1,53 @@
+package daemon
+
+import (
+	"context"
+	"crypto/tls"
+	"net/netip"
+	"sync/atomic"
+
+	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/internal/config"
+	"github.com/tapwheel/tapwheel/internal/web"
+)
+
+// openWeb opens the console's port, and gives its URL if that worked, and the
+// function that serves it. Switching does not need it, so a failure raises an
+// alert and is retried.
+func openWeb(o Options, current *atomic.Pointer[config.Config], g *gateway.Gateway) (url string, serve func(context.Context)) {
+	settings := o.Config.HTTP
+	if settings.Listen == "" {
+		g.ConsoleServed(nil)
+		return "", func(context.Context) {}
+	}
+	options := web.Options{Listen: settings.Listen, StateDir: o.Config.StateDir, Gateway: g, Log: o.Log}
+	if settings.UsesTLS() {
+		options.Certificate = func() (*tls.Certificate, error) { return current.Load().HTTP.Certificate() }
+	} else if !netip.MustParseAddrPort(settings.Listen).Addr().IsLoopback() {
+		o.Log.Warn("the console's token will cross the network unencrypted; set http.cert_file and key_file")
+	}
+	open := func() (*web.Server, error) {
+		server, err := web.Open(options)
+		if g.ConsoleServed(err); err == nil {
+			o.Log.Info("the console is at " + server.URL + "; `tapwheel token` prints its token")
+		}
+		return server, err
+	}
+	server, err := open()
+	if err == nil {
+		url = server.URL
+	}
+	return url, func(ctx context.Context) {
+		for {
+			if err == nil {
+				if err = server.Serve(ctx); ctx.Err() == nil {
+					g.ConsoleServed(err)
+				}
+			}
+			if !waitToRetry(ctx) {
+				return
+			}
+			server, err = open()
+		}
+	}
+}

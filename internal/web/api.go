@@ -1,0 +1,106 @@
+package web
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/internal/protocol"
+	"github.com/tapwheel/tapwheel/store"
+)
+
+// codeUnauthorized is for a caller that a guard turns away.
+const codeUnauthorized gateway.Code = "unauthorized"
+
+var statusOf = map[gateway.Code]int{
+	gateway.CodeInvalid:     http.StatusBadRequest,
+	gateway.CodeNotFound:    http.StatusNotFound,
+	gateway.CodeStale:       http.StatusConflict,
+	gateway.CodeConflict:    http.StatusConflict,
+	gateway.CodeExpired:     http.StatusConflict,
+	gateway.CodeLocked:      http.StatusConflict,
+	gateway.CodeTooLarge:    http.StatusRequestEntityTooLarge,
+	gateway.CodeUnavailable: http.StatusServiceUnavailable,
+}
+
+// health answers only if the gateway's state can be reached.
+func (s site) health(w http.ResponseWriter, _ *http.Request) {
+	s.gateway.View(func(*gateway.Core) {})
+	_, _ = io.WriteString(w, "ok\n")
+}
+
+func (s site) status(w http.ResponseWriter, _ *http.Request) {
+	writeJSON(w, http.StatusOK, s.gateway.Status())
+}
+
+func (s site) devices(w http.ResponseWriter, _ *http.Request) {
+	writeJSON(w, http.StatusOK, s.gateway.Statuses())
+}
+
+func (s site) device(w http.ResponseWriter, r *http.Request) {
+	id := devices.ID(r.PathValue("id"))
+	var status gateway.DeviceStatus
+	var exists bool
+	if s.gateway.View(func(c *gateway.Core) { status, exists = c.DeviceStatus(id) }); exists {
+		writeJSON(w, http.StatusOK, status)
+	} else {
+		fail(w, http.StatusNotFound, gateway.Errorf(gateway.CodeNotFound, "device", "there is no device %.64q; ids are case-sensitive", id))
+	}
+}
+
+func (s site) request(w http.ResponseWriter, r *http.Request) {
+	if payload, ok := readBody(w, r); ok {
+		s.submit(w, r, gateway.Verb(r.PathValue("verb")), payload)
+	}
+}
+
+// readBody stops just past the size limit, which is enough for the request to be refused.
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, bool) {
+	body, err := io.ReadAll(io.LimitReader(r.Body, protocol.MaxBytes+1))
+	if err != nil {
+		fail(w, http.StatusBadRequest, gateway.Errorf(gateway.CodeInvalid, "", "the request broke off, or came too slowly"))
+	}
+	return body, err == nil
+}
+
+// submit takes the same path as a request over MQTT.
+func (s site) submit(w http.ResponseWriter, r *http.Request, verb gateway.Verb, payload []byte) {
+	request, refusal := protocol.Parse(verb, payload)
+	reply := request.Refuse(refusal)
+	if refusal == nil {
+		request.Source = s.sourceOf(r)
+		reply = <-s.gateway.Submit(request)
+	}
+	if !reply.OK {
+		writeJSON(w, statusOf[reply.Error.Code], reply)
+		return
+	}
+	writeJSON(w, http.StatusOK, s.gateway.Whole(reply))
+}
+
+func (s site) sourceOf(r *http.Request) store.Source {
+	if s.sessions.hasBearer(r) {
+		return gateway.SourceAPI
+	}
+	return gateway.SourceConsole
+}
+
+func refuse(w http.ResponseWriter, status int, message string) {
+	fail(w, status, &gateway.Error{Code: codeUnauthorized, Message: message})
+}
+
+// fail answers in the form of a refused request.
+func fail(w http.ResponseWriter, status int, cause *gateway.Error) {
+	writeJSON(w, status, struct {
+		OK    bool           `json:"ok"`
+		Error *gateway.Error `json:"error"`
+	}{Error: cause})
+}
+
+func writeJSON(w http.ResponseWriter, status int, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(value) // fails only if the caller has gone
+}

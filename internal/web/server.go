@@ -1,0 +1,69 @@
+package web
+
+import (
+	"context"
+	"crypto/tls"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"golang.org/x/net/netutil"
+
+	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/internal/httpserve"
+)
+
+// maxConnections leaves file descriptors and memory for switching, whatever callers do.
+const maxConnections = 256
+
+// Options says what to serve, and where.
+type Options struct {
+	Listen   string
+	StateDir string // holds the token
+	// Certificate, if set, turns TLS on. It is called for each connection.
+	Certificate func() (*tls.Certificate, error)
+	Gateway     *gateway.Gateway
+	Log         *slog.Logger
+}
+
+// Server has its port and its token.
+type Server struct {
+	// URL is the console's, such as "http://127.0.0.1:8470".
+	URL string
+
+	listener net.Listener
+	http     *http.Server
+}
+
+// Open takes the port. Call Serve next.
+func Open(o Options) (*Server, error) {
+	token, err := EnsureToken(o.StateDir)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := net.Listen("tcp", o.Listen)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{URL: "http://" + listener.Addr().String(), listener: netutil.LimitListener(listener, maxConnections)}
+	if o.Certificate != nil {
+		s.URL = "https://" + listener.Addr().String()
+		s.listener = tls.NewListener(s.listener, &tls.Config{
+			GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return o.Certificate() },
+		})
+	}
+	s.http = &http.Server{
+		Handler:           newSite(o.Gateway, token).handler(),
+		MaxHeaderBytes:    16 << 10,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       time.Minute,
+		WriteTimeout:      2 * time.Minute,
+		IdleTimeout:       time.Minute,
+		ErrorLog:          slog.NewLogLogger(o.Log.Handler(), slog.LevelDebug), // anyone can cause these
+	}
+	return s, nil
+}
+
+// Serve answers until ctx ends.
+func (s *Server) Serve(ctx context.Context) error { return httpserve.Until(ctx, s.http, s.listener) }
