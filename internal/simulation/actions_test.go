@@ -8,7 +8,8 @@ import (
 
 // actions is all that can happen in a storm.
 var actions = []weighted[func(*world)]{
-	{48, (*world).sendRequest},
+	{56, (*world).sendRequest},
+	{8, (*world).sendTyped},
 	{4, (*world).repeatRequest},
 	{3, (*world).swapPlugs},
 	{2, (*world).crash},

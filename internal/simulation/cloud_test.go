@@ -50,7 +50,11 @@ func (w *world) submit(r request) {
 	if r.malformed {
 		x.expected = &verdict{code: "invalid"}
 	}
-	parsed, err := protocol.ParseQueued(gateway.Verb(r.verb), []byte(r.payload))
+	parse := protocol.ParseQueued
+	if r.typed {
+		parse = protocol.Parse
+	}
+	parsed, err := parse(gateway.Verb(r.verb), []byte(r.payload))
 	if err != nil {
 		w.checkReply(x, parsed.Refuse(err))
 		return

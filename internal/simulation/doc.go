@@ -1,7 +1,7 @@
 // Package simulation runs the real gateway core and store through seeded weeks
-// of requests, lossy links, restarting and overloaded devices, pressed buttons,
-// crashes, failing disks and wrong clocks, and holds all that comes out against
-// an independent model.
+// of schedules, groups, calendars, overrides and locks, lossy links, restarting
+// and overloaded devices, pressed buttons, crashes, failing disks and wrong
+// clocks, and holds all that comes out against an independent model.
 //
 //	go test ./internal/simulation                        # a quick share
 //	TAPWHEEL_WEEKS=1000 go test ./internal/simulation    # seeds 1 to 1000

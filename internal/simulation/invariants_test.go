@@ -9,6 +9,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/schedule"
 )
 
 type violation struct{ invariant, detail string }
@@ -22,7 +23,7 @@ func (w *world) fail(invariant, format string, args ...any) {
 
 // Replies, commands and events are checked as they come, and these at rest.
 var (
-	always   = []func(*world){eachID(changesAreKept), eachDevice(wantedIsSent)}
+	always   = []func(*world){eachID(changesAreKept), sharedChangesAreKept, eachDevice(wantedIsSent)}
 	onceCalm = []func(*world){eachDevice(nothingIsAbandoned), eachDevice(deviceConverges), eachID(statusConverges), alertsEnd}
 )
 
@@ -52,6 +53,9 @@ func (w *world) checkReply(x *exchange, reply gateway.Reply) {
 	var got verdict
 	if reply.OK {
 		got = verdict{changed: reply.Changed, created: reply.Created, duplicate: reply.Duplicate}
+		if reply.Skipped != nil {
+			got.skipped = *reply.Skipped
+		}
 	} else {
 		got.code, got.held = string(reply.Error.Code), reply.Held
 	}
@@ -61,7 +65,7 @@ func (w *world) checkReply(x *exchange, reply gateway.Reply) {
 	if stuck || (want != nil && !x.malformed && p.commitErr != nil) {
 		want = &verdict{code: "unavailable", held: w.model.holdLocks(x.request)}
 	}
-	if want == nil || got != *want {
+	if want == nil || !want.allows(got) {
 		w.fail("a reply tells the truth", "%s got %+v, want %+v", x.payload, got, want)
 	}
 }
@@ -129,8 +133,22 @@ func changesAreKept(w *world, id string) {
 	want := w.model.live.entries[id]
 	got, exists := w.process.core.Record(devices.ID(id))
 	scheduled := got.Schedule != nil && got.Schedule.Enabled
-	if exists != want.exists || scheduled != want.scheduled() || (exists && revisionOf(got.Revision) != want.revision) {
+	if exists != want.exists || scheduled != (want.own != nil && !want.own.disabled) || string(got.Group) != want.group || (exists && revisionOf(got.Revision) != want.revision) {
 		w.fail("an answered change is never lost", "%s has exists=%v scheduled=%v revision=%d, want %+v", id, exists, scheduled, revisionOf(got.Revision), want)
+	}
+}
+
+func sharedChangesAreKept(w *world) {
+	const invariant = "an answered change is never lost"
+	for _, name := range groupNames {
+		if _, exists := w.process.core.GroupSchedule(devices.GroupName(name)); exists != (w.model.live.groups[name].plan != nil) {
+			w.fail(invariant, "the schedule of %s exists: %v", name, exists)
+		}
+	}
+	for _, name := range calendarNames {
+		if _, exists := w.process.core.Calendar(schedule.CalendarName(name)); exists != w.model.live.calendars[name].exists {
+			w.fail(invariant, "the calendar %s exists: %v", name, exists)
+		}
 	}
 }
 
@@ -200,7 +218,7 @@ func alertsEnd(w *world) {
 		listed = append(listed, a.name())
 	}
 	slices.Sort(listed)
-	standing := w.model.standingAlerts()
+	standing := w.model.standingAlerts(w.moment())
 	if !slices.Equal(listed, standing) {
 		w.fail(invariant, "the status lists %v, want %v", listed, standing)
 	}

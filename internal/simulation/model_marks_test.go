@@ -14,9 +14,12 @@ const (
 
 // marks take effect at once, and reach the disk with the next commit.
 type marks struct {
-	faulted bool
-	hold    hold
+	faulted  bool
+	hold     hold
+	override override // but a new one waits for its commit
 }
+
+func (k marks) reset() marks { return marks{hold: k.hold, override: k.override} }
 
 type hold struct {
 	state state // none if there is no hold
@@ -27,9 +30,10 @@ type hold struct {
 
 // writing is a commit under way.
 type writing struct {
-	began time.Duration
-	locks []string        // that it will store
-	held  map[string]bool // locks that took hold since it began
+	began   time.Duration
+	locks   []string        // that it will store
+	held    map[string]bool // locks that took hold since it began
+	stepped time.Duration   // how far the untrusted clock was set since
 }
 
 func (m *model) beginWrite(now moment) *ledger {
@@ -45,7 +49,7 @@ func (m *model) beginWrite(now moment) *ledger {
 }
 
 func (m *model) endWrite(written bool) {
-	was, held := m.live, m.writing.held
+	was, held, stepped := m.live, m.writing.held, m.writing.stepped
 	if m.writing = nil; !written {
 		return
 	}
@@ -54,7 +58,17 @@ func (m *model) endWrite(written bool) {
 		if e.deletions != was.entries[id].deletions {
 			delete(m.marks, id)
 		} else if e.resets != was.entries[id].resets {
-			m.marks[id] = marks{hold: m.marks[id].hold}
+			m.marks[id] = m.marks[id].reset()
+		}
+		k := m.marks[id]
+		if e.overrides != was.entries[id].overrides {
+			k.override = m.live.marks[id].override.shifted(stepped)
+		}
+		if e.endedHolds != was.entries[id].endedHolds {
+			k.hold = hold{}
+		}
+		if m.marks[id] = k; k == (marks{}) {
+			delete(m.marks, id)
 		}
 		if !e.exists {
 			delete(m.held, id)
@@ -128,27 +142,25 @@ func (m *model) byFault(s seat, _ moment) wish {
 }
 
 func (m *model) byButton(s seat, now moment) wish {
-	h, e := m.marks[s.id].hold, m.live.entries[s.id]
+	h := m.marks[s.id].hold
 	switch {
 	case h.state == off:
 		return wish{state: off, reason: "button"}
 	case h.state == none || (!m.trusted && !h.fresh):
 		return wish{}
 	}
-	w := wish{state: on, reason: "button", until: h.until.Truncate(time.Second), anyUntil: !m.trusted || now.wall.Before(e.quiet.until)}
-	if e.scheduled() {
-		if isOn, edge := e.schedule.work(h.until); isOn {
-			w.until = edge // the schedule carries on from the hold
-		}
-	}
-	return w
+	return m.onUntil(s, "button", h.until, now)
 }
 
 // press ends any hold, and starts one if the rules beneath disagree.
 func (m *model) press(r report, now moment) {
 	s, chosen := seat{m.live.owners[r.plug], r.plug}, r.state
-	delete(m.marks, s.id)
-	beneath := m.byClock(s, now)
+	k := marks{override: m.marks[s.id].override}
+	m.marks[s.id] = k
+	beneath := m.byOverride(s, now)
+	if beneath.reason == "" {
+		beneath = m.byClock(s, now)
+	}
 	if beneath.reason == "" {
 		beneath = m.bySchedule(s, now)
 	}
@@ -162,10 +174,14 @@ func (m *model) press(r report, now moment) {
 		return
 	}
 	h := hold{state: chosen, since: now.wall, until: m.nextOn(s.id, now), fresh: !m.trusted}
+	if e := m.live.entries[s.id]; chosen == on && e.scheduled() && m.trusted {
+		_, h.until = e.schedule.at(now.wall) // an off edge too, if an override had it off
+	}
 	if limit := now.wall.Add(longestHold).Truncate(time.Second); chosen == on && (h.until.IsZero() || limit.Before(h.until)) {
 		h.until = limit
 	}
-	m.marks[s.id] = marks{hold: h}
+	k.hold = h
+	m.marks[s.id] = k
 }
 
 // nextOn is the next on edge of a device's schedule; zero if none is known.
@@ -197,21 +213,24 @@ func (m *model) tendHolds(now moment) {
 	}
 }
 
-// shiftFreshHolds keeps them to elapsed time when the clock is set.
-func (m *model) shiftFreshHolds(step time.Duration) {
+// shiftFresh keeps fresh holds and overrides to elapsed time when the clock is set.
+func (m *model) shiftFresh(step time.Duration) {
+	if m.writing != nil && !m.trusted {
+		m.writing.stepped += step
+	}
 	for id, k := range m.marks {
-		if !k.hold.fresh {
-			continue
-		}
-		if k.hold.since = k.hold.since.Add(step); !k.hold.until.IsZero() {
-			k.hold.until = k.hold.until.Add(step)
+		if k.override = k.override.shifted(step); k.hold.fresh {
+			if k.hold.since = k.hold.since.Add(step); !k.hold.until.IsZero() {
+				k.hold.until = k.hold.until.Add(step)
+			}
 		}
 		m.marks[id] = k
 	}
 }
 
 // standingAlerts names those that only a person or an edge can end.
-func (m *model) standingAlerts() (names []string) {
+func (m *model) standingAlerts(now moment) []string {
+	names := m.calendarAlerts(now)
 	for id, k := range m.marks {
 		if k.faulted {
 			names = append(names, "fault/"+id+"/")

@@ -71,6 +71,7 @@ func (v *plugView) upset(now time.Duration, sure bool) {
 // tend brings the model up to an instant.
 func (m *model) tend(now moment) {
 	m.tendHolds(now)
+	m.tendOverrides(now)
 	for plug, v := range m.plugs {
 		wishes, wanted := m.wanted(plug, now), none
 		if len(wishes) == 1 {

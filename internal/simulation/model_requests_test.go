@@ -3,16 +3,19 @@ package simulation
 import (
 	"cmp"
 	"maps"
+	"strings"
 	"time"
 )
 
 // ledger is all that the gateway should have stored.
 type ledger struct {
-	entries map[string]entry
-	owners  map[string]string // the device on each plug; replaced, never changed
-	marks   map[string]marks  // as they stood when the commit began
-	applied *appliedRequest
-	record  clockRecord
+	entries   map[string]entry
+	owners    map[string]string // the device on each plug; replaced, never changed
+	marks     map[string]marks  // as they stood when the commit began
+	groups    map[string]group
+	calendars map[string]calendar
+	applied   *appliedRequest
+	record    clockRecord
 }
 
 // appliedRequest is a list, newest first, which copies of a ledger share.
@@ -24,15 +27,18 @@ type appliedRequest struct {
 // entry is a device, or the revision that a deleted one left.
 type entry struct {
 	exists   bool
-	schedule *timetable
+	own      *plan
+	schedule *timetable // that it follows
 	quiet    quiet
-	version  // of the schedule
+	version  // of its own schedule
 
-	plug, circuit string
-	details       version
-	locked        bool
+	plug, circuit, group string
+	details              version
+	locked               bool
 	// These count the requests that ended its fault, and all its marks.
 	resets, deletions int
+	// These count the overrides that reached it, and those that named it.
+	overrides, endedHolds int
 }
 
 type version struct {
@@ -47,20 +53,26 @@ type quiet struct {
 }
 
 func (l *ledger) clone() *ledger {
-	return &ledger{maps.Clone(l.entries), l.owners, maps.Clone(l.marks), l.applied, l.record}
+	return &ledger{maps.Clone(l.entries), l.owners, maps.Clone(l.marks), maps.Clone(l.groups), maps.Clone(l.calendars), l.applied, l.record}
 }
 
 type request struct {
 	verb, payload    string
 	named, malformed bool
+	typed            bool // it comes from the command line
 	changes          []change
 }
 
 // verdict is what a reply must say. An empty code is ok.
 type verdict struct {
-	code             string
-	changed, created int
-	duplicate, held  bool
+	code                      string
+	changed, created, skipped int
+	duplicate, held           bool
+}
+
+// or adds a reason to refuse. Which of several is given is left open.
+func (v verdict) or(code string) verdict {
+	return verdict{code: strings.TrimPrefix(v.code+"|"+code, "|")}
 }
 
 type change interface {
@@ -84,6 +96,8 @@ func (m *model) stage(l *ledger, r request, now moment) (total verdict) {
 			return v
 		}
 		total.changed, total.created = total.changed+v.changed, total.created+v.created
+		total.skipped += v.skipped
+		m.follow(trial, now)
 	}
 	if !trial.assignPlugs() {
 		return verdict{code: "conflict"}
@@ -118,27 +132,19 @@ type setSchedule struct {
 	plan     plan
 }
 
-func (s setSchedule) apply(m *model, l *ledger, now moment) verdict {
+func (s setSchedule) apply(_ *model, l *ledger, _ moment) verdict {
 	e := l.entries[s.id]
-	v, applies := e.revise(s.revision, e.schedule != nil && e.schedule.equal(s.plan))
+	v, applies := e.revise(s.revision, samePlan(e.own, &s.plan))
+	if l.lacksCalendar(s.plan) {
+		return v.or("not_found")
+	}
 	if !applies {
 		return v
 	}
 	if !e.exists {
 		v.created, e.plug = 1, s.id
 	}
-	e.exists, e.schedule, e.quiet = true, &timetable{plan: s.plan, location: m.zone}, quiet{}
-	if s.plan.zone != "" {
-		e.schedule.location = must(time.LoadLocation(s.plan.zone))
-	}
-	if s.plan.nextEdge && m.trusted {
-		_, edge := e.schedule.at(now.wall)
-		if was := m.decide(seat{s.id, m.live.entries[s.id].plug}, now)[0]; was.state != on {
-			e.quiet = quiet{edge, m.steps}
-		} else if was.optional {
-			e.quiet = quiet{edge, -1}
-		}
-	}
+	e.exists, e.own = true, &s.plan
 	l.entries[s.id] = e
 	return v
 }
@@ -151,7 +157,7 @@ type deletion struct {
 
 func (d deletion) apply(_ *model, l *ledger, _ moment) verdict {
 	e := l.entries[d.id]
-	absent := !e.exists || (d.onlySchedule && e.schedule == nil)
+	absent := !e.exists || (d.onlySchedule && e.own == nil)
 	v, applies := e.revise(d.revision, absent)
 	if !applies {
 		return v
@@ -159,7 +165,7 @@ func (d deletion) apply(_ *model, l *ledger, _ moment) verdict {
 	if absent {
 		return verdict{code: "not_found"}
 	}
-	e.schedule, e.quiet = nil, quiet{}
+	e.own = nil
 	if !d.onlySchedule {
 		if v, applies = e.details.revise(d.revision, false); !applies {
 			return v
@@ -167,7 +173,7 @@ func (d deletion) apply(_ *model, l *ledger, _ moment) verdict {
 		if e.locked {
 			return verdict{code: "locked"}
 		}
-		e.exists, e.plug, e.circuit = false, "", ""
+		e.exists, e.plug, e.circuit, e.group = false, "", "", ""
 		e.deletions++
 		delete(l.marks, d.id)
 	}
@@ -177,10 +183,10 @@ func (d deletion) apply(_ *model, l *ledger, _ moment) verdict {
 
 // setDevice leaves as they are the fields that are nil.
 type setDevice struct {
-	id            string
-	revision      int
-	plug, circuit *string
-	topicOnly     bool // it names no profile
+	id                   string
+	revision             int
+	plug, circuit, group *string
+	topicOnly            bool // it names no profile
 }
 
 func (s setDevice) apply(_ *model, l *ledger, _ moment) verdict {
@@ -193,6 +199,7 @@ func (s setDevice) apply(_ *model, l *ledger, _ moment) verdict {
 		return verdict{code: "invalid"}
 	}
 	e.plug, e.circuit = *cmp.Or(s.plug, &e.plug), *cmp.Or(s.circuit, &e.circuit)
+	e.group = *cmp.Or(s.group, &e.group)
 	v, applies := e.details.revise(s.revision, e == was)
 	if !applies {
 		return v
@@ -236,7 +243,7 @@ func (s setLock) apply(m *model, l *ledger, now moment) verdict {
 	case !now.wall.Before(s.expires):
 		return verdict{code: "expired"}
 	case l.marks[s.id].faulted:
-		l.marks[s.id] = marks{hold: l.marks[s.id].hold}
+		l.marks[s.id] = l.marks[s.id].reset()
 		e.resets++
 	}
 	e.locked = s.locked

@@ -30,6 +30,7 @@ type clockRecord struct {
 // model says what should be stored and wanted, from what the gateway was told.
 type model struct {
 	zone          *time.Location
+	siteCalendars []string
 	live, durable *ledger         // they differ between a write and its answers
 	debts         map[string]debt // by plug
 	plugs         map[string]*plugView
@@ -54,7 +55,7 @@ type debt struct {
 }
 
 func newModel(zone *time.Location) *model {
-	empty := &ledger{entries: map[string]entry{}}
+	empty := &ledger{entries: map[string]entry{}, groups: map[string]group{}, calendars: map[string]calendar{}}
 	return &model{
 		zone: zone, live: empty, durable: empty,
 		debts: map[string]debt{}, plugs: map[string]*plugView{}, circuits: map[string]circuit{},
@@ -80,6 +81,7 @@ var rules = []func(m *model, s seat, now moment) wish{
 	(*model).byLock,
 	(*model).byFault,
 	(*model).byButton,
+	(*model).byOverride,
 	(*model).byClock,
 	(*model).bySchedule,
 	(*model).byRelease,
@@ -121,11 +123,11 @@ func (m *model) bySchedule(s seat, now moment) wish {
 	if !e.scheduled() || (waiting && e.quiet.steps == m.steps) {
 		return wish{}
 	}
-	isOn, edge := e.schedule.at(now.wall)
-	w := wish{state: stateOf(isOn), reason: "schedule", optional: waiting}
-	if isOn {
-		w.until = edge
+	w := wish{state: off, reason: "schedule"}
+	if isOn, _ := e.schedule.at(now.wall); isOn {
+		w = m.onUntil(s, "schedule", now.wall, now)
 	}
+	w.optional = waiting
 	return w
 }
 
@@ -136,11 +138,13 @@ func (m *model) byRelease(s seat, _ moment) wish {
 	return wish{}
 }
 
-// firstEdge is the next edge of any schedule or hold; zero if there is none.
+// firstEdge is the next edge of any schedule, hold or override; zero if there is none.
 func (m *model) firstEdge(now moment) (first time.Time) {
 	for _, k := range m.marks {
-		if end := k.hold.until; end.After(now.wall) && (first.IsZero() || end.Before(first)) {
-			first = end
+		for _, edge := range []time.Time{k.hold.until, k.override.from, k.override.until} {
+			if edge.After(now.wall) && (first.IsZero() || edge.Before(first)) {
+				first = edge
+			}
 		}
 	}
 	for _, e := range m.live.entries {
@@ -170,7 +174,10 @@ func (m *model) started(now moment, boot string, hasRTC, synchronised bool) {
 	m.live, m.startedAt, m.writing = m.durable, now.elapsed, nil
 	m.held, m.marks = map[string]bool{}, map[string]marks{}
 	for id, k := range m.live.marks {
-		k.hold.fresh = false
+		if k.override.fresh && k.override.state == on {
+			k.override = override{}
+		}
+		k.hold.fresh, k.override.fresh = false, false
 		m.marks[id] = k
 	}
 	record := m.live.record
@@ -192,7 +199,7 @@ func (m *model) started(now moment, boot string, hasRTC, synchronised bool) {
 }
 
 func (m *model) clockSet(now moment, step time.Duration) {
-	m.shiftFreshHolds(step)
+	m.shiftFresh(step)
 	if m.steps++; m.trusted {
 		m.doubtedSince = now.elapsed
 	}

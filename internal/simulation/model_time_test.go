@@ -1,6 +1,8 @@
 package simulation
 
 import (
+	"cmp"
+	"reflect"
 	"slices"
 	"time"
 )
@@ -10,6 +12,8 @@ type plan struct {
 	windows            []window
 	zone               string
 	disabled, nextEdge bool
+	calendars          []string // nil if it names none
+	workdayAs          string   // empty for Monday
 }
 
 type window struct {
@@ -17,16 +21,16 @@ type window struct {
 	on, off time.Duration
 }
 
-func (p plan) equal(other plan) bool {
-	return slices.Equal(p.windows, other.windows) && p.zone == other.zone && p.disabled == other.disabled && p.nextEdge == other.nextEdge
-}
+func samePlan(a, b *plan) bool { return reflect.DeepEqual(a, b) }
 
 // timetable is a plan in its zone. It remembers its latest answer.
 type timetable struct {
-	plan
+	*plan
+	days        []dates // of its calendars; the last that has a date wins
 	location    *time.Location
 	on          bool
 	asked, edge time.Time
+	ahead       *timetable // a copy, to remember another answer
 }
 
 // lookAhead is in days: a clock change can drop a weekly window once.
@@ -34,21 +38,48 @@ const lookAhead = 16
 
 // at gives the state at t and the next edge, zero if there is none.
 func (tt *timetable) at(t time.Time) (bool, time.Time) {
-	if tt.asked.IsZero() || t.Before(tt.asked) || (!tt.edge.IsZero() && !t.Before(tt.edge)) {
+	if tt.asked.IsZero() || t.Before(tt.asked) || t.Sub(tt.asked) > day || (!tt.edge.IsZero() && !t.Before(tt.edge)) {
 		tt.asked = t
 		tt.on, tt.edge = tt.work(t)
 	}
 	return tt.on, tt.edge
 }
 
+// later is at for an instant that is not now, such as the end of an on. It is asked the same often.
+func (tt *timetable) later(t time.Time) (bool, time.Time) {
+	if tt.ahead == nil {
+		tt.ahead = &timetable{plan: tt.plan, days: tt.days, location: tt.location}
+	}
+	return tt.ahead.at(t)
+}
+
+// runsAs is the weekday whose windows start on a date; -1 for a day off.
+func (tt *timetable) runsAs(date time.Time) int {
+	for _, d := range slices.Backward(tt.days) {
+		switch {
+		case date.Before(d.from) || date.After(d.to):
+		case d.as == "workday":
+			return slices.Index(dayNames, cmp.Or(tt.workdayAs, "mon"))
+		default:
+			return slices.Index(dayNames, d.as)
+		}
+	}
+	return int(date.Weekday())
+}
+
 func (tt *timetable) work(t time.Time) (bool, time.Time) {
 	type span struct{ from, to time.Time }
 	var spans []span
 	year, month, today := t.In(tt.location).Date()
-	for n := -2; n <= lookAhead; n++ {
+	reach := lookAhead
+	if len(tt.days) > 0 {
+		reach += calendarReach
+	}
+	for n := -2; n <= reach; n++ {
 		date := time.Date(year, month, today+n, 0, 0, 0, 0, time.UTC)
+		weekday := tt.runsAs(date)
 		for _, win := range tt.windows {
-			if win.days[date.Weekday()] != '1' {
+			if weekday < 0 || win.days[weekday] != '1' {
 				continue
 			}
 			if win.off < win.on {
@@ -73,7 +104,7 @@ func (tt *timetable) work(t time.Time) (bool, time.Time) {
 			end = s.to
 		}
 	}
-	if end.Sub(t) > (lookAhead-1)*day {
+	if end.Sub(t) > time.Duration(reach-1)*day {
 		return true, time.Time{}
 	}
 	return true, end

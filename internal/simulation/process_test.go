@@ -7,6 +7,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -88,6 +89,9 @@ func (w *world) start() {
 	settings := gateway.Settings{
 		ID: "site", HasCloud: true, Zone: w.model.zone, Log: slog.New(slog.DiscardHandler),
 		Policy: devices.DefaultPolicy, Profiles: profiles, Staggers: map[devices.CircuitName]time.Duration{},
+	}
+	for _, name := range w.model.siteCalendars {
+		settings.Calendars = append(settings.Calendars, schedule.CalendarName(name))
 	}
 	for name, stagger := range staggers {
 		settings.Staggers[devices.CircuitName(name)] = stagger

@@ -19,7 +19,12 @@ var generators = []weighted[generator]{
 	{2, generator{"schedule", (*world).shortSchedule}},
 	{2, generator{"schedule", (*world).sameSchedule}},
 	{1, generator{"schedule", (*world).badSchedule}},
-	{4, generator{"delete", (*world).deletion}},
+	{4, generator{"schedule", (*world).groupSchedule}},
+	{4, generator{"calendar", (*world).calendar}},
+	{5, generator{"override", (*world).queuedOverride}},
+	{4, generator{"device", (*world).joining}},
+	{3, generator{"delete", (*world).anyDeletion}},
+	{5, generator{"delete", (*world).deletion}},
 	{7, generator{"device", (*world).description}},
 	{2, generator{"lock", (*world).lock}},
 	{4, generator{"lock", (*world).unlock}},
@@ -62,11 +67,15 @@ func (w *world) repeatRequest() {
 
 // addRevision gives a payload no revision, or one close to the stored one.
 func (w *world) addRevision(body object, id string) int {
+	e := w.model.live.entries[id]
+	return w.revisionNear(body, pick(w, e.revision, e.details.revision, max(e.revision, e.details.revision)))
+}
+
+func (w *world) revisionNear(body object, stored int) int {
 	if w.oneIn(3) {
 		return 0
 	}
-	e := w.model.live.entries[id]
-	revision := max(1, pick(w, e.revision, e.details.revision, max(e.revision, e.details.revision))+pick(w, -1, 0, 1, 1, 1, 5))
+	revision := max(1, stored+pick(w, -1, 0, 1, 1, 1, 5))
 	body["revision"] = revision
 	return revision
 }
@@ -86,27 +95,42 @@ func clockText(d time.Duration) string {
 	return fmt.Sprintf("%02d:%02d:%02d", d/time.Hour, d/time.Minute%60, d/time.Second%60)
 }
 
-func (w *world) longSchedule(id string) (object, change) {
+func (w *world) longSchedule(id string) (object, change) { return w.spell(id, w.randomPlan()) }
+
+func (w *world) randomPlan() plan {
 	p := plan{zone: pick(w, zones...), disabled: w.oneIn(6), nextEdge: w.oneIn(4)}
+	p.calendars, p.workdayAs = w.someCalendars(), pick(w, "", "", "fri", "sun")
 	for range pick(w, 0, 1, 1, 2, 2, 3) {
 		p.windows = append(p.windows, w.randomWindow())
 	}
-	return w.spell(id, p)
+	return p
 }
 
 func (w *world) sameSchedule(id string) (object, change) {
-	if stored := w.model.live.entries[id].schedule; stored != nil {
-		return w.spell(id, stored.plan)
+	if stored := w.model.live.entries[id].own; stored != nil {
+		return w.spell(id, *stored)
 	}
 	return w.longSchedule(id)
 }
 
 func (w *world) spell(id string, p plan) (object, change) {
+	body := spellPlan(p)
+	body["device"] = id
+	return body, setSchedule{id, w.addRevision(body, id), p}
+}
+
+func spellPlan(p plan) object {
 	windows := []object{}
 	for _, win := range p.windows {
 		windows = append(windows, object{"days": win.days, "on": clockText(win.on), "off": clockText(win.off)})
 	}
-	body := object{"device": id, "windows": windows}
+	body := object{"windows": windows}
+	if p.calendars != nil {
+		body["calendars"] = p.calendars
+	}
+	if p.workdayAs != "" {
+		body["workday_as"] = p.workdayAs
+	}
 	if p.zone != "" {
 		body["timezone"] = p.zone
 	}
@@ -116,7 +140,7 @@ func (w *world) spell(id string, p plan) (object, change) {
 	if p.nextEdge {
 		body["apply"] = "next_edge"
 	}
-	return body, setSchedule{id, w.addRevision(body, id), p}
+	return body
 }
 
 func (w *world) shortSchedule(id string) (object, change) {
@@ -143,7 +167,7 @@ func (w *world) badSchedule(id string) (object, change) {
 }
 
 func (w *world) deletion(id string) (object, change) {
-	body, only := object{"device": id}, w.oneIn(3)
+	body, only := object{"device": id}, w.oneIn(2)
 	if only {
 		body["only"] = "schedule"
 	}

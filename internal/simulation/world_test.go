@@ -58,6 +58,7 @@ func newWorld(seed int, dir string) *world {
 	w.epoch = must(time.Parse(time.DateOnly, pick(w, firstDays...))).Add(w.upTo(day))
 	w.machine = gateway.Machine{BootID: "0", HasRTC: w.oneIn(2)}
 	w.model = newModel(must(time.LoadLocation(pick(w, "Asia/Shanghai", "Europe/London"))))
+	w.model.siteCalendars = pick(w, nil, []string{"cn"}, []string{"school", "cn"})
 	w.cloud = cloudBroker{retained: map[string][]byte{}, alerts: map[string]heardEvent{}}
 	for _, id := range slices.Concat(deviceIDs, shellyTopics) {
 		w.install(id)

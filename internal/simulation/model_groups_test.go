@@ -1,0 +1,168 @@
+package simulation
+
+import (
+	"maps"
+	"slices"
+	"time"
+)
+
+// group is a group's schedule, or the revision that a deleted one left.
+type group struct {
+	plan *plan
+	version
+}
+
+// calendar is a stored one, or the revision that a deleted one left.
+type calendar struct {
+	exists bool
+	days   []dates
+	version
+}
+
+// dates is an entry of a calendar. Its ends are midnights in UTC.
+type dates struct {
+	from, to time.Time
+	as       string
+}
+
+// calendarsOf gives the names that a plan follows in a group.
+func (m *model) calendarsOf(l *ledger, p *plan, groupName string) []string {
+	if p.calendars != nil {
+		return p.calendars
+	}
+	if shared := l.groups[groupName].plan; shared != nil && shared.calendars != nil {
+		return shared.calendars
+	}
+	return m.siteCalendars
+}
+
+// follow gives each device the timetable that its own schedule, its group's and their calendars make.
+func (m *model) follow(l *ledger, now moment) {
+	for id, e := range l.entries {
+		p, was := e.own, e.schedule
+		if p == nil {
+			p = l.groups[e.group].plan
+		}
+		if p == nil {
+			e.schedule, e.quiet = nil, quiet{}
+			l.entries[id] = e
+			continue
+		}
+		var days []dates
+		for _, name := range slices.Backward(m.calendarsOf(l, p, e.group)) {
+			days = append(days, l.calendars[name].days...)
+		}
+		if was != nil && was.plan == p && slices.Equal(was.days, days) {
+			continue
+		}
+		e.schedule = &timetable{plan: p, days: days, location: m.zone}
+		if p.zone != "" {
+			e.schedule.location = must(time.LoadLocation(p.zone))
+		}
+		if was == nil || was.plan != p {
+			e.quiet = m.wait(id, e.schedule, now)
+		} else if now.wall.Before(e.quiet.until) && m.trusted {
+			_, e.quiet.until = e.schedule.at(now.wall) // a calendar can move the edge
+		} else if !m.trusted {
+			e.quiet.steps = -1
+		}
+		l.entries[id] = e
+	}
+}
+
+// wait is how long a device is left alone when it starts to follow a timetable.
+func (m *model) wait(id string, tt *timetable, now moment) quiet {
+	if !tt.nextEdge || !m.trusted {
+		return quiet{}
+	}
+	_, edge := tt.at(now.wall)
+	if was := m.decide(seat{id, m.live.entries[id].plug}, now)[0]; was.state != on {
+		return quiet{edge, m.steps}
+	} else if was.optional {
+		return quiet{edge, -1}
+	}
+	return quiet{}
+}
+
+func (l *ledger) lacksCalendar(p plan) bool {
+	return slices.ContainsFunc(p.calendars, func(name string) bool { return !l.calendars[name].exists })
+}
+
+// calendarsInUse lists those that the configuration or a stored schedule names.
+func (m *model) calendarsInUse(l *ledger) []string {
+	names := slices.Clone(m.siteCalendars)
+	for _, e := range l.entries {
+		if e.own != nil {
+			names = append(names, e.own.calendars...)
+		}
+	}
+	for _, g := range l.groups {
+		if g.plan != nil {
+			names = append(names, g.plan.calendars...)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (m *model) calendarAlerts(now moment) (names []string) {
+	year, month, date := now.wall.In(m.zone).Date()
+	today := time.Date(year, month, date, 0, 0, 0, 0, time.UTC)
+	for _, name := range m.calendarsInUse(m.live) {
+		if !slices.ContainsFunc(m.live.calendars[name].days, func(d dates) bool { return d.to.After(today) }) {
+			names = append(names, "calendar//"+name)
+		}
+	}
+	return names
+}
+
+func (l *ledger) members(groupName string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(l.entries)), func(id string) bool { return l.entries[id].group != groupName })
+}
+
+type setGroupSchedule struct {
+	name     string
+	revision int
+	plan     *plan // nil deletes it
+}
+
+func (s setGroupSchedule) apply(_ *model, l *ledger, _ moment) verdict {
+	g := l.groups[s.name]
+	v, applies := g.revise(s.revision, samePlan(g.plan, s.plan))
+	switch {
+	case s.plan != nil && l.lacksCalendar(*s.plan):
+		return v.or("not_found")
+	case !applies:
+		return v
+	case s.plan == nil && g.plan == nil:
+		return verdict{code: "not_found"}
+	}
+	if g.plan = nil; s.plan != nil {
+		g.plan = new(*s.plan) // a repeat is a new schedule too
+	}
+	l.groups[s.name] = g
+	return v
+}
+
+type setCalendar struct {
+	name     string
+	revision int
+	days     []dates
+	deleted  bool
+}
+
+func (s setCalendar) apply(m *model, l *ledger, _ moment) verdict {
+	c := l.calendars[s.name]
+	v, applies := c.revise(s.revision, c.exists != s.deleted && slices.Equal(c.days, s.days))
+	switch {
+	case !applies:
+		return v
+	case s.deleted && !c.exists:
+		return verdict{code: "not_found"}
+	case s.deleted && slices.Contains(m.calendarsInUse(l), s.name):
+		return verdict{code: "conflict"}
+	}
+	c.exists, c.days = !s.deleted, s.days
+	l.calendars[s.name] = c
+	return v
+}
