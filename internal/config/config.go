@@ -56,6 +56,9 @@ func (h host) load(path string) (*Config, error) {
 		return nil, err
 	}
 	text, err := readSmallFile(path)
+	if errors.Is(err, fs.ErrPermission) && path == h.systemFile {
+		return nil, fmt.Errorf("not allowed to read %s; use sudo, or join the tapwheel group and log in again", path)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the configuration: %w", err)
 	}
