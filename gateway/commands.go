@@ -39,7 +39,7 @@ func (c *Core) DeviceLinkDown(cause error) {
 }
 
 func (c *Core) hasCommands() bool {
-	return c.deviceLinkUp && (len(c.routes.unsubscribed) > 0 || c.query != nil || !c.commands.empty() || len(c.readyCircuits) > 0)
+	return c.deviceLinkUp && (len(c.routes.unsubscribed) > 0 || c.query != nil || !c.commands.empty() || c.retries.ready() || len(c.readyCircuits) > 0)
 }
 
 // NextCommand returns the next thing to send, and takes it as sent. It decides
@@ -54,8 +54,14 @@ func (c *Core) NextCommand() (Outgoing, bool) {
 		c.query = nil
 		return Outgoing{Message: *query}, true
 	}
-	for u := c.commands.pop(); u != nil; u = c.commands.pop() {
+	for u := c.nextDue(); u != nil; u = c.nextDue() {
+		if !u.relay.Due(c.uptime) {
+			continue // it was sent, or confirmed, while it waited
+		}
 		if until := c.look(u); !u.gone && u.profile != nil && u.turn == nil && u.relay.Due(c.uptime) {
+			if u.relay.Attempts() > 0 {
+				c.retries.sent(c)
+			}
 			return c.send(u, until), true
 		}
 	}

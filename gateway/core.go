@@ -38,6 +38,8 @@ type Core struct {
 	deviceLinkUp  bool
 	routes        routes
 	commands      unitQueue
+	retries       retries
+	burst         pause    // while one is going out
 	query         *Message // follows the last command
 	circuits      map[devices.CircuitName]*circuit
 	readyCircuits []*circuit // whose next turn may have come
@@ -59,7 +61,8 @@ type Core struct {
 
 // NewCore starts from a stored state, which it takes over.
 func NewCore(settings Settings, snapshot *store.Snapshot, now Now, machine Machine) (*Core, error) {
-	timers, err := wheel.New[alarm](wheel.Config{Tick: time.Millisecond, Slots: 1 << 14})
+	// A prime number of slots spreads out edges that all fall on whole minutes.
+	timers, err := wheel.New[alarm](wheel.Config{Tick: 100 * time.Microsecond, Slots: 16381})
 	if err != nil {
 		return nil, err
 	}
@@ -78,6 +81,7 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now Now, machine Machi
 		circuits:  map[devices.CircuitName]*circuit{},
 		wheel:     timers,
 		commands:  unitQueue{mark: inCommands},
+		retries:   retries{unitQueue: unitQueue{mark: inRetries}},
 		statuses:  unitQueue{mark: inStatuses},
 		writes:    writes{unsaved: unitQueue{mark: inUnsaved}, releases: map[string]struct{}{}},
 	}
@@ -95,9 +99,10 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now Now, machine Machi
 			c.tombstones++
 		}
 	}
-	for _, row := range snapshot.Devices {
+	for i, row := range snapshot.Devices {
+		snapshot.Devices[i] = nil // so that a large site is not held twice
 		u := &unit{Device: row.Device, memory: row.Memory}
-		u.relay.SetOwed(c.mayHaveLeftOn(&row))
+		u.relay.SetOwed(c.mayHaveLeftOn(row))
 		c.add(u)
 	}
 	c.retimeProvisional(restarted)

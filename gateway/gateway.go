@@ -102,7 +102,9 @@ func (g *Gateway) runWriter(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 		case <-g.writes:
+			began := time.Now()
 			g.writeOnce()
+			g.gather(time.Since(began))
 		}
 	}
 	g.with(func(c *Core) {
@@ -111,6 +113,18 @@ func (g *Gateway) runWriter(ctx context.Context) {
 	})
 	g.writeOnce()
 	g.with(func(c *Core) { c.refuseWaiting(errStopping) })
+}
+
+// gather lets senders that were just answered join the next commit, if others
+// are waiting for a slow disk. A broker allows few unanswered requests, and
+// they would otherwise split into two groups that take turns.
+func (g *Gateway) gather(lastCommit time.Duration) {
+	if wait := min(lastCommit/8, 5*time.Millisecond); wait >= time.Millisecond {
+		var busy bool
+		if g.with(func(c *Core) { busy = len(c.writes.waiting) > 0 }); busy {
+			time.Sleep(wait)
+		}
+	}
 }
 
 var errStopping = errors.New("the gateway is stopping")

@@ -33,7 +33,7 @@ const (
 	// trimEvery also counts from each step of the clock, so that a wrong date
 	// has a day to be put right before it erases anything.
 	trimEvery = 24 * time.Hour
-	// historyBatch is how many entries are worth a commit of their own.
+	// historyBatch is how many entries, or rows of usage, are worth a commit of their own.
 	historyBatch = 4096
 )
 
@@ -73,9 +73,10 @@ func (c *Core) record(entry store.Entry) {
 // latest sheds the oldest items beyond a limit.
 func latest[T any](items []T, limit int) []T { return items[max(0, len(items)-limit):] }
 
-// historyDue lets a burst of commands go out before its history is written.
+// historyDue lets a burst of commands go out before its history is written, as far as memory allows.
 func (c *Core) historyDue() bool {
-	return c.history.due || (len(c.history.unsaved) >= historyBatch && !c.hasCommands())
+	unsaved := len(c.history.unsaved) + len(c.usage.unsaved)
+	return c.history.due || unsaved >= 4*historyBatch || (unsaved >= historyBatch && !c.burst.on)
 }
 
 func (d *draft) addHistory() {

@@ -50,8 +50,11 @@ func (c *Core) staggerOf(name devices.CircuitName) time.Duration {
 func (c *Core) enqueue(u *unit) {
 	name, waits := c.circuitOf(u)
 	if !waits || !c.deviceLinkUp {
-		u.turn = nil
-		c.commands.push(u)
+		if u.turn = nil; u.relay.Attempts() > 0 {
+			c.retries.push(u)
+		} else {
+			c.commands.push(u)
+		}
 		return
 	}
 	u.onEdge = false // to wait its turn is not to be late

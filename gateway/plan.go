@@ -118,7 +118,7 @@ func (c *Core) look(u *unit) (until time.Time) {
 	}
 	if u.profile != nil && u.profile.Spec.SilentIfUnchanged && !u.relay.Confirmed() {
 		if u.relay.TakeSilenceAsConsent(); u.relay.Confirmed() {
-			c.stats.Confirmations++
+			c.confirmed(u)
 		}
 	}
 	c.recordConfirmation(u)

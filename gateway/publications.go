@@ -100,7 +100,7 @@ func (c *Core) republish() {
 
 // HasPublications says NextPublication has not yet given all it has.
 func (c *Core) HasPublications() bool {
-	return c.requestLinkUp && (c.statusDue() || c.hasLetters() || !c.statuses.empty())
+	return c.requestLinkUp && (c.statusDue() || c.hasLetters() || (!c.statuses.empty() && !c.burst.on))
 }
 
 func (c *Core) statusDue() bool  { return c.statusStale && !c.statusPause.on }
@@ -118,6 +118,8 @@ func (c *Core) NextPublication() (Publication, bool) {
 		return retained(c.settings.Prefix()+"/status", encode(c.status(publishedAlerts))), true
 	case c.hasLetters():
 		return c.nextLetter(), true
+	case c.burst.on:
+		return Publication{}, false
 	}
 	return c.nextDeviceStatus()
 }

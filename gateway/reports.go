@@ -30,7 +30,7 @@ func (c *Core) hear(u *unit, reading devices.Reading, retained bool) {
 		if u.relay.Report(c.uptime, report, policy) {
 			c.pressed(u, reading.State)
 		} else if awaited && u.relay.Confirmed() {
-			c.stats.Confirmations++
+			c.confirmed(u)
 		}
 	}
 	c.measure(u, reading, retained)

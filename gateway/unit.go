@@ -82,6 +82,7 @@ type queueMark uint8
 
 const (
 	inCommands queueMark = 1 << iota
+	inRetries
 	inStatuses
 	inUnsaved
 )

@@ -53,7 +53,21 @@ func spellDays() map[string]time.Weekday {
 // ParseDays reads a seven-digit mask, "daily", "none", or a list of English or
 // Chinese names and ranges, such as "fri-mon", "Sat, Sunday" or "周一至周五".
 // It refuses day numbers, because systems disagree on which day is 1.
-func ParseDays(text string) (Days, error) { return parseText(text, readDays) }
+func ParseDays(text string) (Days, error) {
+	if days, ok := canonicalDays[text]; ok {
+		return days, nil
+	}
+	return parseText(text, readDays)
+}
+
+// canonicalDays spares what [Days.String] wrote the patterns, which would dominate a start.
+var canonicalDays = func() map[string]Days {
+	spellings := map[string]Days{}
+	for days := Days(1); days <= Daily; days++ {
+		spellings[days.String()] = days
+	}
+	return spellings
+}()
 
 // ParseMask reads seven digits, each 0 or 1, Sunday first.
 func ParseMask(text string) (Days, error) { return parseText(text, readMask) }

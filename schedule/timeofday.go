@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"time"
 )
 
 // TimeOfDay is a reading of the wall clock, in seconds from 00:00.
@@ -67,7 +68,21 @@ var (
 // ParseTime reads "7:30", "07:30:15", "24:00", "7:30 PM", "7 pm", "下午7:30" or
 // "7点半", also in full-width characters. "12 AM" is 00:00. It refuses what could
 // mean two times, such as "7", "7.30", "7:5" or "上午12:00".
-func ParseTime(text string) (TimeOfDay, error) { return parseText(text, readTime) }
+func ParseTime(text string) (TimeOfDay, error) {
+	if t, ok := readCanonicalTime(text); ok {
+		return t, nil
+	}
+	return parseText(text, readTime)
+}
+
+// readCanonicalTime spares what [TimeOfDay.String] wrote the patterns, which would dominate a start.
+func readCanonicalTime(text string) (t TimeOfDay, ok bool) {
+	if len(text) == len("07:30") {
+		text += ":00"
+	}
+	clock, err := time.Parse(time.TimeOnly, text)
+	return TimeOfDay(clock.Hour()*3600 + clock.Minute()*60 + clock.Second()), err == nil && len(text) == len(time.TimeOnly) && text[2] == ':'
+}
 
 func readTime(text string) (TimeOfDay, error) {
 	switch text {

@@ -66,7 +66,7 @@ func BackupStopped(dir string) ([]byte, error) {
 		return nil, explain(path, err)
 	}
 	defer db.Close()
-	return imageOf(db, journalNone)
+	return imageOf(db.DB, journalNone)
 }
 
 func errNothingStored(dir string) error {

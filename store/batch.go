@@ -9,7 +9,7 @@ import (
 
 // Snapshot is the whole stored state, history and usage aside.
 type Snapshot struct {
-	Devices   []DeviceRow
+	Devices   []*DeviceRow
 	Groups    map[devices.GroupName]*schedule.Schedule
 	Calendars map[schedule.CalendarName]*schedule.Calendar
 	Releases  map[string]*Release // by command topic

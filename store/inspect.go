@@ -19,8 +19,14 @@ const (
 	indexSuffix = "-shm"
 )
 
+// inspected is a database that has passed every check, and the state that it holds.
+type inspected struct {
+	*sql.DB
+	snapshot *Snapshot // nil if there is no file yet
+}
+
 // inspectFolder is inspect for the state in a locked folder, which may have none yet.
-func inspectFolder(dir string) (*sql.DB, error) {
+func inspectFolder(dir string) (*inspected, error) {
 	path, err := currentFile(dir)
 	if err != nil {
 		return nil, err
@@ -31,12 +37,13 @@ func inspectFolder(dir string) (*sql.DB, error) {
 	if hasLog(path) {
 		return nil, fmt.Errorf("%w (it is missing, though its log is there)", ErrDamaged)
 	}
-	return emptyDatabase()
+	db, err := emptyDatabase()
+	return &inspected{DB: db}, err
 }
 
 // inspect checks a database that nobody is writing, and gives it for reading in
 // the current format. It writes nothing to the disk, and needs no room on it.
-func inspect(path string) (*sql.DB, error) {
+func inspect(path string) (*inspected, error) {
 	db, err := openUntouched(path)
 	if err != nil {
 		return nil, asDamage(err)
@@ -52,14 +59,15 @@ func inspect(path string) (*sql.DB, error) {
 			return nil, asDamage(err)
 		}
 	}
+	var snapshot *Snapshot
 	if err == nil {
-		_, err = readSnapshot(db)
+		snapshot, err = readSnapshot(db)
 	}
 	if err != nil {
 		_ = db.Close()
 		return nil, asDamage(err)
 	}
-	return db, nil
+	return &inspected{db, snapshot}, nil
 }
 
 func hasLog(path string) bool {

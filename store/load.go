@@ -5,6 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"runtime"
+	"unique"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/schedule"
@@ -12,6 +16,9 @@ import (
 
 // Load reads the whole state. Devices come in order of id.
 func (s *Store) Load() (snapshot *Snapshot, err error) {
+	if snapshot = s.opening.Swap(nil); snapshot != nil {
+		return snapshot, nil
+	}
 	err = s.read(func(db *sql.DB) (err error) {
 		snapshot, err = readSnapshot(db)
 		return err
@@ -20,23 +27,14 @@ func (s *Store) Load() (snapshot *Snapshot, err error) {
 }
 
 func readSnapshot(db *sql.DB) (*Snapshot, error) {
-	snapshot := &Snapshot{Releases: map[string]*Release{}, Revisions: map[Target]Revision{}, Alerts: map[AlertKey]*Alert{}}
+	snapshot := &Snapshot{Releases: map[string]*Release{}, Alerts: map[AlertKey]*Alert{}}
 	snapshot.Groups, snapshot.Calendars = map[devices.GroupName]*schedule.Schedule{}, map[schedule.CalendarName]*schedule.Calendar{}
 	err := errors.Join(
 		eachRecord(db, "groups", func(name devices.GroupName, s *schedule.Schedule) { snapshot.Groups[name] = s }),
 		eachRecord(db, "calendars", func(name schedule.CalendarName, c *schedule.Calendar) { snapshot.Calendars[name] = c }),
-		eachRecord(db, "devices", func(id string, row *DeviceRow) {
-			row.ID = devices.ID(id)
-			snapshot.Devices = append(snapshot.Devices, *row)
-		}),
+		readDevices(db, snapshot),
 		eachRecord(db, "releases", func(topic string, release *Release) { snapshot.Releases[topic] = release }),
-		eachRow(db, "SELECT kind, name, number, modified, deleted FROM revisions", func(rows *sql.Rows) error {
-			var target Target
-			var revision Revision
-			err := rows.Scan(&target.Kind, &target.Name, &revision.Number, &revision.Modified, &revision.Deleted)
-			snapshot.Revisions[target] = revision
-			return err
-		}),
+		readRevisions(db, snapshot),
 		eachRecord(db, "alerts", func(key AlertKey, alert *Alert) { snapshot.Alerts[key] = alert }),
 		eachRecord(db, "clock", func(_ int, record *ClockRecord) { snapshot.Clock = record }),
 		eachRecord(db, "outbox", func(seq int64, letter *Letter) { snapshot.Outbox.add(seq, *letter) }),
@@ -51,6 +49,75 @@ func readSnapshot(db *sql.DB) (*Snapshot, error) {
 		}),
 	)
 	return snapshot, err
+}
+
+// readDevices decodes on every core, since that is most of a large site's start.
+func readDevices(db *sql.DB, snapshot *Snapshot) error {
+	type undecoded struct {
+		row  *DeviceRow
+		text []byte
+	}
+	var decoders errgroup.Group
+	decoders.SetLimit(runtime.GOMAXPROCS(0))
+	decode := func(batch []undecoded) {
+		decoders.Go(func() error {
+			for _, u := range batch {
+				if err := json.Unmarshal(u.text, u.row); err != nil {
+					return fmt.Errorf("devices %s: %w", u.row.ID, err)
+				}
+				u.row.shareText()
+			}
+			return nil
+		})
+	}
+	var batch []undecoded
+	err := eachRow(db, "SELECT id, record FROM devices ORDER BY id", func(rows *sql.Rows) error {
+		var id string
+		var text []byte
+		err := rows.Scan(&id, &text)
+		row := &DeviceRow{Device: Device{ID: devices.ID(id)}}
+		snapshot.Devices = append(snapshot.Devices, row)
+		if batch = append(batch, undecoded{row, text}); len(batch) == 1024 {
+			decode(batch)
+			batch = nil
+		}
+		return err
+	})
+	decode(batch)
+	return errors.Join(err, decoders.Wait())
+}
+
+// shareText drops the copies of words that many rows have.
+func (d *Device) shareText() {
+	if d.Topic == string(d.ID) {
+		d.Topic = string(d.ID)
+	}
+	d.Profile, d.Group, d.Circuit = shared(d.Profile), shared(d.Group), shared(d.Circuit)
+	if s := d.Schedule; s != nil {
+		s.Apply, s.Timezone = shared(s.Apply), shared(s.Timezone)
+	}
+}
+
+func shared[T ~string](text T) T {
+	if text == "" {
+		return ""
+	}
+	return unique.Make(text).Value()
+}
+
+func readRevisions(db *sql.DB, snapshot *Snapshot) error {
+	snapshot.Revisions = make(map[Target]Revision, len(snapshot.Devices))
+	var kind TargetKind
+	return eachRow(db, "SELECT kind, name, number, modified, deleted FROM revisions", func(rows *sql.Rows) error {
+		var kindText, name string
+		var number, modified, deleted int64
+		err := rows.Scan(&kindText, &name, &number, &modified, &deleted)
+		if kindText != string(kind) { // they come in runs
+			kind = TargetKind(kindText)
+		}
+		snapshot.Revisions[Target{kind, name}] = Revision{Number: new(number), Modified: modified != 0, Deleted: deleted}
+		return err
+	})
 }
 
 func eachRow(db *sql.DB, query string, visit func(*sql.Rows) error, args ...any) error {

@@ -63,7 +63,7 @@ func readBackup(file string) (*sql.DB, error) {
 		return nil, err
 	}
 	defer checked.Close()
-	db, err := copyToMemory(checked)
+	db, err := copyToMemory(checked.DB)
 	if err != nil {
 		return nil, err
 	}

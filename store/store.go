@@ -27,6 +27,8 @@ type Store struct {
 	path string
 	lock *os.File
 	disk atomic.Pointer[connections] // nil until the disk has taken a write
+	// opening is the state as Open read it, until it is loaded or a write outdates it.
+	opening atomic.Pointer[Snapshot]
 
 	writing sync.Mutex
 	failure error // of the last write, if the disk or the file was to blame
@@ -56,6 +58,7 @@ func (s *Store) open() error {
 	if err != nil {
 		return err
 	}
+	s.opening.Store(checked.snapshot)
 	// It must be closed first: closing it later would drop the writer's file locks.
 	if err := checked.Close(); err != nil {
 		return err
@@ -67,7 +70,7 @@ func (s *Store) open() error {
 		return err
 	}
 	defer checked.Close()
-	s.standIn, err = copyToMemory(checked)
+	s.standIn, err = copyToMemory(checked.DB)
 	return err
 }
 
@@ -113,6 +116,7 @@ func (s *Store) write(work func(*sql.Tx) error) error {
 	if s.failure != nil {
 		return s.explain(s.failure)
 	}
+	s.opening.Store(nil)
 	disk := s.disk.Load()
 	err := transact(disk.writer, work)
 	switch {

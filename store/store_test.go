@@ -74,7 +74,7 @@ func TestCommitSurvivesReopening(t *testing.T) {
 	check(t, s.Commit(&Batch{Devices: map[devices.ID]*DeviceRow{"gone": nil}, Releases: map[string]*Release{"b": nil}}))
 	check(t, s.Close())
 
-	want := &Snapshot{Devices: []DeviceRow{*row}, Releases: map[string]*Release{"a": release}, Revisions: revisions}
+	want := &Snapshot{Devices: []*DeviceRow{row}, Releases: map[string]*Release{"a": release}, Revisions: revisions}
 	if diff := cmp.Diff(want, load(t, open(t, dir)), cmpopts.EquateEmpty()); diff != "" {
 		t.Error(diff)
 	}

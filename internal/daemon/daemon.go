@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
@@ -13,6 +14,9 @@ import (
 	"github.com/tapwheel/tapwheel/internal/homeassistant"
 	"github.com/tapwheel/tapwheel/store"
 )
+
+// gcPercent trades processor time, of which a box has plenty to spare, for memory.
+const gcPercent = 35
 
 // Options says what to run.
 type Options struct {
@@ -37,6 +41,9 @@ type Running struct {
 // Run runs a gateway until ctx ends. Stopping switches nothing.
 func Run(ctx context.Context, o Options) error {
 	cfg := o.Config
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	db, err := store.Open(cfg.StateDir)
 	if err != nil {
 		return err

@@ -11,8 +11,11 @@ import (
 // would add no safety, and Mosquitto drops a QoS 1 burst beyond its queue.
 const reportQoS = 0
 
+// commandWindow is wide, since the local broker has no quotas.
+const commandWindow = 1024
+
 func runDeviceLink(ctx context.Context, o Options, options link.Options, g *gateway.Gateway) {
-	options.Log, options.OnDown = o.Log, g.DeviceLinkDown
+	options.Log, options.OnDown, options.Window = o.Log, g.DeviceLinkDown, commandWindow
 	link.Run(ctx, options, func() link.Conversation { return deviceTalk{g, o.Config.Local.QoS} })
 }
 

@@ -46,6 +46,7 @@ func converse(run context.Context, o Options, broker URL, talk Conversation, con
 	defer receiver.Wait()
 
 	line := newWire(socket, lose)
+	go line.out.run(alive)
 	client := mqtt.NewClient(clientOptions(o, credentials, broker, line).
 		SetDefaultPublishHandler(func(_ mqtt.Client, m mqtt.Message) { in.add(active, m) }))
 	defer func() {
@@ -58,7 +59,7 @@ func converse(run context.Context, o Options, broker URL, talk Conversation, con
 	}
 	connected()
 
-	session := newSession(alive, client, line, newPace(o.PublishRate, run.Done()))
+	session := &Session{alive: alive, client: client, wire: line, pace: newPace(o.PublishRate, run.Done()), window: cmp.Or(o.Window, defaultWindow)}
 	err = talk.Serve(active, session)
 	if alive.Err() != nil {
 		return context.Cause(alive)

@@ -67,6 +67,8 @@ type Options struct {
 	KeepAlive time.Duration
 	// PublishRate is the most publishes a second; 0 means no limit.
 	PublishRate int
+	// Window is the most unacknowledged publishes that WaitRoom allows; 0 means 64.
+	Window uint64
 	// Persistent asks the broker to keep subscriptions and unacknowledged
 	// messages while the link is down.
 	Persistent bool

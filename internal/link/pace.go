@@ -25,6 +25,9 @@ func newPace(perSecond int, stopping <-chan struct{}) *pace {
 
 // wait returns early if either context ends.
 func (p *pace) wait(ctx, alive context.Context) {
+	if p.limiter.Limit() == rate.Inf {
+		return
+	}
 	delay := p.limiter.Reserve().Delay()
 	if delay == 0 {
 		return

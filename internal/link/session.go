@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	mqtt "github.com/eclipse/paho.mqtt.golang"
@@ -13,7 +12,7 @@ import (
 
 const (
 	// Both fit within the quotas of hosted brokers.
-	window              = 64
+	defaultWindow       = 64
 	filtersPerSubscribe = 8
 
 	ackTimeout = 30 * time.Second
@@ -25,23 +24,10 @@ var errNoAck = errors.New("the broker stopped acknowledging")
 // methods return as soon as their context ends or the connection is lost.
 type Session struct {
 	alive  context.Context
-	lose   func(error)
 	client mqtt.Client
 	wire   *wire
 	pace   *pace
-	turn   chan struct{} // held while paho is taking a packet
-
-	mu      sync.Mutex
-	pending []sent // oldest first
-}
-
-type sent struct {
-	token mqtt.Token
-	at    time.Time
-}
-
-func newSession(alive context.Context, client mqtt.Client, w *wire, p *pace) *Session {
-	return &Session{alive: alive, lose: w.lose, client: client, wire: w, pace: p, turn: make(chan struct{}, 1)}
+	window uint64
 }
 
 // Subscribe returns once the broker has granted every filter.
@@ -56,12 +42,22 @@ func (s *Session) Subscribe(ctx context.Context, qos byte, filters ...string) er
 		for _, filter := range batch {
 			wanted[filter] = qos
 		}
+		// The call can block for the whole write timeout, even after the connection is lost.
 		var token mqtt.Token
-		if err := s.handOver(ctx, func() { token = s.client.SubscribeMultiple(wanted, nil) }); err != nil {
+		taken, sentAt := make(chan struct{}), time.Now()
+		go func() {
+			defer close(taken)
+			token = s.client.SubscribeMultiple(wanted, nil)
+		}()
+		if err := s.await(ctx, taken, sentAt); err != nil {
 			return err
 		}
-		if err := s.await(ctx, sent{token, time.Now()}); err != nil {
+		if err := s.await(ctx, token.Done(), sentAt); err != nil {
 			return err
+		}
+		if err := token.Error(); err != nil {
+			s.wire.lose(plainCause(err))
+			return context.Cause(s.alive)
 		}
 		for filter, granted := range token.(*mqtt.SubscribeToken).Result() {
 			if granted > 2 {
@@ -72,117 +68,67 @@ func (s *Session) Subscribe(ctx context.Context, qos byte, filters ...string) er
 	return nil
 }
 
-// Publish sends m after all earlier messages. It waits for the publish rate,
-// but not for the acknowledgement. The caller must not change the payload
-// afterwards. If ctx ends during the call, m may still be sent.
+// Publish sends m after all earlier messages. It waits for the publish rate and
+// for a socket that is behind, but not for the acknowledgement.
 func (s *Session) Publish(ctx context.Context, m Message) error {
 	if err := checkTopic(m.Topic, m.QoS); err != nil {
 		return err
 	}
 	s.pace.wait(ctx, s.alive)
-	return s.handOver(ctx, func() {
-		token := s.client.Publish(m.Topic, m.QoS, m.Retained, m.Payload)
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.pending = append(s.pending, sent{token, time.Now()})
-		s.prune()
-	})
+	if err := s.until(ctx, func(p progress) bool { return p.buffered < maxBuffered && p.sent-p.acked < firstID/2 }); err != nil {
+		return err
+	}
+	return s.wire.out.publish(m)
 }
 
 // WaitRoom blocks while too many publishes are unacknowledged. Bulk senders
 // call it before building each message. Replies do not, because the
 // acknowledgements may be queued behind the requests that await them.
 func (s *Session) WaitRoom(ctx context.Context) error {
-	for {
-		s.mu.Lock()
-		s.prune()
-		if len(s.pending) < window {
-			s.mu.Unlock()
-			return s.ended(ctx)
-		}
-		oldest := s.pending[0]
-		s.mu.Unlock()
-		if err := s.await(ctx, oldest); err != nil {
-			return err
-		}
-	}
+	return s.until(ctx, func(p progress) bool { return p.buffered < maxBuffered && p.sent-p.acked < s.window })
 }
 
 // Flush waits until every earlier publish is acknowledged or, at QoS 0, written.
 func (s *Session) Flush(ctx context.Context) error {
-	s.mu.Lock()
-	pending := slices.Clone(s.pending)
-	s.mu.Unlock()
-	for _, p := range pending {
-		if err := s.await(ctx, p); err != nil {
+	earlier := s.wire.out.soFar()
+	return s.until(ctx, func(p progress) bool { return p.written >= earlier.queued && p.acked >= earlier.sent })
+}
+
+func (s *Session) until(ctx context.Context, reached func(progress) bool) error {
+	for {
+		changed, oldest := s.wire.out.check(reached)
+		if changed == nil {
+			s.checkOverdue(oldest)
+			return s.ended(ctx)
+		}
+		if err := s.await(ctx, changed, oldest); err != nil {
 			return err
 		}
 	}
-	return context.Cause(s.alive)
 }
 
-// handOver runs send, a call into paho, in its turn. Such a call can block
-// for the whole write timeout, even after the connection is lost.
-func (s *Session) handOver(ctx context.Context, send func()) error {
-	if err := s.ended(ctx); err != nil {
-		return err
-	}
-	select {
-	case s.turn <- struct{}{}:
-	case <-ctx.Done():
-		return s.ended(ctx)
-	case <-s.alive.Done():
-		return s.ended(ctx)
-	}
-	done := make(chan struct{})
-	go func() {
-		send()
-		<-s.turn
-		close(done)
-	}()
-	select {
-	case <-done:
-		return context.Cause(s.alive)
-	case <-ctx.Done():
-	case <-s.alive.Done():
+// await waits for done. It drops the connection if the answer to a packet sent at sentAt, unless that is zero, is overdue.
+func (s *Session) await(ctx context.Context, done <-chan struct{}, sentAt time.Time) error {
+	for s.ended(ctx) == nil {
+		var overdue <-chan time.Time
+		if !sentAt.IsZero() {
+			overdue = time.After(time.Until(s.wire.answerDue(sentAt)))
+		}
+		select {
+		case <-done:
+			return context.Cause(s.alive)
+		case <-overdue:
+			s.checkOverdue(sentAt)
+		case <-s.alive.Done():
+		case <-ctx.Done():
+		}
 	}
 	return s.ended(ctx)
 }
 
-// await waits for the broker's answer. Without one the connection is dropped.
-func (s *Session) await(ctx context.Context, p sent) error {
-	for !s.settled(p) && s.alive.Err() == nil {
-		select {
-		case <-p.token.Done():
-		case <-time.After(time.Until(s.wire.answerDue(p.at))):
-		case <-s.alive.Done():
-		case <-ctx.Done():
-			return s.ended(ctx)
-		}
-	}
-	return context.Cause(s.alive)
-}
-
-// settled reports whether p is over, and drops the connection if it failed.
-func (s *Session) settled(p sent) bool {
-	select {
-	case <-p.token.Done():
-		if err := p.token.Error(); err != nil {
-			s.lose(plainCause(err))
-		}
-		return true
-	default:
-		if !time.Now().Before(s.wire.answerDue(p.at)) {
-			s.lose(errNoAck)
-		}
-		return false
-	}
-}
-
-func (s *Session) prune() {
-	for len(s.pending) > 0 && s.settled(s.pending[0]) {
-		s.pending[0] = sent{}
-		s.pending = s.pending[1:]
+func (s *Session) checkOverdue(sentAt time.Time) {
+	if !sentAt.IsZero() && time.Until(s.wire.answerDue(sentAt)) <= 0 {
+		s.wire.lose(errNoAck)
 	}
 }
 

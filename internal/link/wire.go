@@ -18,7 +18,9 @@ const MaxPacket = 1<<20 + 128<<10
 // dropStep is how much of a packet's excess is dropped per sign of life.
 const dropStep = 16 << 10
 
-// wire is the socket as paho sees it. It adds two things.
+// wire is the socket as paho sees it. It adds three things.
+//
+// It keeps PUBACKs for the outlet, whose publishes paho knows nothing of.
 //
 // It reports a loss at once, where paho first waits for its message handler.
 //
@@ -28,6 +30,7 @@ const dropStep = 16 << 10
 type wire struct {
 	net.Conn
 	lose func(error)
+	out  *outlet
 
 	in         *bufio.Reader
 	header     []byte // of the current packet, yet to be read
@@ -36,11 +39,11 @@ type wire struct {
 }
 
 func newWire(conn net.Conn, lose func(error)) *wire {
-	return &wire{Conn: conn, lose: lose, in: bufio.NewReader(conn)}
+	return &wire{Conn: conn, lose: lose, out: newOutlet(conn, lose), in: bufio.NewReaderSize(conn, 16<<10)}
 }
 
 func (w *wire) Read(p []byte) (n int, err error) {
-	if len(w.header) == 0 && w.keep == 0 {
+	for len(w.header) == 0 && w.keep == 0 {
 		if err := w.nextPacket(); err != nil {
 			return 0, w.failed(err)
 		}
@@ -71,10 +74,22 @@ func (w *wire) nextPacket() error {
 	if length > longestInMQTT || length > MaxPacket && kind>>4 != packets.Publish {
 		return errNotMQTT
 	}
+	if kind>>4 == packets.Puback && length == 2 {
+		return w.takePuback()
+	}
 	w.keep = min(int(length), MaxPacket)
 	w.skip = int(length) - w.keep
 	w.header = binary.AppendUvarint([]byte{kind}, uint64(w.keep))
 	return nil
+}
+
+func (w *wire) takePuback() error {
+	id, err := w.in.Peek(2)
+	if err == nil {
+		w.out.acknowledge(binary.BigEndian.Uint16(id))
+		_, err = w.in.Discard(2)
+	}
+	return err
 }
 
 // dropSome passes progress off as the answer to a ping. On a slow line the
@@ -100,10 +115,7 @@ func (w *wire) answerDue(sentAt time.Time) time.Time {
 	return sentAt.Add(ackTimeout)
 }
 
-func (w *wire) Write(p []byte) (int, error) {
-	n, err := w.Conn.Write(p)
-	return n, w.failed(err)
-}
+func (w *wire) Write(p []byte) (int, error) { return w.out.Write(p) }
 
 // Close is how paho gives up when a ping goes unanswered.
 func (w *wire) Close() error {

@@ -26,10 +26,11 @@ func FuzzWire(f *testing.F) {
 	f.Add(uint32(MaxPacket+3*dropStep), []byte{})
 	f.Fuzz(func(t *testing.T, length uint32, rest []byte) {
 		body := bytes.Repeat([]byte{'x'}, int(length%(2*MaxPacket)))
-		ack := packet(packets.Puback, []byte{0, 7})
+		ack := packet(packets.Unsuback, []byte{0, 7})
 		var lost error
 		w := &wire{
 			in:   bufio.NewReader(bytes.NewReader(slices.Concat(packet(packets.Publish, body), ack, rest))),
+			out:  newOutlet(nil, nil),
 			lose: func(err error) { lost = err },
 		}
 		got, _ := io.ReadAll(w)
