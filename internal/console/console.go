@@ -1,14 +1,87 @@
-// Package console is the gateway's web page and the routes that give it its data.
+// Package console is the gateway's web page, and the routes that give it its
+// data. The page makes its changes through the API; only files come in here.
 package console
 
 import (
+	"embed"
+	"encoding/json"
+	"io/fs"
 	"net/http"
 
 	"github.com/tapwheel/tapwheel/gateway"
 )
 
+//go:embed static
+var files embed.FS
+
 // Routes gives the console's routes by http.ServeMux pattern. All need a signed-in caller.
-func Routes(g *gateway.Gateway) map[string]http.Handler { return map[string]http.Handler{} }
+func Routes(g *gateway.Gateway) map[string]http.Handler {
+	s := server{g}
+	return map[string]http.Handler{
+		"GET /{$}":                      page("static/index.html"),
+		"GET /static/":                  http.FileServerFS(files),
+		"GET /console/site":             answer(s.site),
+		"GET /console/overview":         answer(s.overview),
+		"GET /console/groups":           answer(s.groups),
+		"GET /console/device":           answer(s.device),
+		"GET /console/history":          answer(s.history),
+		"GET /console/usage":            answer(s.usage),
+		"GET /console/choices":          answer(s.choices),
+		"GET /console/schedule":         answer(s.schedule),
+		"POST /console/preview":         answer(s.preview),
+		"GET /console/calendars":        answer(s.calendars),
+		"GET /console/calendar":         answer(s.calendar),
+		"POST /console/upload/calendar": answer(s.importCalendar),
+		"POST /console/upload/sheet":    answer(s.importSheet),
+		"GET /console/sheet.xlsx":       http.HandlerFunc(s.exportSheet),
+	}
+}
 
 // SignInRoutes are open to all, and show nothing of the site.
-func SignInRoutes() map[string]http.Handler { return map[string]http.Handler{} }
+func SignInRoutes() map[string]http.Handler {
+	shared, _ := fs.Sub(files, "static/shared") // fails only for a malformed name
+	return map[string]http.Handler{
+		"GET /signin":  page("static/signin.html"),
+		"GET /signin/": http.StripPrefix("/signin", http.FileServerFS(shared)),
+	}
+}
+
+type server struct{ gateway *gateway.Gateway }
+
+func page(name string) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, files, name) })
+}
+
+// answer is a route that gives JSON. What does not exist is null, and a
+// refusal has the API's "error".
+type answer func(*http.Request) (any, *gateway.Error)
+
+func (a answer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, refusal := a(r)
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Cache-Control", "no-store")
+	if refusal != nil {
+		w.WriteHeader(statusOf(refusal.Code))
+		body = refused{refusal}
+	}
+	_ = json.NewEncoder(w).Encode(body) // the browser has gone
+}
+
+type refused struct {
+	Error *gateway.Error `json:"error"`
+}
+
+func statusOf(code gateway.Code) int {
+	switch code {
+	case gateway.CodeUnavailable:
+		return http.StatusServiceUnavailable
+	case gateway.CodeTooLarge:
+		return http.StatusRequestEntityTooLarge
+	default:
+		return http.StatusBadRequest
+	}
+}
+
+func unavailable(err error) *gateway.Error {
+	return gateway.Errorf(gateway.CodeUnavailable, "", "%v", err)
+}

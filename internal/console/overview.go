@@ -1,0 +1,188 @@
+package console
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/text/width"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/schedule"
+)
+
+// pageSize bounds what one answer draws, and so how long it holds the gateway.
+const pageSize = 50
+
+// filter names a set of devices.
+type filter string
+
+var filters = map[filter]func(*gateway.Glance) bool{
+	"all": func(*gateway.Glance) bool { return true },
+	"on":  func(g *gateway.Glance) bool { return g.Wanted == devices.On },
+	"off": func(g *gateway.Glance) bool { return g.Wanted == devices.Off },
+	"manual": func(g *gateway.Glance) bool {
+		return g.Reason == devices.ReasonLock || g.Reason == devices.ReasonButton || g.Reason == devices.ReasonOverride
+	},
+	"attention": func(g *gateway.Glance) bool { return g.Troubled },
+}
+
+// paging places a page, counted from 1, in all that matched.
+type paging struct {
+	Page    int `json:"page"`
+	Pages   int `json:"pages"`
+	Matched int `json:"matched"`
+}
+
+// pageOf gives the page asked for, or the nearest that exists.
+func pageOf[T any](all []T, r *http.Request) ([]T, paging) {
+	p := paging{Pages: max(1, (len(all)+pageSize-1)/pageSize), Matched: len(all)}
+	asked, _ := strconv.Atoi(r.URL.Query().Get("page"))
+	p.Page = min(max(asked, 1), p.Pages)
+	return all[(p.Page-1)*pageSize : min(p.Page*pageSize, len(all))], p
+}
+
+// search is words that must all be found, in any case and at any width.
+type search []string
+
+func fold(text string) string { return strings.ToLower(width.Fold.String(text)) }
+
+func searchOf(r *http.Request) search {
+	const maxWords = 16
+	words := strings.Fields(fold(r.URL.Query().Get("q")))
+	return words[:min(len(words), maxWords)]
+}
+
+func (s search) finds(texts ...string) bool {
+	if len(s) == 0 {
+		return true
+	}
+	text := fold(strings.Join(texts, " "))
+	return !slices.ContainsFunc(s, func(word string) bool { return !strings.Contains(text, word) })
+}
+
+type overview struct {
+	paging
+	// Counts is what each filter would leave of the search.
+	Counts   map[filter]int `json:"counts"`
+	Sections []section      `json:"sections"`
+}
+
+// section is a group's rows on one page. Matched counts those on other pages too.
+type section struct {
+	Group   devices.GroupName `json:"group"`
+	Matched int               `json:"matched"`
+	Rows    []row             `json:"rows"`
+}
+
+type row struct {
+	gateway.DeviceStatus
+	Troubled bool      `json:"troubled"`
+	Now      time.Time `json:"now"` // in its schedule's zone
+	Today    day       `json:"today"`
+}
+
+func (s server) overview(r *http.Request) (any, *gateway.Error) {
+	query, words := r.URL.Query(), searchOf(r)
+	group, passes := devices.GroupName(query.Get("group")), filters[cmp.Or(filter(query.Get("show")), "all")]
+	if passes == nil {
+		return nil, gateway.Errorf(gateway.CodeInvalid, "show", "there is no filter %.20q", query.Get("show"))
+	}
+	found := slices.DeleteFunc(s.gateway.Glances(), func(g gateway.Glance) bool {
+		return (group != "" && g.Group != group) || !words.finds(string(g.Device), g.Name, string(g.Group))
+	})
+	shown := overview{Counts: map[filter]int{}, Sections: []section{}}
+	for name, counted := range filters {
+		shown.Counts[name] = len(where(found, counted))
+	}
+	matched := where(found, passes)
+	slices.SortFunc(matched, byGroupThenID)
+	sizes := map[devices.GroupName]int{}
+	for _, g := range matched {
+		sizes[g.Group]++
+	}
+	matched, shown.paging = pageOf(matched, r)
+	for _, g := range matched {
+		plan, exists := s.planOf(g.Device)
+		if !exists {
+			continue
+		}
+		if n := len(shown.Sections); n == 0 || shown.Sections[n-1].Group != g.Group {
+			shown.Sections = append(shown.Sections, section{Group: g.Group, Matched: sizes[g.Group]})
+		}
+		last := &shown.Sections[len(shown.Sections)-1]
+		last.Rows = append(last.Rows, row{plan.why.Status, g.Troubled, plan.why.At, plan.days(0, 1)[0]})
+	}
+	return shown, nil
+}
+
+func where(all []gateway.Glance, passes func(*gateway.Glance) bool) (some []*gateway.Glance) {
+	for i := range all {
+		if passes(&all[i]) {
+			some = append(some, &all[i])
+		}
+	}
+	return some
+}
+
+// byGroupThenID puts the devices that have no group last.
+func byGroupThenID(a, b *gateway.Glance) int {
+	switch {
+	case a.Group == b.Group:
+		return cmp.Compare(a.Device, b.Device)
+	case a.Group == "" || b.Group == "":
+		return cmp.Compare(b.Group, a.Group)
+	}
+	return cmp.Compare(a.Group, b.Group)
+}
+
+type groupList struct {
+	paging
+	Groups []groupRow `json:"groups"`
+}
+
+type groupRow struct {
+	Name    devices.GroupName `json:"name"`
+	Devices int               `json:"devices"`
+	On      int               `json:"on"`
+	// Own counts the members that have a schedule of their own.
+	Own      int                `json:"own"`
+	Schedule *schedule.Schedule `json:"schedule"`
+	Now      time.Time          `json:"now"`
+	Today    day                `json:"today"`
+}
+
+func (s server) groups(r *http.Request) (any, *gateway.Error) {
+	var names []devices.GroupName
+	s.gateway.View(func(c *gateway.Core) { names = c.GroupNames() })
+	words := searchOf(r)
+	names, at := pageOf(slices.DeleteFunc(names, func(name devices.GroupName) bool { return !words.finds(string(name)) }), r)
+	rows, byName := make([]groupRow, len(names)), map[devices.GroupName]*groupRow{}
+	for i, name := range names {
+		var p plan
+		s.gateway.View(func(c *gateway.Core) {
+			p.why.At = c.LocalTime()
+			if set, ok := c.GroupSchedule(name); ok {
+				p = planFor(c, &set.Schedule, name)
+			}
+		})
+		rows[i] = groupRow{Name: name, Schedule: p.followed.Schedule, Now: p.why.At, Today: p.days(0, 1)[0]}
+		byName[name] = &rows[i]
+	}
+	for _, g := range s.gateway.Glances() {
+		if group := byName[g.Group]; group != nil {
+			group.Devices++
+			if g.Wanted == devices.On {
+				group.On++
+			}
+			if g.OwnSchedule {
+				group.Own++
+			}
+		}
+	}
+	return groupList{at, rows}, nil
+}

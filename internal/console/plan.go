@@ -1,0 +1,136 @@
+package console
+
+import (
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/schedule"
+)
+
+// plan is what bars are drawn from. Neither part changes, so it is read outside
+// the gateway's lock. Its zone is that of why.At.
+type plan struct {
+	why      gateway.Explanation
+	followed gateway.Followed
+}
+
+// day is one date's bar.
+type day struct {
+	Date schedule.Date `json:"date"`
+	// On is when the schedule has it on.
+	On []span `json:"on"`
+	// Held is when another rule decides, the lowest in rank first.
+	Held []held `json:"held"`
+	// Entry is the calendar's word on the date, if it has one.
+	Entry *schedule.Entry `json:"entry"`
+}
+
+// span is readings of the wall clock, in seconds from 00:00.
+type span struct {
+	From int `json:"from"`
+	To   int `json:"to"`
+}
+
+type held struct {
+	span
+	State devices.State `json:"state"`
+}
+
+func (s server) planOf(id devices.ID) (p plan, exists bool) {
+	s.gateway.View(func(c *gateway.Core) {
+		p.why, exists = c.Explain(id)
+		p.followed, _ = c.Followed(id)
+	})
+	return p, exists
+}
+
+// planFor is the plan of a schedule alone, for a member of a group.
+func planFor(c *gateway.Core, s *schedule.Schedule, group devices.GroupName) plan {
+	p := plan{followed: c.WouldFollow(s, group)}
+	p.why.At = c.LocalTime()
+	if zone, err := schedule.LoadZone(s.Timezone); err == nil {
+		p.why.At = p.why.At.In(zone)
+	}
+	return p
+}
+
+// days draws count dates, of which the first is ahead days after today.
+func (p plan) days(ahead, count int) []day {
+	zone := p.why.At.Location()
+	days := make([]day, count)
+	for i := range days {
+		date := schedule.DateOf(p.why.At, zone) + schedule.Date(ahead+i)
+		whole := interval{date.At(0, zone), (date + 1).At(0, zone)}
+		days[i] = day{Date: date, On: []span{}, Held: p.heldIn(whole)}
+		if s := p.followed.Schedule; s != nil && s.Enabled {
+			following := p.followed.Following()
+			days[i].On = whole.spansOf(schedule.Timetable{Windows: s.Windows, Zone: zone, Exceptions: following})
+			if entry, _, ok := following.On(date); ok {
+				days[i].Entry = &entry
+			}
+		}
+	}
+	return days
+}
+
+func (p plan) heldIn(whole interval) []held {
+	all := []held{}
+	add := func(o gateway.Opinion) {
+		if o.Since.IsZero() {
+			o.Since = p.why.At
+		}
+		if part, ok := whole.clip(o.Since, o.Until); ok {
+			all = append(all, held{part, o.State})
+		}
+	}
+	if s := p.why.Schedule; s != nil && !s.WaitsUntil.IsZero() {
+		add(gateway.Opinion{Until: s.WaitsUntil})
+	}
+	if p.why.Pending != nil {
+		add(*p.why.Pending)
+	}
+	for i := len(p.why.Rules) - 1; i >= 0; i-- {
+		switch o := p.why.Rules[i]; o.Reason {
+		case devices.ReasonSchedule, devices.ReasonRelease, devices.ReasonNone:
+		default:
+			add(o)
+		}
+	}
+	return all
+}
+
+// interval is one date, from its first instant up to the next date's.
+type interval struct{ start, end time.Time }
+
+func (d interval) spansOf(timetable schedule.Timetable) []span {
+	spans := []span{}
+	for at := d.start; !at.IsZero() && at.Before(d.end); {
+		on, until := timetable.At(at)
+		if part, ok := d.clip(at, until); on && ok {
+			spans = append(spans, part)
+		}
+		at = until
+	}
+	return spans
+}
+
+// clip gives the part of [from, to) that is on the date. A zero to means for ever.
+func (d interval) clip(from, to time.Time) (span, bool) {
+	if !from.Before(d.end) || (!to.IsZero() && !to.After(d.start)) {
+		return span{}, false
+	}
+	part := span{0, int(schedule.EndOfDay)}
+	if from.After(d.start) {
+		part.From = d.reading(from)
+	}
+	if !to.IsZero() && to.Before(d.end) {
+		part.To = max(part.From, d.reading(to)) // the clocks may go back in between
+	}
+	return part, true
+}
+
+func (d interval) reading(t time.Time) int {
+	hour, minute, second := t.In(d.start.Location()).Clock()
+	return hour*3600 + minute*60 + second
+}

@@ -1,0 +1,66 @@
+// Talks to the gateway.
+
+import { has, t } from "./shared/words.js";
+
+/** A request that was turned down, or that got no answer. field is as the API names it. */
+export class Refusal extends Error {
+  constructor(message, field = "", code = "") {
+    super(message);
+    Object.assign(this, { field, code });
+  }
+}
+
+/** Leaves out empty values. */
+export function withQuery(path, values = {}) {
+  const query = new URLSearchParams(Object.entries(values).filter(([, value]) => value)).toString();
+  return query ? `${path}?${query}` : path;
+}
+
+export const link = (screen, values) => withQuery(`#/${screen}`, values);
+
+async function call(url, seconds, options) {
+  let response, text;
+  try {
+    response = await fetch(url, { ...options, signal: AbortSignal.timeout(seconds * 1000) });
+    text = await response.text();
+  } catch {
+    throw new Refusal(t("error.unreachable"), "", "unreachable");
+  }
+  if (response.status === 401) {
+    location.assign("/signin" + location.hash);
+    throw new Refusal(t("error.signedOut"));
+  }
+  const body = response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : null;
+  if (response.ok) return body;
+  if (!body?.error) throw new Refusal(t("error.status", { status: String(response.status) }), "", "unreachable");
+  const { code, field, message } = body.error;
+  const key = body.held ? "refusal.held" : `refusal.${code}`;
+  throw new Refusal(has(key) ? t(key, { message: message[0].toUpperCase() + message.slice(1) }) : message, field, code);
+}
+
+const json = (payload) => ({
+  method: "POST",
+  headers: { "Content-Type": "application/json" },
+  body: JSON.stringify(payload),
+});
+
+export const get = (name, values, seconds = 8) => call(withQuery(`/console/${name}`, values), seconds);
+export const send = (verb, payload) => call(`/api/v1/${verb}`, 30, json(payload));
+export const preview = (payload) => call("/console/preview", 8, json(payload));
+export const upload = (name, values, body) =>
+  call(withQuery(`/console/upload/${name}`, values), 300, { method: "POST", body });
+
+export async function signOut() {
+  await call("/signout", 8, { method: "POST" });
+  location.assign("/signin");
+}
+
+/** Gives a function that loads and then shows, unless a later call of it has begun. */
+export function latest(load, show) {
+  let calls = 0;
+  return async () => {
+    const mine = ++calls;
+    const data = await load();
+    if (mine === calls) show(data);
+  };
+}

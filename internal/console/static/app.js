@@ -1,0 +1,160 @@
+// Chooses the screen from the address, and keeps it and the frame up to date.
+//
+// A screen is an async function of the address's query. It gives {title, element},
+// and may add refresh(), called about once a second, and unsaved().
+
+import { get, link, Refusal, signOut } from "./api.js";
+import { calendarScreen, calendarsScreen } from "./calendars.js";
+import { deviceScreen } from "./device.js";
+import { groupsScreen } from "./groups.js";
+import { icon } from "./icons.js";
+import { overviewScreen } from "./overview.js";
+import { attempt, empty } from "./parts.js";
+import { scheduleScreen } from "./schedule.js";
+import { h, patch } from "./shared/dom.js";
+import { number, t } from "./shared/words.js";
+import { sheetScreen } from "./sheet.js";
+import { alertCount, site } from "./site.js";
+import { dateText, minuteOf } from "./time.js";
+
+const screens = new Map([
+  ["", overviewScreen],
+  ["device", deviceScreen],
+  ["groups", groupsScreen],
+  ["schedule", scheduleScreen],
+  ["calendars", calendarsScreen],
+  ["calendar", calendarScreen],
+  ["sheet", sheetScreen],
+]);
+const tabs = { devices: "", groups: "groups", calendars: "calendars", sheet: "sheet" };
+
+const main = document.getElementById("screen");
+let screen = null; // null until the address's screen has loaded
+let shownHash = "";
+let visits = 0;
+
+function route() {
+  const [, name = "", query] = location.hash.match(/^#\/([a-z]*)\??(.*)/) ?? [];
+  return { name, query: Object.fromEntries(new URLSearchParams(query)) };
+}
+
+function currentTab() {
+  const { name, query } = route();
+  if (name === "schedule" && query.group) return "groups";
+  return { groups: "groups", calendars: "calendars", calendar: "calendars", sheet: "sheet" }[name] ?? "devices";
+}
+
+function drawTop() {
+  const alerts = alertCount();
+  const tab = ([name, path]) =>
+    h(
+      "a",
+      { href: link(path), "aria-current": name === currentTab() ? "page" : null },
+      icon(name),
+      h("span", {}, t(`tab.${name}`)),
+      name === "devices" &&
+        alerts > 0 &&
+        h("span.badge", { role: "img", "aria-label": t("alerts.count", { n: alerts }) }, number(alerts)),
+    );
+  patch(
+    document.getElementById("top"),
+    h(
+      "a.brand",
+      { href: link("") },
+      h("img", { src: "/static/shared/icon.svg", alt: "", width: 32, height: 32 }),
+      h("span", {}, h("b", {}, "tapwheel"), h("small", {}, site.id)),
+    ),
+    h("nav", {}, Object.entries(tabs).map(tab)),
+    h(
+      "p.clock",
+      { title: site.timezone },
+      site.now && [h("b", {}, minuteOf(site.now)), h("small", {}, dateText(site.now))],
+    ),
+    h(
+      "button.quiet.square",
+      { "aria-label": t("signout"), title: t("signout"), onclick: () => attempt(signOut) },
+      icon("leave"),
+    ),
+  );
+}
+
+function showTrouble(error) {
+  if (error && !(error instanceof Refusal)) console.error(error);
+  const lost = error?.code === "unreachable";
+  document.body.classList.toggle("stale", Boolean(error));
+  patch(
+    document.getElementById("unreachable"),
+    error &&
+      h(
+        "p",
+        {},
+        icon(lost ? "offline" : "warning"),
+        h(
+          "span",
+          {},
+          h("b", {}, error.message),
+          " ",
+          lost && site.now && t("error.stale", { time: minuteOf(site.now) }),
+        ),
+      ),
+  );
+}
+
+async function open() {
+  const visit = ++visits;
+  const { name, query } = route();
+  const opened = await screens.get(name)?.(query);
+  if (visit !== visits) return;
+  screen = opened ?? {
+    title: t("missing.title"),
+    element: empty(
+      "search",
+      t("missing.title"),
+      t("missing.text"),
+      h("a.button", { href: link("") }, t("tab.devices")),
+    ),
+  };
+  shownHash = location.hash;
+  document.title = `${screen.title} · ${site.id} · tapwheel`;
+  main.replaceChildren(screen.element);
+  main.inert = false;
+  scrollTo(0, 0);
+  if (visit > 1) main.focus({ preventScroll: true });
+}
+
+let opening = null;
+
+function navigate() {
+  const mine = (opening = open()
+    .catch(showTrouble)
+    .finally(() => opening === mine && (opening = null)));
+}
+
+async function poll() {
+  const began = performance.now();
+  if (!document.hidden || !screen) {
+    try {
+      Object.assign(site, await get("site"));
+      drawTop();
+      if (screen) await screen.refresh?.();
+      else if (!opening) await open();
+      showTrouble(null);
+    } catch (error) {
+      showTrouble(error);
+    }
+  }
+  // A gateway that is slow to answer is asked less often.
+  setTimeout(poll, Math.min(5000, Math.max(1000, 5 * (performance.now() - began))));
+}
+
+addEventListener("hashchange", () => {
+  if (screen?.unsaved?.() && !confirm(t("unsaved"))) return history.pushState(null, "", shownHash);
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  screen = null;
+  main.inert = true;
+  drawTop();
+  if (site.now) navigate();
+});
+addEventListener("beforeunload", (event) => screen?.unsaved?.() && event.preventDefault());
+drawTop();
+poll();

@@ -1,0 +1,181 @@
+// One device: why it is as it is, its week, and its past.
+
+import { lockButton, overrideButtons } from "./actions.js";
+import { get, latest, link, Refusal } from "./api.js";
+import { week } from "./bars.js";
+import { askDelete, editDetails } from "./details.js";
+import { icon } from "./icons.js";
+import { attempt, button, card, empty, heading, iconButton } from "./parts.js";
+import { historyList, usageCharts } from "./past.js";
+import { h, patch } from "./shared/dom.js";
+import { number, t } from "./shared/words.js";
+import { alertsOf, site } from "./site.js";
+import { isKeptOff, reported, stateIcon, wantedText } from "./state.js";
+import { explain } from "./why.js";
+
+const facts = (pairs) =>
+  h(
+    "dl.facts",
+    { key: "facts" },
+    pairs.map(([label, text]) => [h("dt", {}, label), h("dd", {}, text)]),
+  );
+
+function stateCard(why, name, changed) {
+  const { status, rules, pending } = why;
+  const byHand = pending || rules.some(({ reason }) => reason === "override" || reason === "button");
+  return h(
+    "section.card.stack",
+    { key: "state", id: "state" },
+    h(
+      "div.hero",
+      {},
+      stateIcon(status),
+      h(
+        "div.grow",
+        { "aria-live": "polite" },
+        h("h2", {}, wantedText(status), h("small", {}, t(`reason.${status.reason}`))),
+        reported(status),
+      ),
+      status.power_w !== null && h("p.power", {}, h("b", {}, number(status.power_w)), " W"),
+    ),
+    h(
+      "div.switches",
+      {},
+      overrideButtons({ device: status.device }, name, changed, {
+        canStart: !isKeptOff(status),
+        canEnd: Boolean(byHand),
+      }),
+      lockButton(status.device, name, isKeptOff(status), changed),
+    ),
+    facts(explain(why)),
+  );
+}
+
+function weekCard({ why, schedule, week: days }, ahead, turn) {
+  const edit = h(
+    "a.button",
+    { id: "edit-schedule", href: link("schedule", { device: why.status.device }) },
+    icon("edit"),
+    t(schedule ? "edit" : "schedule.set"),
+  );
+  if (!schedule) return card("week", t("schedule.title"), edit, h("p.muted", {}, t("why.noSchedule")));
+  const about = [
+    why.schedule.group ? t("why.groups", why.schedule) : t("why.own"),
+    !schedule.enabled && t("schedule.disabled"),
+    schedule.timezone !== site.timezone && schedule.timezone,
+  ];
+  return card(
+    "week",
+    t("schedule.title"),
+    edit,
+    h(
+      "div.card-head",
+      {},
+      h("p.muted.grow", {}, about.filter(Boolean).join(" · ")),
+      iconButton("earlier", "back", t("week.earlier"), () => turn(-1), { disabled: ahead === 0 }),
+      iconButton("later", "forward", t("week.later"), () => turn(1)),
+    ),
+    week(days, why.at),
+  );
+}
+
+function detailsCard({ why: { status }, topic, watts }, name, changed) {
+  const { device, group, circuit, profile } = status;
+  const stored = { device, name: status.name, group, circuit, profile, topic, watts };
+  const shown = {
+    device,
+    group: group && h("a", { href: link("", { group }) }, group),
+    circuit,
+    profile,
+    topic,
+    watts: watts && `${number(watts)} W`,
+  };
+  return card(
+    "details",
+    t("details.title"),
+    [
+      iconButton("delete", "remove", t("delete"), () => askDelete(device, name)),
+      button("details", "edit", t("edit"), () => attempt(() => editDetails(stored, changed))),
+    ],
+    facts(
+      Object.entries(shown)
+        .filter(([, value]) => value)
+        .map(([key, value]) => [t(`field.${key}`), value]),
+    ),
+  );
+}
+
+export async function deviceScreen({ device }) {
+  const element = h("div.stack");
+  const past = {};
+  let data;
+  let ahead = 0;
+  // Reading the past writes to the gateway's flash. So it is read on opening and
+  // on request, and follows the status only just after a change made here.
+  let followUntil = performance.now() + 5000;
+  const gist = (shown) => ["wanted", "reason", "confirmed"].map((key) => shown?.why.status[key]).join();
+
+  const refresh = latest(
+    () => get("device", { device, week: ahead }),
+    (fresh) => {
+      if (data && gist(fresh) !== gist(data) && performance.now() < followUntil) read("history");
+      data = fresh;
+      if (data) draw();
+      else patch(element, empty("search", t("missing.title"), t("missing.text")));
+    },
+  );
+
+  async function read(part) {
+    past[part] = await get(part, { device }, 30).catch((error) => error);
+    if (data) draw();
+  }
+
+  function changed() {
+    followUntil = performance.now() + 15000;
+    attempt(refresh);
+    read("history");
+  }
+
+  function turn(weeks) {
+    ahead += weeks;
+    attempt(refresh);
+  }
+
+  function pastCard(part, show) {
+    const got = past[part];
+    return card(
+      part,
+      t(`${part}.title`),
+      iconButton("reload", "again", t("reload"), () => read(part)),
+      Array.isArray(got) ? show(got) : h("p.muted", {}, got instanceof Refusal ? got.message : t("loading")),
+    );
+  }
+
+  function draw() {
+    const { status } = data.why;
+    const name = status.name ?? device;
+    const subtitle = [status.name && device, status.group].filter(Boolean).join(" · ");
+    patch(
+      element,
+      heading({ title: name, subtitle, back: link("") }),
+      alertsOf(device),
+      h(
+        "div.columns",
+        { key: "columns" },
+        h("div.stack", {}, stateCard(data.why, name, changed), weekCard(data, ahead, turn)),
+        h(
+          "div.stack",
+          {},
+          pastCard("usage", usageCharts),
+          pastCard("history", historyList),
+          detailsCard(data, name, changed),
+        ),
+      ),
+    );
+  }
+
+  await refresh();
+  if (!data) return null;
+  read("usage").then(() => read("history"));
+  return { title: data.why.status.name ?? device, element, refresh };
+}

@@ -1,0 +1,81 @@
+// What a device has done: its history, and charts of hours on and energy.
+
+import { h, svg } from "./shared/dom.js";
+import { has, number, t } from "./shared/words.js";
+import { site } from "./site.js";
+import { dateText, shortDateText, when } from "./time.js";
+import { sourceText } from "./why.js";
+
+function describe(entry) {
+  const { kind, state, reason, detail, source, group } = entry;
+  const key = kind === "override" && !state ? "entry.auto" : `entry.${kind}`;
+  const alert = (kind === "alert" || kind === "cleared") && `kind.${detail.split(":")[0]}`;
+  const title = has(key) ? t(key, { state: state && t(`word.${state}`) }) : kind;
+  const about = [
+    reason && t(`reason.${reason}`),
+    group && t("entry.group", { group }),
+    has(alert) ? t(alert) : detail,
+    source && sourceText(source),
+  ];
+  return [h("b", {}, title), h("small", {}, about.filter(Boolean).join(" · "))];
+}
+
+export function historyList(entries) {
+  if (entries.length === 0) return h("p.muted", {}, t("history.none"));
+  const upFront = 6;
+  const items = entries
+    .map((entry) => h("li", {}, h("span.grow", {}, describe(entry)), h("time", {}, when(entry.at, site.now))))
+    .reverse();
+  return h(
+    "div",
+    { key: "entries" },
+    h("ol.history", {}, items.slice(0, upFront)),
+    items.length > upFront &&
+      h("details", {}, h("summary", {}, t("history.earlier")), h("ol.history", {}, items.slice(upFront))),
+  );
+}
+
+/** valueOf gives null for a date that was not measured, which is not the same as zero. */
+function chart(kind, title, days, valueOf) {
+  const values = days.map(valueOf);
+  const top = Math.max(1, ...values);
+  const amount = (value) => (value === null ? t("usage.unknown") : t(`usage.${kind}.amount`, { amount: value }));
+  const column = (day, i) => {
+    const value = values[i];
+    const height = Math.max(1, (82 * value) / top);
+    const label = `${dateText(day.date)}: ${amount(value)}`;
+    const x = (offset) => `${(100 * (i + offset)) / days.length}%`;
+    return svg(
+      "g",
+      { role: "img", "aria-label": label },
+      svg("title", {}, label),
+      value !== null && svg("rect", { x: x(0.14), width: `${72 / days.length}%`, y: 98 - height, height, rx: 2 }),
+      svg(
+        "text",
+        { class: "value", x: x(0.5), y: 94 - height },
+        value === null ? "–" : number(value, value < 10 ? 1 : 0),
+      ),
+      svg("text", { x: x(0.5), y: 113 }, Number(day.date.slice(8))),
+    );
+  };
+  return h(
+    "figure.chart",
+    { class: kind },
+    h("figcaption", {}, h("span", {}, title), h("b", {}, amount(values.reduce((sum, value) => sum + value, 0)))),
+    svg("svg", { height: 116 }, days.map(column)),
+  );
+}
+
+export function usageCharts(days) {
+  const any = (key) => days.some((day) => day[key] !== null);
+  const hours = (day) => (day.hours_on + day.hours_off > 0 ? day.hours_on : null);
+  const energy = (day) =>
+    day.metered_kwh === null && day.estimated_kwh === null ? null : day.metered_kwh + day.estimated_kwh;
+  if (days.every((day) => hours(day) === null)) return h("p.muted", {}, t("usage.none"));
+  return [
+    chart("hours", t("usage.hours"), days, hours),
+    (any("metered_kwh") || any("estimated_kwh")) &&
+      chart("energy", t(any("estimated_kwh") ? "usage.estimated" : "usage.metered"), days, energy),
+    h("p.hint", {}, t("usage.period", { from: shortDateText(days[0].date), to: shortDateText(days.at(-1).date) })),
+  ];
+}

@@ -1,0 +1,68 @@
+// The gateway as last heard from, and its alerts.
+
+import { link } from "./api.js";
+import { icon } from "./icons.js";
+import { h } from "./shared/dom.js";
+import { has, t } from "./shared/words.js";
+import { when } from "./time.js";
+
+export const site = { alerts: [], alert_counts: {}, names: {} };
+
+export const alertCount = () => Object.values(site.alert_counts).reduce((sum, n) => sum + n, 0);
+
+/** A kind that has no words here is shown in the gateway's own. */
+function wordsFor(alert, name) {
+  let key = `alert.${alert.kind}`;
+  if (alert.kind === "link" && alert.subject === "cloud") key = "alert.cloud";
+  if (alert.kind === "offline" && !alert.device) key = "alert.bridge";
+  if (!has(key)) return { title: alert.message, remedy: alert.remedy };
+  const detail = alert.message.match(/: (.*)/)?.[1];
+  return { title: t(key, { name, subject: alert.subject }), remedy: t(`${key}.remedy`), detail };
+}
+
+function alertItem(alert, linked) {
+  const exists = alert.device && !alert.subject;
+  const name = exists ? site.names[alert.device] || alert.device : t("alert.former", alert);
+  const { title, remedy, detail } = wordsFor(alert, name);
+  const href =
+    alert.kind === "calendar" ? link("calendars") : exists && linked && link("device", { device: alert.device });
+  return h(
+    href ? "a.alert" : "div.alert",
+    { key: [alert.kind, alert.device, alert.subject].join(" "), href },
+    icon("warning"),
+    h("span.grow", {}, h("b", {}, title), h("small", {}, remedy, detail && ` (${detail})`)),
+    h("time", {}, when(alert.since.slice(0, 16), site.now)),
+  );
+}
+
+export function alertsPanel() {
+  const total = alertCount();
+  if (total === 0) return null;
+  const upFront = 3;
+  const items = site.alerts.map((alert) => alertItem(alert, true));
+  return h(
+    "section.alerts",
+    { key: "alerts", "aria-label": t("alerts.count", { n: total }) },
+    items.slice(0, upFront),
+    total > upFront &&
+      h(
+        "details",
+        { key: "more" },
+        h("summary", {}, t("alerts.more", { n: total - upFront })),
+        items.slice(upFront),
+        total > items.length && h("a.alert", { key: "rest", href: link("", { show: "attention" }) }, t("alerts.rest")),
+      ),
+  );
+}
+
+export function alertsOf(device) {
+  const own = site.alerts.filter((alert) => alert.device === device && !alert.subject);
+  return (
+    own.length > 0 &&
+    h(
+      "section.alerts",
+      { key: "alerts" },
+      own.map((alert) => alertItem(alert, false)),
+    )
+  );
+}
