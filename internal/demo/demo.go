@@ -21,7 +21,7 @@ import (
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
-// Each dispenser is on for half of every cycle. A schedule holds a few
+// A cycling dispenser is on for half of every cycle. A schedule holds a few
 // minutes of cycles, and is then replaced.
 const (
 	cycle          = 8 * time.Second
@@ -38,6 +38,10 @@ func Run(ctx context.Context, o daemon.Options, out io.Writer) error {
 	}
 	defer os.RemoveAll(dir)
 	if o.Config, err = throwawayConfig(dir, o.Config); err != nil {
+		return err
+	}
+	today := schedule.DateOf(time.Now(), o.Config.Zone)
+	if err := storePast(dir, today); err != nil {
 		return err
 	}
 
@@ -57,7 +61,7 @@ func Run(ctx context.Context, o daemon.Options, out io.Writer) error {
 			tasks.Go(func() { keepTime(ctx, device) })
 		}
 		tasks.Go(func() {
-			if reply := <-r.Gateway.Submit(registration()); !reply.OK {
+			if reply := <-r.Gateway.Submit(registration(today)); !reply.OK {
 				fmt.Fprintf(out, "The dispensers could not be added: %v\n", reply.Error)
 				return
 			}
@@ -96,7 +100,7 @@ func keepBusy(ctx context.Context, g *gateway.Gateway, zone *time.Location) {
 	for ctx.Err() == nil {
 		start := time.Now().In(zone).Add(2 * time.Second)
 		request := gateway.Request{Verb: gateway.VerbSchedule}
-		for i, d := range dispensers {
+		for i, d := range cycling {
 			request.Changes = append(request.Changes, gateway.SetSchedule{Device: d.id, Schedule: cycles(start.Add(time.Duration(i) * betweenDevices))})
 		}
 		g.Submit(request)

@@ -2,11 +2,13 @@ package demo
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/internal/simdevice"
+	"github.com/tapwheel/tapwheel/schedule"
 )
 
 // sharedCircuit feeds the first floor, whose dispensers start in turn.
@@ -22,7 +24,10 @@ type dispenser struct {
 	plug    func(topic string) *simdevice.Plug
 }
 
-var dispensers = []dispenser{
+var dispensers = slices.Concat(cycling, ordinary)
+
+// cycling dispensers switch every few seconds. There is one of each profile.
+var cycling = []dispenser{
 	{"lobby", "Main lobby", "public", "", devices.Native, "", simdevice.Native},
 	{"canteen", "Canteen", "public", "", "tasmota", "tasmota_A1B2C3", simdevice.Tasmota},
 	{"library", "Library", "public", "", "shelly1", "shellies/shellyplug-s-D4E5F6", simdevice.Shelly1},
@@ -31,14 +36,15 @@ var dispensers = []dispenser{
 	{"workshop", "Workshop", "staff", "", "esphome", "workshop-plug/switch/relay", simdevice.ESPHome},
 }
 
-func registration() gateway.Request {
-	request := gateway.Request{Verb: gateway.VerbDevice}
+func registration(today schedule.Date) gateway.Request {
+	request := gateway.Request{Verb: gateway.VerbImport}
 	for _, d := range dispensers {
 		request.Changes = append(request.Changes, gateway.SetDevice{
 			Device: d.id, Name: &d.name, Group: &d.group, Circuit: &d.circuit,
 			Profile: &d.profile, Topic: &d.topic, Watts: new(int32(simdevice.HeaterWatts)),
 		})
 	}
+	request.Changes = append(request.Changes, school(today)...)
 	return request
 }
 
