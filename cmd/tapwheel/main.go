@@ -30,6 +30,7 @@ var subcommands = []func(*options) *cobra.Command{
 	lockCommand,
 	unlockCommand,
 	statusCommand,
+	fleetCommand,
 	whyCommand,
 	historyCommand,
 	reportCommand,
