@@ -35,7 +35,7 @@ make_disk() {
 	echo 'C /run/state-at-boot - - - - /var/lib/tapwheel' >"$root/etc/tmpfiles.d/vmtest.conf"
 	# These only slow an emulated boot, or wake up when the date is set.
 	for unit in getty.target serial-getty@.service systemd-logind.service systemd-udev{d,-trigger}.service \
-		modprobe@.service timers.target e2scrub_reap.service; do
+		systemd-udevd-{control,kernel}.socket modprobe@.service timers.target e2scrub_reap.service; do
 		ln -s /dev/null "$root/etc/systemd/system/$unit"
 	done
 	mkfs.ext4 -q -d "$root" "$WORK/disk" 1G >/dev/null

@@ -13,7 +13,7 @@ update() {
 # Each answer is passed to the host and prompts another update, until the cut.
 step_stream() {
 	local next=$NOON line requests i # boots are days apart, so numbers only rise
-	gateway_has
+	gateway_has '"id":"vm"'
 	exec {requests}> >(as office mosquitto_pub -t "$P/request/schedule" -l)
 	report streaming
 	while ((next < NOON + MOST_UPDATES)) && read -r -t 60 line; do
