@@ -38,7 +38,7 @@ var works = map[string]func(*bench) ([]result.Row, error){
 	"embedded": (*bench).embedded, "idle": (*bench).idle, "soak": (*bench).soak,
 }
 
-var usualWorks = []string{"lone", "burst", "answered", "update", "start", "midnight", "embedded"}
+var usualWorks = []string{"timers", "lone", "burst", "answered", "update", "start", "midnight", "embedded", "fleet"}
 
 func main() {
 	log.SetFlags(log.Ltime)
@@ -86,9 +86,12 @@ func (b *bench) run(names []string) (err error) {
 	go b.cleanUpOnSignal()
 	if b.program == "" {
 		b.program = filepath.Join(b.dir, "tapwheel")
-		if output, err := exec.Command("go", "build", "-C", "..", "-o", b.program, "./cmd/tapwheel").CombinedOutput(); err != nil {
-			return fmt.Errorf("building tapwheel: %w\n%s", err, output)
+		if err := build("go", "build", "-C", "..", "-o", b.program, "./cmd/tapwheel"); err != nil {
+			return err
 		}
+	}
+	if err := build("go", "build", "-tags", "peer", "-o", b.peerProgram(), "."); err != nil {
+		return err
 	}
 	fmt.Printf("%s\nMedians of %d runs.\n\n", hardware(), b.runs)
 	var rows []result.Row
@@ -104,6 +107,16 @@ func (b *bench) run(names []string) (err error) {
 	}
 	if slices.ContainsFunc(rows, func(row result.Row) bool { return math.IsNaN(row.Ours + row.Theirs) }) {
 		return errors.New("some work failed; the causes are above")
+	}
+	return nil
+}
+
+func (b *bench) peerProgram() string { return filepath.Join(b.dir, "peer") }
+
+func build(compiler string, args ...string) error {
+	cmd := exec.Command(compiler, args...)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%v: %w\n%s", cmd, err, output)
 	}
 	return nil
 }

@@ -37,15 +37,11 @@ type readiness struct{ Load, Replace time.Duration }
 
 func (r *rig) startPeer(o order) (p *process, ready readiness, err error) {
 	o.Site, o.Address, o.QoS = r.site, r.address, r.qos
-	self, err := os.Executable()
-	if err != nil {
-		return nil, ready, err
-	}
 	text, err := json.Marshal(o)
 	if err != nil {
 		return nil, ready, err
 	}
-	cmd := exec.Command(self)
+	cmd := exec.Command(r.peerProgram)
 	cmd.Env = append(os.Environ(), peerVariable+"="+string(text))
 	output, err := cmd.StdoutPipe()
 	if err != nil {

@@ -37,7 +37,8 @@ type setup struct {
 // rig is one run's own broker, devices and gateway.
 type rig struct {
 	setup
-	program, dir, seed   string
+	program, peerProgram string
+	dir, seed            string
 	address, httpAddress string
 	mosquitto, gateway   *process
 	devices              *devices
@@ -46,7 +47,7 @@ type rig struct {
 
 // newRig starts Mosquitto and connects the devices, unless the broker is the gateway's own.
 func (b *bench) newRig(s setup) (r *rig, err error) {
-	r = &rig{setup: s, program: b.program, seed: b.seeds[s.site], devices: newDevices(s.Devices)}
+	r = &rig{setup: s, program: b.program, peerProgram: b.peerProgram(), seed: b.seeds[s.site], devices: newDevices(s.Devices)}
 	if r.address, err = freeAddress(); err != nil {
 		return nil, err
 	}

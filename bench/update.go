@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"time"
 
@@ -25,8 +24,8 @@ func (b *bench) update() ([]result.Row, error) {
 		return nil, err
 	}
 	shim := filepath.Join(b.dir, "slowsync.so")
-	if output, err := exec.Command("cc", "-O2", "-shared", "-fPIC", "-o", shim, "slowsync/slowsync.c").CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("building the slow disk: %w\n%s", err, output)
+	if err := build("cc", "-O2", "-shared", "-fPIC", "-o", shim, "slowsync/slowsync.c"); err != nil {
+		return nil, err
 	}
 	name := func(s site, inflight int, shim string) string {
 		text := fmt.Sprintf("%d devices, %d in flight", s.Devices, inflight)
