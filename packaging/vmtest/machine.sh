@@ -12,6 +12,7 @@ next_noon() { date -d "2030-03-04 12:00 +0800 + $((2 * boots)) days" +%s; }
 # start_machine STEPS. RTC and SYSTEM_CLOCK, in Unix seconds, override the clocks.
 start_machine() {
 	local options="root=/dev/nvme0n1 rw console=ttyS0 quiet panic=-1 mitigations=off cryptomgr.notests"
+	options+=" systemd.journald.forward_to_console=1"
 	options+=" vmtest.steps=$1 vmtest.noon=$(next_noon)${SYSTEM_CLOCK:+ systemd.clock_usec=${SYSTEM_CLOCK}000000}"
 	exec {serial}< <(exec qemu-system-x86_64 -nodefaults -display none -nic none -no-reboot -m 512 \
 		-rtc "base=$(date -u -d "@${RTC:-$(next_noon)}" +%FT%T)" \
@@ -33,7 +34,7 @@ pass() {
 	echo "ok    $1"
 }
 
-# fail REASON stops the run with the console, to which the guest copies its journal.
+# fail REASON stops the run with the console, which holds this boot's journal.
 fail() {
 	echo "FAIL  $1"
 	cat "$WORK/console" >&2

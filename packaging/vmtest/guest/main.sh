@@ -13,7 +13,6 @@ fail() {
 	echo "failed: $1"
 	{
 		journalctl --sync
-		journalctl --boot --no-pager --lines 200 --output short-monotonic
 		echo "The plug's commands:"
 		cat "$COMMANDS"
 		timeout 10 tapwheel status lobby
