@@ -27,12 +27,17 @@
 // # Costs
 //
 // Add, Cancel and Reset take the same time however many timers are pending:
-// they relink one node and update at most nine levels of the tree. Next reads
+// each relinks one node and updates at most nine levels of the tree. Next reads
 // the root. Each tick that has work walks its slot once, later rounds included,
 // so choose Slots of at least a sixteenth of the timers you expect.
 //
-// A slot takes 17 bytes. A timer takes 24 bytes plus its value: 32 with a
-// func(). Timers are allocated 1,024 at a time and reused, so a wheel keeps the
+// A change takes effect at once, but the relinking is done up to 64 changes at
+// a time, so that their cache misses overlap. A cancelled timer's value can
+// therefore be collected only after the next Pop or wake-up, after 64 more
+// changes, or when the wheel is empty, whichever comes first.
+//
+// A slot takes 17 bytes. A timer takes 20 bytes plus its value: 28 with a
+// func(). Timers are allocated 4,096 at a time and reused, so a wheel keeps the
 // memory of its fullest moment and allocates nothing in steady state.
 //
 // The benchmarks measure each operation with 1,000,000 timers pending:

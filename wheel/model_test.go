@@ -121,6 +121,16 @@ func (m *model) reset(t *rapid.T) {
 	}
 }
 
+// storm makes enough changes between two pops to fill the backlog.
+func (m *model) storm(t *rapid.T) {
+	m.add(t)
+	changes := []func(*rapid.T){m.add, m.cancel, m.cancel, m.reset, m.reset}
+	for range rapid.SampledFrom([]int{10, 70, 200}).Draw(t, "changes") {
+		rapid.SampledFrom(changes).Draw(t, "change")(t)
+		m.check(t)
+	}
+}
+
 func (m *model) pop(t *rapid.T, now time.Duration) bool {
 	m.now = now
 	id, ok := m.wheel.Pop(now)
@@ -175,7 +185,7 @@ func TestWheelMatchesSortedList(t *testing.T) {
 		}
 		// Runs without these hold Next to the exact tick throughout.
 		if rapid.Bool().Draw(t, "cancels") {
-			actions["cancel"], actions["reset"] = m.cancel, m.reset
+			actions["cancel"], actions["reset"], actions["storm"] = m.cancel, m.reset, m.storm
 		}
 		t.Repeat(actions)
 		for m.pop(t, math.MaxInt64) {

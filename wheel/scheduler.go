@@ -104,13 +104,13 @@ func (s *Scheduler) Stop() []Unfired {
 	defer s.mu.Unlock()
 	s.alarm.Stop()
 	w := s.wheel
+	w.settle()
 	unfired := make([]Unfired, 0, w.Len())
 	for slot := range w.slots {
 		for i := w.slots[slot].head; i != 0; i = w.slots[slot].head {
 			n := w.nodes.at(i)
-			h := Handle{i, n.generation}
-			unfired = append(unfired, Unfired{h, s.start.Add(time.Duration(n.due)), n.value})
-			w.Cancel(h)
+			unfired = append(unfired, Unfired{w.nodes.handle(i), s.start.Add(time.Duration(n.due)), n.value})
+			w.remove(i, n)
 		}
 	}
 	slices.SortStableFunc(unfired, func(a, b Unfired) int { return a.Due.Compare(b.Due) })

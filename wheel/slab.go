@@ -1,6 +1,10 @@
 package wheel
 
-import "math"
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
 
 // A Handle names one timer of the wheel or scheduler that issued it. The zero
 // Handle names none. Once its timer has fired or been cancelled, a Handle never
@@ -15,73 +19,125 @@ type index uint32
 
 const (
 	// Growing by chunks never copies a node, and wastes less than one chunk.
-	chunkSize = 1024
+	chunkSize = 4096
+	// groupSize nodes share one word of the vacancy bitmap.
+	groupSize = 64
 	// maxTimers fits an index, and an int on 32-bit machines.
 	maxTimers = math.MaxInt32
-	// retired is a node's last generation: one more use would wrap around and
-	// revive old handles.
-	retired = math.MaxUint32 - 1
 )
 
-// node is one timer: 32 bytes when T is one word.
+// node is one timer: 24 bytes when T is one word.
 type node[T any] struct {
 	value      T
 	due        instant
 	next, prev index
-	generation uint32   // odd while pending
-	kind       taskKind // the Scheduler's; it fits in what would be padding
 }
 
-// slab owns the nodes and recycles them.
+// state is what a node is used for. Only a Scheduler repeats.
+type state uint32
+
+const (
+	vacant state = iota
+	once
+	repeating // waiting for its next run
+	running   // repeating, and parked at forever until this run ends
+)
+
+// A tag is a node's generation and state: all that checking a handle needs.
+// Tags lie apart from the nodes, so that far more of them stay in the cache.
+type tag uint32
+
+const (
+	stateBits     = 2
+	stateMask tag = 1<<stateBits - 1
+	// retired is a node's last generation: one more use would wrap around and
+	// revive old handles.
+	retired = math.MaxUint32 >> stateBits
+)
+
+func (t tag) generation() uint32 { return uint32(t >> stateBits) }
+func (t tag) state() state       { return state(t & stateMask) }
+func (t tag) with(s state) tag   { return t&^stateMask | tag(s) }
+
+// slab owns the nodes and recycles them, which it does without touching them.
+// Chunks are slices because Go checks an array pointer for nil by reading its
+// first byte, which is one more cache miss.
 type slab[T any] struct {
-	chunks []*[chunkSize]node[T]
-	top    index // nodes above it are free and on no list
-	free   index // head of the free list
-	live   int
+	chunks    [][]node[T]
+	tags      [][]tag
+	vacancies []uint64 // by group, a bit for each node that can be acquired
+	roomy     []index  // a stack of the groups that have a vacancy
+	live      int
 }
 
 func (s *slab[T]) at(i index) *node[T] {
 	return &s.chunks[i/chunkSize][i%chunkSize]
 }
 
-// find returns h's node, or nil if h is not pending.
-func (s *slab[T]) find(h Handle) *node[T] {
-	if h.index == 0 || h.index > s.top {
-		return nil
-	}
-	if n := s.at(h.index); n.generation == h.generation {
-		return n
-	}
-	return nil
+func (s *slab[T]) tag(i index) *tag {
+	return &s.tags[i/chunkSize][i%chunkSize]
 }
 
-func (s *slab[T]) acquire() (index, *node[T]) {
-	for {
-		i := s.free
-		if i != 0 {
-			s.free = s.at(i).next
-		} else {
-			s.top++
-			i = s.top
-			if int(i/chunkSize) == len(s.chunks) {
-				s.chunks = append(s.chunks, new([chunkSize]node[T]))
-			}
-		}
-		if n := s.at(i); n.generation != retired {
-			n.generation++
-			s.live++
-			return i, n
-		}
-	}
+func (s *slab[T]) handle(i index) Handle {
+	return Handle{i, s.tag(i).generation()}
 }
 
-// release ends n's handle and lets go of its value.
-func (s *slab[T]) release(i index, n *node[T]) {
-	*n = node[T]{generation: n.generation + 1, next: s.free}
-	s.free = i
+// state returns the state of h's timer, which is vacant if it is not pending.
+func (s *slab[T]) state(h Handle) state {
+	if int(h.index/chunkSize) < len(s.tags) {
+		if t := *s.tag(h.index); t.generation() == h.generation {
+			return t.state()
+		}
+	}
+	return vacant
+}
+
+func (s *slab[T]) setState(i index, to state) {
+	t := s.tag(i)
+	*t = t.with(to)
+}
+
+func (s *slab[T]) acquire() Handle {
+	if len(s.roomy) == 0 {
+		s.grow()
+	}
+	top := len(s.roomy) - 1
+	group := s.roomy[top]
+	word := &s.vacancies[group]
+	i := group*groupSize + index(bits.TrailingZeros64(*word))
+	if *word &= *word - 1; *word == 0 {
+		s.roomy = s.roomy[:top]
+	}
+	s.live++
+	s.setState(i, once)
+	return s.handle(i)
+}
+
+// release ends the handle of node i.
+func (s *slab[T]) release(i index) {
 	s.live--
-	if s.live == 0 {
-		// Refill in address order, which the free list has lost.
-		s.top, s.free = 0, 0
+	t := s.tag(i)
+	*t = t.with(vacant) + 1<<stateBits
+	if t.generation() == retired {
+		return
 	}
+	group := i / groupSize
+	if s.vacancies[group] == 0 {
+		s.roomy = append(s.roomy, group)
+	}
+	s.vacancies[group] |= 1 << (i % groupSize)
+}
+
+// grow adds a chunk, to be used in address order.
+func (s *slab[T]) grow() {
+	s.chunks = append(s.chunks, make([]node[T], chunkSize))
+	s.tags = append(s.tags, make([]tag, chunkSize))
+	const groups = chunkSize / groupSize
+	total := len(s.vacancies) + groups
+	s.roomy = slices.Grow(s.roomy, total) // so that release never allocates
+	for g := range groups {
+		s.vacancies = append(s.vacancies, math.MaxUint64)
+		s.roomy = append(s.roomy, index(total-1-g))
+	}
+	s.vacancies[0] &^= 1 // index 0 means none
 }

@@ -4,15 +4,15 @@ import "testing"
 
 func TestNodeRetiresBeforeItsGenerationWraps(t *testing.T) {
 	var s slab[int]
-	worn, n := s.acquire()
-	oldest := Handle{worn, n.generation}
-	n.generation = retired - 1
-	s.release(worn, n)
+	oldest := s.acquire()
+	*s.tag(oldest.index) = tag((retired - 1) << stateBits).with(once)
+	last := s.handle(oldest.index)
+	s.release(last.index)
 	for range 3 {
-		i, n := s.acquire()
-		if i == worn || s.find(oldest) != nil {
+		h := s.acquire()
+		if h.index == oldest.index || s.state(oldest) != vacant || s.state(last) != vacant {
 			t.Fatal("a retired node was reused")
 		}
-		s.release(i, n)
+		s.release(h.index)
 	}
 }

@@ -29,26 +29,28 @@ func (w *Wheel[T]) slotOf(tick uint64) uint {
 	return uint(tick % uint64(len(w.slots)))
 }
 
-// link appends n to the slot for at.
-func (w *Wheel[T]) link(i index, n *node[T], at time.Duration) {
+// place returns the due time and the slot of a timer set for at.
+func (w *Wheel[T]) place(at time.Duration) (instant, uint32) {
 	at = max(at, 0)
 	tick := w.ticksTo(instant(at))
 	limit := forever
 	if at <= w.now {
 		limit = w.now // a past time does not wait for its tick to end
 	}
-	n.due = min(instant(tick)*w.tick, instant(limit))
+	return min(instant(tick)*w.tick, instant(limit)), uint32(w.slotOf(tick))
+}
 
-	slot := w.slotOf(tick)
+// link appends n to slot.
+func (w *Wheel[T]) link(i index, n *node[T], due instant, slot uint32) {
 	l := &w.slots[slot]
-	n.prev, n.next = l.tail, 0
+	n.due, n.prev, n.next = due, l.tail, 0
 	if l.tail == 0 {
 		l.head = i
 	} else {
 		w.nodes.at(l.tail).next = i
 	}
 	l.tail = i
-	w.summary.lower(slot, n.due)
+	w.summary.lower(uint(slot), due)
 }
 
 // unlink takes n out of its slot. It leaves the summary alone, which may then
@@ -76,9 +78,19 @@ func (w *Wheel[T]) unlink(i index, n *node[T]) {
 	}
 }
 
+// remove ends a timer and lets go of its value. The backlog must be settled.
+func (w *Wheel[T]) remove(i index, n *node[T]) {
+	w.unlink(i, n)
+	*n = node[T]{}
+	w.nodes.release(i)
+}
+
 // peek returns the first timer due by now, or nil. The caller unlinks it and
 // then calls advance, which keeps Next exact.
 func (w *Wheel[T]) peek(now time.Duration) (index, *node[T]) {
+	if w.backlog.len > 0 {
+		w.settle()
+	}
 	w.now = now
 	if now < 0 || w.summary.earliest() > instant(now) {
 		return 0, nil

@@ -8,15 +8,6 @@ import (
 // ErrNilFunc reports an attempt to schedule a nil function.
 var ErrNilFunc = errors.New("wheel: the function is nil")
 
-// taskKind tells a Scheduler what to do with a timer that comes due.
-type taskKind uint8
-
-const (
-	once      taskKind = iota
-	repeating          // waiting for its next run
-	running            // repeating, and parked at forever until this run ends
-)
-
 // After runs f once, d from now. It fails with [ErrFull], [ErrStopped] or
 // [ErrNilFunc].
 func (s *Scheduler) After(d time.Duration, f func()) (Handle, error) {
@@ -49,7 +40,7 @@ func (s *Scheduler) Repeat(d time.Duration, f func() (next time.Duration, again 
 		next, again = f()
 	})
 	if err == nil {
-		s.wheel.nodes.at(self.index).kind = repeating
+		s.wheel.nodes.setState(self.index, repeating)
 	}
 	return self, err
 }
@@ -110,10 +101,9 @@ func (s *Scheduler) add(at time.Duration, f func()) (Handle, error) {
 func (s *Scheduler) move(h Handle, at time.Duration) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if n := s.wheel.nodes.find(h); n == nil || n.kind == running {
+	if s.wheel.nodes.state(h) == running || !s.wheel.Reset(h, at) {
 		return false
 	}
-	s.wheel.Reset(h, at)
 	s.setAlarm()
 	return true
 }
@@ -128,7 +118,7 @@ func (s *Scheduler) endRun(h Handle, next time.Duration, again bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.wheel.Reset(h, at) {
-		s.wheel.nodes.at(h.index).kind = repeating
+		s.wheel.nodes.setState(h.index, repeating)
 		s.setAlarm()
 	}
 }

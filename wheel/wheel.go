@@ -19,6 +19,7 @@ type Wheel[T any] struct {
 	slots      []list
 	summary    summary
 	sweep      sweep
+	backlog    backlog[T]
 }
 
 // New returns an empty wheel, or an error naming the field of c that is wrong.
@@ -33,6 +34,7 @@ func New[T any](c Config) (*Wheel[T], error) {
 		slots:      make([]list, c.Slots),
 		summary:    newSummary(c.Slots),
 		sweep:      sweep{due: never},
+		backlog:    backlog[T]{earliest: never},
 	}, nil
 }
 
@@ -43,32 +45,33 @@ func (w *Wheel[T]) Add(at time.Duration, v T) (Handle, error) {
 	if w.nodes.live >= w.maxPending {
 		return Handle{}, ErrFull
 	}
-	i, n := w.nodes.acquire()
-	n.value = v
-	w.link(i, n, at)
-	return Handle{i, n.generation}, nil
+	h := w.nodes.acquire()
+	c := w.record(added, h.index)
+	c.value = v
+	w.aim(c, at)
+	return h, nil
 }
 
 // Cancel removes h's timer and reports whether it was pending.
 func (w *Wheel[T]) Cancel(h Handle) bool {
-	n := w.nodes.find(h)
-	if n == nil {
+	if w.nodes.state(h) == vacant {
 		return false
 	}
-	w.unlink(h.index, n)
-	w.nodes.release(h.index, n)
+	w.nodes.release(h.index)
+	w.record(removed, h.index)
+	if w.nodes.live == 0 {
+		w.settle() // no Pop need follow, and an empty wheel holds no value
+	}
 	return true
 }
 
 // Reset moves h's timer to at, behind any already due then; h stays valid. If
 // the timer is no longer pending, Reset does nothing and returns false.
 func (w *Wheel[T]) Reset(h Handle, at time.Duration) bool {
-	n := w.nodes.find(h)
-	if n == nil {
+	if w.nodes.state(h) == vacant {
 		return false
 	}
-	w.unlink(h.index, n)
-	w.link(h.index, n, at)
+	w.aim(w.record(moved, h.index), at)
 	return true
 }
 
@@ -83,8 +86,7 @@ func (w *Wheel[T]) Pop(now time.Duration) (T, bool) {
 		return zero, false
 	}
 	v := n.value
-	w.unlink(i, n)
-	w.nodes.release(i, n)
+	w.remove(i, n)
 	w.advance()
 	return v, true
 }
@@ -96,7 +98,7 @@ func (w *Wheel[T]) Next() (time.Duration, bool) {
 	if w.nodes.live == 0 {
 		return 0, false
 	}
-	return time.Duration(w.summary.earliest()), true
+	return time.Duration(min(w.summary.earliest(), w.backlog.earliest)), true
 }
 
 // Len returns the number of pending timers.

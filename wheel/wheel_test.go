@@ -2,10 +2,12 @@ package wheel_test
 
 import (
 	"math"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+	"weak"
 
 	"github.com/tapwheel/tapwheel/wheel"
 )
@@ -135,6 +137,48 @@ func TestZeroHandleNamesNoTimer(t *testing.T) {
 			t.Fatal("the zero handle matched")
 		}
 		must(w.Add(ms, 1))
+	}
+}
+
+func TestCancelledValueIsLetGo(t *testing.T) {
+	type value [64]byte
+	for after, then := range map[string]func(*wheel.Wheel[*value], wheel.Handle){
+		"a Pop":           func(w *wheel.Wheel[*value], _ wheel.Handle) { w.Pop(0) },
+		"the last Cancel": func(w *wheel.Wheel[*value], other wheel.Handle) { w.Cancel(other) },
+		"64 more changes": func(w *wheel.Wheel[*value], other wheel.Handle) {
+			for range 64 {
+				w.Reset(other, day)
+			}
+		},
+	} {
+		w, v := newWheel[*value](t, wheel.Config{}), new(value)
+		watched, other := weak.Make(v), must(w.Add(day, nil))
+		w.Cancel(must(w.Add(day, v)))
+		then(w, other)
+		runtime.GC()
+		if watched.Value() != nil {
+			t.Errorf("the value is still held after %s", after)
+		}
+		runtime.KeepAlive(w)
+	}
+}
+
+func TestChurnReusesNodesAndAllocatesNothing(t *testing.T) {
+	w := newWheel[int](t, wheel.Config{})
+	handles := make([]wheel.Handle, 5000)
+	allocations := testing.AllocsPerRun(1, func() {
+		for i := range handles {
+			handles[i] = must(w.Add(time.Duration(i)*ms, i))
+		}
+		for i := range handles {
+			h := handles[i*7%len(handles)]
+			if !w.Reset(h, day) || !w.Cancel(h) {
+				t.Fatal("a pending timer was not found")
+			}
+		}
+	})
+	if allocations != 0 {
+		t.Fatalf("%v allocations", allocations)
 	}
 }
 

@@ -52,12 +52,13 @@ func (s *Scheduler) take(now time.Duration) func() {
 		return nil
 	}
 	f := n.value
-	w.unlink(i, n)
-	if n.kind == once {
-		w.nodes.release(i, n)
+	if w.nodes.tag(i).state() == once {
+		w.remove(i, n)
 	} else {
-		n.kind = running
-		w.link(i, n, forever)
+		w.nodes.setState(i, running)
+		w.unlink(i, n)
+		due, slot := w.place(forever)
+		w.link(i, n, due, slot)
 	}
 	w.advance()
 	return f
