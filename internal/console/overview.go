@@ -129,17 +129,6 @@ func where(all []gateway.Glance, passes func(*gateway.Glance) bool) (some []*gat
 	return some
 }
 
-// byGroupThenID puts the devices that have no group last.
-func byGroupThenID(a, b *gateway.Glance) int {
-	switch {
-	case a.Group == b.Group:
-		return cmp.Compare(a.Device, b.Device)
-	case a.Group == "" || b.Group == "":
-		return cmp.Compare(b.Group, a.Group)
-	}
-	return cmp.Compare(a.Group, b.Group)
-}
-
 type groupList struct {
 	paging
 	Groups []groupRow `json:"groups"`
@@ -159,6 +148,7 @@ type groupRow struct {
 func (s server) groups(r *http.Request) (any, *gateway.Error) {
 	var names []devices.GroupName
 	s.gateway.View(func(c *gateway.Core) { names = c.GroupNames() })
+	slices.SortFunc(names, natural)
 	words := searchOf(r)
 	names, at := pageOf(slices.DeleteFunc(names, func(name devices.GroupName) bool { return !words.finds(string(name)) }), r)
 	rows, byName := make([]groupRow, len(names)), map[devices.GroupName]*groupRow{}

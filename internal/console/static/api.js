@@ -26,10 +26,7 @@ async function call(url, seconds, options) {
   } catch {
     throw new Refusal(t("error.unreachable"), "", "unreachable");
   }
-  if (response.status === 401) {
-    location.assign("/signin" + location.hash);
-    throw new Refusal(t("error.signedOut"));
-  }
+  if (response.status === 401) throw new Refusal(t("error.signedOut"), "", "signed_out");
   const body = response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : null;
   if (response.ok) return body;
   if (!body?.error) throw new Refusal(t("error.status", { status: String(response.status) }), "", "unreachable");

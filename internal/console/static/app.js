@@ -80,6 +80,10 @@ function drawTop() {
 
 function showTrouble(error) {
   if (error && !(error instanceof Refusal)) console.error(error);
+  const signedOut = error?.code === "signed_out";
+  // With an edit under way, signing in happens in another tab, so that nothing typed is lost.
+  if (signedOut && !screen?.unsaved?.() && !document.querySelector("dialog"))
+    location.assign(`/signin${location.hash}`);
   const lost = error?.code === "unreachable";
   document.body.classList.toggle("stale", Boolean(error));
   patch(
@@ -94,6 +98,7 @@ function showTrouble(error) {
           {},
           h("b", {}, error.message),
           " ",
+          signedOut && h("a", { href: "/signin", target: "_blank" }, t("signin.submit")),
           lost && site.now && t("error.stale", { time: minuteOf(site.now) }),
         ),
       ),

@@ -5,7 +5,7 @@ import { get, latest, link, Refusal } from "./api.js";
 import { week } from "./bars.js";
 import { askDelete, editDetails } from "./details.js";
 import { icon } from "./icons.js";
-import { attempt, button, card, empty, heading, iconButton } from "./parts.js";
+import { attempt, backTo, button, card, empty, heading, iconButton } from "./parts.js";
 import { historyList, usageCharts } from "./past.js";
 import { h, patch } from "./shared/dom.js";
 import { number, t } from "./shared/words.js";
@@ -157,7 +157,7 @@ export async function deviceScreen({ device }) {
     const subtitle = [status.name && device, status.group].filter(Boolean).join(" · ");
     patch(
       element,
-      heading({ title: name, subtitle, back: link("") }),
+      heading({ title: name, subtitle, back: backTo("") }),
       alertsOf(device),
       h(
         "div.columns",

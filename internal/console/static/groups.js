@@ -52,7 +52,7 @@ function groupCard({ name, devices, on, own, schedule, today, now }, changed) {
       schedule?.enabled && h("div", {}, scale(), bar(today, now), holidayTag(today.entry)),
       hours(schedule),
     ),
-    devices > 0 && h("div.switches.three", { key: "switches" }, overrideButtons({ group: name }, name, changed)),
+    devices > 0 && h("div.switches", { key: "switches" }, overrideButtons({ group: name }, name, changed)),
   );
 }
 

@@ -72,6 +72,7 @@ export async function overviewScreen(query) {
 
   function draw(data) {
     tiles.hidden = toolbar.hidden = site.devices === 0 && data.matched === 0;
+    tiles.classList.toggle("crowded", data.counts.all >= 1000);
     patch(alerts, alertsPanel());
     patch(
       tiles,

@@ -55,10 +55,17 @@ export const empty = (picture, title, text, ...actions) =>
     h("div.actions", {}, actions),
   );
 
+const listLinks = new Map();
+
+/** The address of a list, as it was last searched and filtered. */
+export const backTo = (screen) => listLinks.get(screen) ?? link(screen);
+
 /** A list's search, filters and page. They are kept in the address, so that going back restores them. */
 export function listControls(screen, query, refresh) {
+  listLinks.set(screen, link(screen, query));
   function choose(changes) {
     Object.assign(query, { page: "" }, changes);
+    listLinks.set(screen, link(screen, query));
     history.replaceState(null, "", link(screen, query));
     attempt(refresh);
   }

@@ -53,7 +53,7 @@ function chart(kind, title, days, valueOf) {
       svg(
         "text",
         { class: "value", x: x(0.5), y: 94 - height },
-        value === null ? "–" : number(value, value < 10 ? 1 : 0),
+        value === null ? "–" : number(value, value < 100 ? 1 : 0),
       ),
       svg("text", { x: x(0.5), y: 113 }, Number(day.date.slice(8))),
     );
@@ -71,11 +71,11 @@ export function usageCharts(days) {
   const hours = (day) => (day.hours_on + day.hours_off > 0 ? day.hours_on : null);
   const energy = (day) =>
     day.metered_kwh === null && day.estimated_kwh === null ? null : day.metered_kwh + day.estimated_kwh;
+  const basis = !any("estimated_kwh") ? "usage.metered" : any("metered_kwh") ? "usage.mixed" : "usage.estimated";
   if (days.every((day) => hours(day) === null)) return h("p.muted", {}, t("usage.none"));
   return [
     chart("hours", t("usage.hours"), days, hours),
-    (any("metered_kwh") || any("estimated_kwh")) &&
-      chart("energy", t(any("estimated_kwh") ? "usage.estimated" : "usage.metered"), days, energy),
+    (any("metered_kwh") || any("estimated_kwh")) && chart("energy", t(basis), days, energy),
     h("p.hint", {}, t("usage.period", { from: shortDateText(days[0].date), to: shortDateText(days.at(-1).date) })),
   ];
 }

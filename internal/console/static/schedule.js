@@ -3,7 +3,7 @@
 import { get, link, preview, send } from "./api.js";
 import { week } from "./bars.js";
 import { ask, chip, clearErrors, errorPlace, field, input, onSubmit, select, showError } from "./forms.js";
-import { button, card, heading, toast } from "./parts.js";
+import { backTo, button, card, heading, toast } from "./parts.js";
 import { h, patch } from "./shared/dom.js";
 import { t } from "./shared/words.js";
 import { site } from "./site.js";
@@ -87,7 +87,7 @@ export async function scheduleScreen({ device, group }) {
   const [draft, choices] = await Promise.all([get("schedule", target), get("choices")]);
   if (!draft) return null;
   const { request, stored, fallback } = draft;
-  const back = group ? link("groups") : link("device", { device });
+  const back = group ? backTo("groups") : link("device", { device });
   const name = group ?? (draft.name || device);
   let unsaved = false;
   let edits = 0;

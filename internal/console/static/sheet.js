@@ -84,6 +84,7 @@ export async function sheetScreen() {
         ),
       outcome.ok && !outcome.dry_run && h("a.button", { href: link("") }, t("sheet.seeDevices")),
     );
+    result.firstChild.scrollIntoView({ block: "nearest" });
   }
 
   async function check(file) {
@@ -137,6 +138,6 @@ export async function sheetScreen() {
     result,
     errorPlace(),
   );
-  onSubmit(form, () => run(true));
+  onSubmit(form, () => result.querySelector("[type=submit]") && run(true));
   return { title, element: form };
 }

@@ -13,7 +13,7 @@ export const alertCount = () => Object.values(site.alert_counts).reduce((sum, n)
 /** A kind that has no words here is shown in the gateway's own. */
 function wordsFor(alert, name) {
   let key = `alert.${alert.kind}`;
-  if (alert.kind === "link" && alert.subject === "cloud") key = "alert.cloud";
+  if (alert.kind === "link" && alert.subject !== "local") key = `alert.${alert.subject}`;
   if (alert.kind === "offline" && !alert.device) key = "alert.bridge";
   if (!has(key)) return { title: alert.message, remedy: alert.remedy };
   const detail = alert.message.match(/: (.*)/)?.[1];

@@ -10,7 +10,8 @@ export const isKeptOff = (status) => status.reason === "lock" || status.reason =
 
 export function stateIcon(status) {
   const look = { lock: "lock", fault: "warning" }[status.reason] ?? status.wanted ?? "none";
-  return h("span.lamp", { class: `lamp-${look}` }, icon(look));
+  // The lamp is lit only by the device's own word.
+  return h("span.lamp", { class: look === "on" && !status.confirmed ? "lamp-unlit" : `lamp-${look}` }, icon(look));
 }
 
 export const wantedText = (status) => t(`state.${status.wanted ?? "none"}`);
@@ -26,5 +27,8 @@ export function reported(status) {
 export function nextText(status, now) {
   const at = (instant) => `${when(instant, now)} ${offsetUnlike(now, site.now)}`.trim();
   if (status.starts) return t("next.starts", { time: at(status.starts) });
-  return status.next ? t(`next.${status.next.state}`, { time: at(status.next.at) }) : t("next.none");
+  if (!status.next) return t("next.none");
+  // What a person started ends at whichever second they happened to ask.
+  const instant = status.reason === "schedule" ? status.next.at : status.next.at.slice(0, 16);
+  return t(`next.${status.next.state}`, { time: at(instant) });
 }

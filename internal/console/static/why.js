@@ -35,7 +35,7 @@ function ruleText(rule, why) {
   const values = {
     state: rule.state && t(`word.${rule.state}`),
     since: rule.since && when(rule.since.slice(0, 16), why.at),
-    until: rule.until && when(rule.until, why.at),
+    until: rule.until && when(rule.until.slice(0, 16), why.at),
   };
   switch (rule.reason) {
     case "lock":
