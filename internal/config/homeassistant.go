@@ -2,10 +2,11 @@ package config
 
 import (
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
 )
 
@@ -22,7 +23,13 @@ type homeAssistantSection struct {
 	Override  *string `toml:"override" example:"'2h'"`
 }
 
-var discoveryPrefix = regexp.MustCompile(`^[\pL\pN_-]{1,64}(/[\pL\pN_-]{1,64}){0,3}$`)
+// isDiscoveryPrefix uses no pattern, since one with counted Unicode classes takes megabytes.
+func isDiscoveryPrefix(text string) bool {
+	levels := strings.Split(text, "/")
+	return len(levels) <= 4 && !slices.ContainsFunc(levels, func(level string) bool {
+		return devices.CheckName(level) != nil || strings.ContainsAny(level, ".:")
+	})
+}
 
 // resolveHomeAssistant checks the section even while discovery is off. It
 // needs the logins and the cloud resolved.
@@ -31,7 +38,7 @@ func (c *Config) resolveHomeAssistant(s homeAssistantSection) (err error) {
 	if s.Prefix != nil {
 		h.Prefix = *s.Prefix
 	}
-	if !discoveryPrefix.MatchString(h.Prefix) {
+	if !isDiscoveryPrefix(h.Prefix) {
 		return fmt.Errorf(`home_assistant.prefix: %.80q is not 1 to 4 topic levels of letters, digits, _ and -; write one such as "homeassistant"`, h.Prefix)
 	}
 	if strings.HasPrefix(h.Prefix+"/", "tapwheel/") {
