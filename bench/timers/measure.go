@@ -71,8 +71,8 @@ func (p *process) churn(s script, round int, spent map[op]time.Duration) {
 	}
 	resets, replacements := s.pass(1+2*round), s.pass(2+2*round)
 	charge(opReset, resets.from, resets.to)
-	for batch := range int64(batches) {
-		from, to := replacements.from+s.timers*batch/batches, replacements.from+s.timers*(batch+1)/batches
+	for part := range int64(batches) {
+		from, to := replacements.from+s.timers*part/batches, replacements.from+s.timers*(part+1)/batches
 		charge(opCancel, from, to)
 		charge(opAdd, from, to)
 	}

@@ -28,7 +28,7 @@ const (
 )
 
 const (
-	nettyTick = 10 * time.Millisecond
+	nettyTick = time.Millisecond
 	nettyJars = "/usr/share/java/netty-common.jar:/usr/share/java/jctools-core.jar"
 )
 

@@ -10,8 +10,8 @@
 // Times are the CPU time of the whole process, so they include garbage
 // collection and Netty's worker, whose queues are drained after each batch.
 // They also include fetching the handle from an array, which is not counted in
-// a timer's size. Both wheels have 65,536 slots. tapwheel's tick is 1 ms. Netty's
-// is 10 ms, on a fixed 1 GiB heap with ParallelGC.
+// a timer's size. Both wheels have 65,536 slots and a 1 ms tick, which suits
+// Netty better than 10 or 100 ms. Java has a fixed 1 GiB heap and ParallelGC.
 package timers
 
 import (

@@ -2,6 +2,7 @@ package timers
 
 import (
 	"encoding/binary"
+	"iter"
 	"math/rand/v2"
 	"time"
 )
@@ -44,8 +45,15 @@ func (s step) appendTo(b []byte) []byte {
 	return binary.BigEndian.AppendUint64(b, uint64(s.Delay))
 }
 
-func decodeStep(b []byte) step {
-	return step{int64(binary.BigEndian.Uint64(b)), time.Duration(binary.BigEndian.Uint64(b[8:]))}
+// A batch is some steps, as sent.
+type batch []byte
+
+func (b batch) steps() iter.Seq[step] {
+	return func(yield func(step) bool) {
+		for len(b) >= stepSize && yield(step{int64(binary.BigEndian.Uint64(b)), time.Duration(binary.BigEndian.Uint64(b[8:]))}) {
+			b = b[stepSize:]
+		}
+	}
 }
 
 // A pass is the steps that visit every timer once.
