@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -72,7 +73,7 @@ func (p *process) kill() {
 }
 
 func (l *lab) killAll() {
-	for _, p := range l.processes {
+	for _, p := range slices.Backward(l.processes) { // brokers last, or every log would end in failures
 		p.kill()
 	}
 }
