@@ -113,8 +113,6 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now Now, machine Machi
 		c.adopt(snapshot.Alerts[key])
 	}
 	c.planDay()
-	for c.plan.sweeping() {
-		c.sweep()
-	}
+	c.sweep() // Advance does the rest of a large site, while its first commands go
 	return c, nil
 }

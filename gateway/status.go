@@ -100,6 +100,9 @@ func (c *Core) DeviceIDs() []devices.ID {
 }
 
 func (c *Core) statusOf(u *unit) DeviceStatus {
+	if u.reason == "" {
+		c.look(u) // the start's sweep has yet to reach it
+	}
 	revision := c.revisions[store.ScheduleOf(u.ID)]
 	status := DeviceStatus{
 		Device:    u.ID,
