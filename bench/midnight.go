@@ -12,8 +12,8 @@ import (
 // Overrides fall due at a steady pace from before midnight until after it.
 const (
 	probesBefore = time.Second
-	probesAfter  = 3 * time.Second
-	probes       = 800
+	probesAfter  = 6 * time.Second
+	probes       = 1400
 )
 
 const (

@@ -113,7 +113,8 @@ func (c *Core) applyCalendars(d *draft) {
 		if c.calendars.byName[name] = calendar; calendar == nil {
 			delete(c.calendars.byName, name)
 		}
-		c.calendars.changed, c.plan.unswept = true, len(c.units)
+		c.calendars.changed = true
+		c.sweepAll()
 	}
 }
 

@@ -23,13 +23,13 @@ func (c *Core) DeviceLinkUp() {
 	for _, u := range c.units {
 		u.relay.Reconnected(c.uptime)
 	}
-	c.plan.unswept = len(c.units)
+	c.sweepAll()
 }
 
 // DeviceLinkDown is [Gateway.DeviceLinkDown].
 func (c *Core) DeviceLinkDown(cause error) {
 	if c.deviceLinkUp {
-		c.plan.unswept = len(c.units)
+		c.sweepAll()
 	}
 	c.deviceLinkUp = false
 	c.deviceLinkChanged(cause)

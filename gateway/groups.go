@@ -117,7 +117,7 @@ func (c *Core) replanGroup(name devices.GroupName) {
 		}
 	}
 	if len(members) > sliceSize {
-		c.plan.unswept = len(c.units)
+		c.sweepAll()
 		return
 	}
 	for _, id := range sortedKeys(members) {

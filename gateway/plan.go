@@ -12,6 +12,9 @@ const (
 	// horizonMargin plans a little past midnight, so that no edge hangs on the
 	// sweep that starts then.
 	horizonMargin = time.Hour
+	// midnightRest parts the slices of that sweep. It is in no hurry, and so
+	// leaves the processor to commands that are due.
+	midnightRest = 10 * time.Millisecond
 	// heartbeat is the longest sleep, and so the longest that a step of the
 	// clock goes unnoticed.
 	heartbeat = time.Second
@@ -30,11 +33,18 @@ func (u *unit) ring(c *Core) { c.look(u) }
 // plan is the day that is on the wheel.
 type plan struct {
 	midnight wheel.Handle
-	horizon  time.Time // later edges wait for the next midnight's sweep
-	unswept  int       // units below this index are still to be looked at
+	horizon  time.Time     // later edges wait for the next midnight's sweep
+	unswept  int           // units below this index are still to be looked at
+	rest     time.Duration // between two slices
+	resume   instant       // when the next is due
 }
 
-func (*plan) ring(c *Core) { c.planDay() }
+func (p *plan) ring(c *Core) {
+	urgent := p.sweeping()
+	if c.planDay(); !urgent {
+		p.rest = midnightRest
+	}
+}
 
 func (p *plan) sweeping() bool { return p.unswept > 0 }
 
@@ -54,12 +64,19 @@ func (c *Core) planDay() {
 	}
 	c.arm(&c.plan.midnight, &c.plan, c.instantOf(midnight))
 	c.plan.horizon = midnight.Add(horizonMargin)
-	c.plan.unswept = len(c.units)
+	c.sweepAll()
 	c.calendars.changed = true
 }
 
-// sweep looks at the next slice of units.
+// sweepAll has every unit looked at, as soon as may be.
+func (c *Core) sweepAll() { c.plan.unswept, c.plan.rest, c.plan.resume = len(c.units), 0, c.uptime }
+
+// sweep looks at the next slice of units, if that is due.
 func (c *Core) sweep() {
+	if !c.plan.sweeping() || c.uptime < c.plan.resume {
+		return
+	}
+	c.plan.resume = c.uptime + c.plan.rest
 	for range sliceSize {
 		c.plan.unswept = min(c.plan.unswept, len(c.units))
 		if !c.plan.sweeping() {
@@ -87,10 +104,13 @@ func (c *Core) Advance() {
 
 // nextWork is when Advance next has something to do.
 func (c *Core) nextWork() instant {
-	if c.plan.sweeping() || c.calendars.changed {
+	if c.calendars.changed {
 		return c.uptime
 	}
 	at, _ := c.wheel.Next() // midnight is always pending
+	if c.plan.sweeping() {
+		return min(at, max(c.uptime, c.plan.resume))
+	}
 	return at
 }
 

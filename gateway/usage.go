@@ -41,7 +41,7 @@ func (g *usage) ring(c *Core) {
 		c.closeTally(u)
 	}
 	if g.unclosed = first; first > 0 {
-		c.arm(&g.timer, g, c.uptime+time.Millisecond)
+		c.arm(&g.timer, g, c.uptime+midnightRest)
 	} else {
 		g.waiting = len(g.unsaved) > 0
 		c.arm(&g.timer, g, c.uptime+usageEvery) // the next record of the clock carries them

@@ -16,7 +16,7 @@ import (
 )
 
 // gcPercent trades processor time, of which a box has plenty to spare, for memory.
-const gcPercent = 35
+const gcPercent = 20
 
 // Options says what to run.
 type Options struct {
