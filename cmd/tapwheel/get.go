@@ -12,7 +12,8 @@ func getCommand(o *options) *cobra.Command {
 		Use:   "get {DEVICE | --group GROUP}",
 		Short: "Print a schedule",
 		Long: `Print the schedule that a device follows, as JSON that "tapwheel set" takes back; --json
-puts it on one line. If you edit a schedule that has a revision, raise or remove that too.`,
+puts it on one line. If you edit a schedule that has a revision, raise or remove that too.
+A device with no schedule of its own gives its group's, and setting that changes the group.`,
 		Example: "  tapwheel get lobby-1 > lobby-1.json",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			client, err := o.client()

@@ -21,9 +21,9 @@ func importCommand(o *options) *cobra.Command {
 		Short: "Take devices and schedules from a spreadsheet",
 		Long: `Apply an .xlsx or CSV file, or standard input if FILE is "-": all rows, or none.
 The columns are device, name, group, circuit, profile, topic, watts, days, on,
-off, timezone and calendars, a row a window. Blank times mean the group's
-schedule; a row with no device is that schedule. Devices and columns that the
-sheet lacks are left as they are.`,
+off, timezone, calendars, enabled, workday_as and apply, a row a window. Blank
+times mean the group's schedule; a row with no device is that schedule. Devices
+and columns that the sheet lacks are left as they are.`,
 		Example: "  tapwheel import site.xlsx --dry-run\n  tapwheel import site.csv --encoding gb18030",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -30,12 +30,15 @@ func overrideCommand(o *options, state, example string) *cobra.Command {
 		Short: "Switch " + state + " for a while, whatever the schedule says",
 		Long: "Switch " + state + ` for a while. This replaces the previous override, and ends by itself:
 unless you say when, at the schedule's next change or after 2 hours, whichever is first.
-WHEN is a time, a weekday or a date with or without one, in the gateway's zone.`,
+An "off" may last for days, and an "on" for 24 hours at most.
+
+WHEN is a time, or a weekday or a date with or without a time, in the gateway's zone.
+A time or a weekday means the next one: at 19:05, "19:00" is tomorrow.`,
 		Example: example,
 	}
 	flags := cmd.Flags()
 	lengths := map[string]*string{
-		"for": flags.String("for", "", "end after this `LENGTH` of time, such as 30m, 2h or 3d"),
+		"for": flags.String("for", "", "end after this `LENGTH` of time, such as 30m, 2h or 1d"),
 		"in":  flags.String("in", "", "start after this `LENGTH` of time"),
 	}
 	from, until := flags.String("from", "", "start `WHEN`, such as 18:00"), flags.String("until", "", "end `WHEN`, such as monday or \"2026-09-14 07:00\"")

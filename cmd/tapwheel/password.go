@@ -23,7 +23,8 @@ func passwordCommand(*options) *cobra.Command {
 		Short: "Make a login for the embedded broker",
 		Long: `Print a login to add to the configuration. The password is asked for, or read
 from standard input, or generated. Only its hash is in the output; a generated
-password is shown once, on standard error.`,
+password is shown once, on standard error. To change a password, replace the
+login's old section.`,
 		Example: `  tapwheel password lobby-1 --device lobby-1 --generate
   tapwheel password plug-7 --topic '+/tasmota_A1B2C3/#' --generate
   tapwheel password office --role backend`,
