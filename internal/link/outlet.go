@@ -27,11 +27,13 @@ type outlet struct {
 
 	writing sync.Mutex // held during a write to conn; taken before mu
 	spare   *bytes.Buffer
+	failure error // of a write; anything sent after it would overtake what it left
 
 	mu       sync.Mutex
 	buffer   *bytes.Buffer
 	progress progress
 	unacked  []time.Time   // when each publish from progress.acked on was sent; zero once it is acknowledged
+	ackedAt  time.Time     // when progress.acked last rose
 	changed  chan struct{} // closed at the next progress; nil while nobody waits
 }
 
@@ -83,6 +85,9 @@ func (o *outlet) run(ctx context.Context) {
 func (o *outlet) Write(packet []byte) (int, error) {
 	o.writing.Lock()
 	defer o.writing.Unlock()
+	if o.failure != nil {
+		return 0, o.failure
+	}
 	o.mu.Lock()
 	out, queued := o.buffer, o.progress.queued
 	o.buffer, o.spare = o.spare, out
@@ -90,9 +95,9 @@ func (o *outlet) Write(packet []byte) (int, error) {
 
 	out.Write(packet)
 	_ = o.conn.SetWriteDeadline(time.Now().Add(networkTimeout)) // if this fails, so does the write
-	if _, err := out.WriteTo(o.conn); err != nil {
-		o.lose(plainCause(err))
-		return 0, err
+	if _, o.failure = out.WriteTo(o.conn); o.failure != nil {
+		o.lose(plainCause(o.failure))
+		return 0, o.failure
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -109,7 +114,7 @@ func (o *outlet) acknowledge(id uint16) {
 		o.unacked[i] = time.Time{}
 	}
 	for len(o.unacked) > 0 && o.unacked[0].IsZero() {
-		o.unacked = o.unacked[1:]
+		o.unacked, o.ackedAt = o.unacked[1:], time.Now()
 		o.progress.acked++
 	}
 	o.announce()
@@ -123,12 +128,14 @@ func (o *outlet) announce() {
 }
 
 // check gives nil if reached holds, and else a channel to wait on. oldest is
-// when the first unacknowledged publish was sent; zero if there is none.
+// when the first unacknowledged publish came to be the first; zero if there is none.
 func (o *outlet) check(reached func(progress) bool) (changed <-chan struct{}, oldest time.Time) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if len(o.unacked) > 0 {
-		oldest = o.unacked[0]
+		if oldest = o.unacked[0]; o.ackedAt.After(oldest) {
+			oldest = o.ackedAt
+		}
 	}
 	if o.progress.buffered = o.buffer.Len(); reached(o.progress) {
 		return nil, oldest

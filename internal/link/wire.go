@@ -18,6 +18,9 @@ const MaxPacket = 1<<20 + 128<<10
 // dropStep is how much of a packet's excess is dropped per sign of life.
 const dropStep = 16 << 10
 
+// pongEvery keeps a burst of PUBACKs from waking paho for each.
+const pongEvery = 250 * time.Millisecond
+
 // wire is the socket as paho sees it. It adds three things.
 //
 // It keeps PUBACKs for the outlet, whose publishes paho knows nothing of.
@@ -35,6 +38,7 @@ type wire struct {
 	in         *bufio.Reader
 	header     []byte // of the current packet, yet to be read
 	keep, skip int    // bytes of its body to pass on, then to drop
+	pongedAt   time.Time
 	droppedAt  atomic.Pointer[time.Time]
 }
 
@@ -83,11 +87,16 @@ func (w *wire) nextPacket() error {
 	return nil
 }
 
+// takePuback also passes for the answer to a ping, which on a slow line waits
+// behind every publish.
 func (w *wire) takePuback() error {
 	id, err := w.in.Peek(2)
 	if err == nil {
 		w.out.acknowledge(binary.BigEndian.Uint16(id))
 		_, err = w.in.Discard(2)
+	}
+	if time.Since(w.pongedAt) >= pongEvery {
+		w.pong()
 	}
 	return err
 }
@@ -102,9 +111,11 @@ func (w *wire) dropSome() error {
 	}
 	w.skip -= n
 	w.droppedAt.Store(new(time.Now()))
-	w.header = []byte{packets.Pingresp << 4, 0}
+	w.pong()
 	return nil
 }
+
+func (w *wire) pong() { w.header, w.pongedAt = []byte{packets.Pingresp << 4, 0}, time.Now() }
 
 // answerDue is when to give up on the answer to a packet. Time spent dropping
 // an excess does not count.
