@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
 )
@@ -36,14 +37,63 @@ func (c *Core) Reconfigure(next Settings) error {
 			affected = append(affected, u)
 		}
 	}
-	c.reroute(affected, profiles)
-	c.settings.Policy, c.settings.Staggers, c.settings.Calendars = next.Policy, next.Staggers, next.Calendars
-	for name, k := range c.circuits {
-		k.Stagger = c.staggerOf(name)
+	displaced, err := c.checkTopics(affected, profiles)
+	if err != nil {
+		return err
 	}
+	c.settings.Policy, c.settings.Staggers, c.settings.Calendars = next.Policy, next.Staggers, next.Calendars
+	c.reroute(append(affected, displaced...), profiles)
+	c.restagger()
 	c.planDay()
 	return nil
 }
+
+// checkTopics refuses profiles that would bring two devices to one command
+// topic, where only one could be switched. It gives the orphans whose topics
+// the affected devices take.
+func (c *Core) checkTopics(affected []*unit, profiles devices.Profiles) (displaced []*unit, err error) {
+	taken := map[string]*unit{}
+	for _, u := range affected {
+		if u.orphan || profiles[u.Profile] == nil {
+			continue
+		}
+		topic := profiles[u.Profile].CommandTopic(u.Topic)
+		other := taken[topic]
+		if holder := c.byTopic[topic]; other == nil && holder != nil && holder.profile == profiles[holder.Profile] {
+			other = holder
+		}
+		switch taken[topic] = u; {
+		case other == nil:
+		case other.orphan:
+			displaced = append(displaced, other)
+		case c.commandTopic(other.Address) != c.commandTopic(u.Address):
+			return nil, fmt.Errorf("profiles.%s: would give devices %s and %s one command topic, %s; move or delete one of them first", u.Profile, other.ID, u.ID, topic)
+		}
+	}
+	return displaced, nil
+}
+
+// restagger moves the turns of waiting devices to their circuits' new gaps.
+func (c *Core) restagger() {
+	for _, u := range c.units {
+		if t := u.turn; t != nil {
+			k, stagger := t.circuit, c.staggerOf(t.circuit.name)
+			if stagger != k.Stagger {
+				ahead := max(0, t.estimate-k.FreeAt) / k.Stagger
+				t.estimate = max(c.uptime, freeAt(k, stagger)) + ahead*stagger
+			}
+		}
+	}
+	for _, name := range sortedKeys(c.circuits) {
+		if k, stagger := c.circuits[name], c.staggerOf(name); stagger != k.Stagger {
+			k.FreeAt, k.Stagger = freeAt(k, stagger), stagger
+			c.arm(&k.timer, k, k.FreeAt)
+		}
+	}
+}
+
+// freeAt counts another stagger from a circuit's last switch-on.
+func freeAt(k *circuit, stagger time.Duration) instant { return k.FreeAt - k.Stagger + stagger }
 
 // reroute moves units to new profiles, as a restart would.
 func (c *Core) reroute(units []*unit, profiles devices.Profiles) {
@@ -53,6 +103,8 @@ func (c *Core) reroute(units []*unit, profiles devices.Profiles) {
 			c.remove(u)
 		} else {
 			c.unroute(u)
+			c.closeTally(u)
+			u.meter = nil // its counter may now be read from another key, or in another unit
 		}
 	}
 	c.settings.Profiles = profiles
@@ -71,6 +123,9 @@ func (c *Core) reroute(units []*unit, profiles devices.Profiles) {
 	for i, u := range units {
 		if u.orphan {
 			c.loadOrphan(oldTopics[i], u.release())
+			// A device that inherits the debt saves it in the commit that drops the orphan's record.
+			c.look(c.byTopic[c.commandTopic(u.Address)])
+			c.save(u)
 		}
 	}
 }

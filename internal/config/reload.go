@@ -39,6 +39,7 @@ func (c *Config) fixedSettings() []fixedSetting {
 		{"timezone", c.Zone.String()},
 		{"state_dir", c.StateDir},
 		{"local.listen or local.url", []any{c.Local.Listen, c.Local.URL}},
+		{"whether local.listen has TLS", c.Local.URL == "" && c.Local.CertFile != ""},
 		{"local.qos, client_id or keepalive", []any{c.Local.QoS, c.Local.ClientID, c.Local.KeepAlive}},
 		{"cloud.url, client_id, keepalive or publish_rate", cloud},
 		{"http.listen, or to whether it has TLS,", []any{c.HTTP.Listen, c.HTTP.UsesTLS()}},

@@ -32,10 +32,9 @@ func currentCredentials(current *atomic.Pointer[config.Config], of func(*config.
 func (r *reloader) reload() error {
 	r.reloading.Lock()
 	defer r.reloading.Unlock()
-	old := r.current.Load()
-	next, err := old.Reload()
+	next, err := r.current.Load().Reload()
 	if err == nil {
-		err = r.apply(old, next)
+		err = r.apply(next)
 	}
 	if err != nil {
 		r.options.Log.Error("the configuration was not reloaded, and the old settings stay", "error", err)
@@ -46,23 +45,22 @@ func (r *reloader) reload() error {
 	return nil
 }
 
-func (r *reloader) apply(old, next *config.Config) error {
-	settings := func(cfg *config.Config) gateway.Settings {
-		o := r.options
-		o.Config = cfg
-		return settingsOf(o, r.links)
-	}
-	if err := r.gateway.Reconfigure(settings(next)); err != nil || r.links.embedded == nil {
-		return err
+// apply does all that may be refused before anything takes effect, since a
+// command sent under the new settings cannot be taken back.
+func (r *reloader) apply(next *config.Config) error {
+	o := r.options
+	o.Config = next
+	if r.links.embedded == nil {
+		return r.gateway.Reconfigure(settingsOf(o, r.links))
 	}
 	options, err := next.EmbeddedBroker()
-	if err == nil {
-		err = r.links.embedded.Reload(options)
-	}
 	if err != nil {
-		_ = r.gateway.Reconfigure(settings(old)) // fails only if a device has just taken up a new profile
+		return err
 	}
-	return err
+	if err := r.gateway.Reconfigure(settingsOf(o, r.links)); err != nil {
+		return err
+	}
+	return r.links.embedded.Reload(options) // it refuses only what Config.Reload has ruled out
 }
 
 func (r *reloader) onSignal(ctx context.Context) {

@@ -1,0 +1,36 @@
+package gateway_test
+
+import (
+	"strings"
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+)
+
+func init() {
+	// reload-profiles NAME:LEVEL:UNIT...: each listens on LEVEL/{topic}, reports on up/{topic}, and counts energy in UNIT
+	steps["reload-profiles"] = func(s *site, a []string) {
+		specs := map[string]devices.Spec{}
+		for _, text := range a {
+			part, up := strings.Split(text, ":"), []string{"up/{topic}"}
+			specs[part[0]] = devices.Spec{CommandTopic: part[1] + "/{topic}", On: "on", Off: "off", Reads: map[string]devices.ReadSpec{
+				"state":  {Topics: up, Keys: []string{"state"}, On: devices.Words{"on"}, Off: devices.Words{"off"}},
+				"energy": {Topics: up, Keys: []string{"energy"}, Unit: part[2]},
+			}}
+		}
+		s.settings.Profiles = must(devices.LoadProfiles(prefix, specs))
+		s.reload()
+	}
+	// reload-stagger DURATION, of the default circuit
+	steps["reload-stagger"] = func(s *site, a []string) {
+		s.settings.Staggers = map[devices.CircuitName]time.Duration{"default": must(time.ParseDuration(a[0]))}
+		s.reload()
+	}
+}
+
+func (s *site) reload() {
+	if err := s.core.Reconfigure(s.settings); err != nil {
+		cause, _, _ := strings.Cut(err.Error(), ";")
+		s.note("refused: %s", cause)
+	}
+}
