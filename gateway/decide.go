@@ -112,15 +112,22 @@ func (c *Core) shownTime(u *unit, t time.Time) time.Time {
 
 // nextEdge looks ahead to the next change of the wanted state, if any.
 func (c *Core) nextEdge(u *unit) *Edge {
-	current := c.decide(u, c.now.Wall, false)
+	if edge := c.edgeAfter(u, c.decide(u, c.now.Wall, false)); !edge.At.IsZero() {
+		return &edge
+	}
+	return nil
+}
+
+// edgeAfter gives the first change from a decision; the zero Edge if there is none.
+func (c *Core) edgeAfter(u *unit, current decision) Edge {
 	// Every rule but the schedule has at most two boundaries, so this ends soon.
 	for !current.recheck.IsZero() {
 		at := current.recheck
 		next := c.decide(u, at, current.state == devices.On)
 		if next.state != current.state && next.state != devices.None {
-			return &Edge{At: c.shownTime(u, at), State: next.state}
+			return Edge{At: c.shownTime(u, at), State: next.state}
 		}
 		current = next
 	}
-	return nil
+	return Edge{}
 }

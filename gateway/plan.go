@@ -3,7 +3,6 @@ package gateway
 import (
 	"time"
 
-	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/wheel"
 )
@@ -83,7 +82,11 @@ func (c *Core) sweep() {
 			return
 		}
 		c.plan.unswept--
-		c.look(c.units[c.plan.unswept])
+		if u := c.units[c.plan.unswept]; c.plan.rest == 0 {
+			c.look(u)
+		} else {
+			c.tend(u) // midnight itself changes no status
+		}
 	}
 }
 
@@ -127,71 +130,4 @@ func (c *Core) arm(timer *wheel.Handle, a alarm, at instant) {
 	} else if !c.wheel.Reset(*timer, at) {
 		*timer, _ = c.wheel.Add(at, a) // fails only on a wheel with a cap
 	}
-}
-
-// look brings a unit up to date: it decides, queues what must be sent or
-// saved, and sets the unit's timer for its next business. It returns the end
-// of a wanted on, zero if that is unknown or the device cannot be told.
-func (c *Core) look(u *unit) (until time.Time) {
-	if u.gone {
-		return until
-	}
-	if u.profile != nil && u.profile.Spec.SilentIfUnchanged && !u.relay.Confirmed() {
-		if u.relay.TakeSilenceAsConsent(); u.relay.Confirmed() {
-			c.confirmed(u)
-		}
-	}
-	c.recordConfirmation(u)
-	c.count(u)
-	c.tendHold(u)
-	c.tendOverride(u)
-	d := c.decideDebt(u)
-	if u.orphan && !u.relay.Owed() {
-		c.dropOrphan(u)
-		return until
-	}
-	if d.state == devices.On && u.profile != nil && u.profile.CarriesUntil() {
-		if edge := c.nextEdge(u); edge != nil {
-			until = edge.At
-		}
-	}
-	if d.state != u.relay.Wanted() || d.reason != u.reason {
-		c.settings.Log.Debug("wanted state changed", "device", u.ID, "wanted", d.state, "reason", d.reason)
-	}
-	if d.state != u.relay.Wanted() {
-		u.onEdge = d.state != devices.None && u.edge != 0 && u.edge <= c.uptime
-	}
-	u.reason = d.reason
-	u.relay.Want(c.uptime, d.state, until)
-	if c.hasEndedRules(&u.Device) {
-		c.save(u)
-	}
-	if !u.orphan {
-		c.statuses.push(u)
-	}
-
-	wake := c.watch(u)
-	if hold := u.memory.Hold; hold != nil && hold.Until.After(c.now.Wall) {
-		d.recheck = earliest(d.recheck, hold.Until) // it ends even beneath a lock or a fault
-	}
-	if o := u.memory.Override; o != nil && o.Until.After(c.now.Wall) {
-		d.recheck = earliest(d.recheck, o.Until)
-	}
-	edge := never
-	if !d.recheck.IsZero() && d.recheck.Before(c.plan.horizon) {
-		edge = c.instantOf(d.recheck)
-	}
-	if wake = min(wake, edge); !u.onEdge {
-		u.edge = edge
-	}
-	switch try, ok := u.relay.NextTry(); {
-	case !ok || u.profile == nil:
-		u.turn = nil
-	case try > c.uptime:
-		u.turn, wake = nil, min(wake, try)
-	default:
-		c.enqueue(u)
-	}
-	c.arm(&u.timer, u, wake)
-	return until
 }

@@ -85,7 +85,14 @@ func (s *Session) Publish(ctx context.Context, m Message) error {
 // call it before building each message. Replies do not, because the
 // acknowledgements may be queued behind the requests that await them.
 func (s *Session) WaitRoom(ctx context.Context) error {
-	return s.until(ctx, func(p progress) bool { return p.buffered < maxBuffered && p.sent-p.acked < s.window })
+	limit := s.window
+	return s.until(ctx, func(p progress) bool {
+		if p.sent-p.acked >= limit {
+			limit = (s.window + 1) / 2 // so that the next publishes share a write, and do not each follow an acknowledgement
+			return false
+		}
+		return p.buffered < maxBuffered
+	})
 }
 
 // Flush waits until every earlier publish is acknowledged or, at QoS 0, written.
