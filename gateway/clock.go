@@ -32,6 +32,13 @@ type Clock interface {
 	Machine() Machine
 	// Synchronised is asked every second while the clock is not trusted.
 	Synchronised() bool
+	NewTimer(ring func()) Timer
+}
+
+// Timer rings once after each Reset, as one from [time.AfterFunc] does. It may also ring needlessly.
+type Timer interface {
+	Reset(time.Duration) bool
+	Stop() bool
 }
 
 // instant is a point on the core's own timeline, on which the wheel and all

@@ -76,13 +76,12 @@ func (g *Gateway) Run(ctx context.Context, alive func()) {
 	writer.Go(func() { g.runWriter(ctx) })
 	defer writer.Wait()
 
-	timer := time.NewTimer(0)
+	timer := g.clock.NewTimer(func() { g.timers.raiseIf(true) })
 	defer timer.Stop()
-	for {
+	for timer.Reset(0); ; {
 		select {
 		case <-ctx.Done():
 			return
-		case <-timer.C:
 		case <-g.timers:
 		}
 		g.with(func(c *Core) {

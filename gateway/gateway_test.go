@@ -35,8 +35,9 @@ func (c *bubbleClock) Now() gateway.Now {
 	return gateway.Now{Wall: monday.Add(time.Duration(float64(elapsed)*c.pace) + time.Duration(c.step.Load())), Elapsed: elapsed}
 }
 
-func (c *bubbleClock) Machine() gateway.Machine { return gateway.Machine{HasRTC: true} }
-func (c *bubbleClock) Synchronised() bool       { return c.synchronised.Load() }
+func (*bubbleClock) NewTimer(ring func()) gateway.Timer { return time.AfterFunc(0, ring) }
+func (c *bubbleClock) Machine() gateway.Machine         { return gateway.Machine{HasRTC: true} }
+func (c *bubbleClock) Synchronised() bool               { return c.synchronised.Load() }
 
 // slowStore takes its time over every commit.
 type slowStore struct {

@@ -8,6 +8,8 @@ import "time"
 
 func (*systemClock) Synchronised() bool { return true }
 
+func (*systemClock) NewTimer(ring func()) Timer { return time.AfterFunc(heartbeat, ring) }
+
 func timeAsleep() time.Duration { return 0 }
 func bootID() string            { return "" }
 func hasRTC() bool              { return true }

@@ -36,8 +36,9 @@ type stoppedClock struct{}
 func (stoppedClock) Now() gateway.Now {
 	return gateway.Now{Wall: time.Date(2026, 3, 27, 11, 0, 0, 0, time.UTC)}
 }
-func (stoppedClock) Machine() gateway.Machine { return gateway.Machine{HasRTC: true} }
-func (stoppedClock) Synchronised() bool       { return true }
+func (stoppedClock) NewTimer(ring func()) gateway.Timer { return time.AfterFunc(0, ring) }
+func (stoppedClock) Machine() gateway.Machine           { return gateway.Machine{HasRTC: true} }
+func (stoppedClock) Synchronised() bool                 { return true }
 
 type fixture struct {
 	testing.TB
