@@ -64,7 +64,12 @@ func (c *Core) GroupNames() []devices.GroupName {
 
 // Days gives what one device did on two dates and on each between them, up to now.
 func (g *Gateway) Days(id devices.ID, from, to schedule.Date) ([]DateUse, error) {
-	g.Flush()
+	g.View(func(c *Core) {
+		if u := c.byID[id]; u != nil {
+			c.closeTally(u)
+		}
+	})
+	g.awaitCommit()
 	stored, err := g.store.UsageByDate(id, from, to)
 	if err != nil {
 		return nil, err

@@ -77,6 +77,8 @@ func (c *Core) loadOrphan(storedTopic string, release *store.Release) {
 	}
 	if heir := c.byTopic[topic]; heir != nil {
 		heir.relay.SetOwed(true)
+		c.decideDebt(heir) // so that one commit moves the debt from the release to the device
+		c.writes.releases[topic] = struct{}{}
 		return
 	}
 	u := newOrphan(release.Device, release.Address)

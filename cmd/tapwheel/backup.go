@@ -21,7 +21,7 @@ func backupCommand(o *options) *cobra.Command {
 			if file == "" || file == "-" {
 				return usagef("give the name of a file to write, such as site-1.db")
 			}
-			cfg, err := o.config()
+			cfg, err := o.located()
 			if err != nil {
 				return err
 			}

@@ -14,7 +14,7 @@ func clockCommand(o *options) *cobra.Command {
 with "date" first. Setting the clock, or a time server's answer, has the same effect.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := o.config()
+			cfg, err := o.located()
 			if err == nil {
 				err = clientOf(cfg).TrustClock(cmd.Context())
 			}

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 
 	"github.com/spf13/cobra"
+
+	"github.com/tapwheel/tapwheel/devices"
 )
 
 func getCommand(o *options) *cobra.Command {
@@ -13,7 +15,7 @@ func getCommand(o *options) *cobra.Command {
 		Short: "Print a schedule",
 		Long: `Print the schedule that a device follows, as JSON that "tapwheel set" takes back; --json
 puts it on one line. If you edit a schedule that has a revision, raise or remove that too.
-A device with no schedule of its own gives its group's, and setting that changes the group.`,
+A device with no schedule of its own gives a copy of its group's; setting that changes only the device.`,
 		Example: "  tapwheel get lobby-1 > lobby-1.json",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			client, err := o.client()
@@ -29,7 +31,8 @@ A device with no schedule of its own gives its group's, and setting that changes
 				return err
 			}
 			if !what.isGroup && stored.Group != "" {
-				cmd.PrintErrf("%s has no schedule of its own; this is its group's\n", what.name)
+				cmd.PrintErrf("%s has no schedule of its own; this is a copy of group %s's\n", what.name, stored.Group)
+				stored.Device, stored.Group, stored.Revision = devices.ID(what.name), "", nil
 			}
 			encoder := json.NewEncoder(cmd.OutOrStdout())
 			if !o.json {

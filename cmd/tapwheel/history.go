@@ -27,7 +27,7 @@ of the whole site. --json prints one entry a line.`,
 			if query.Limit < 1 {
 				return usagef("--limit must be 1 or more")
 			}
-			cfg, err := o.config()
+			cfg, err := o.located()
 			if err != nil {
 				return err
 			}

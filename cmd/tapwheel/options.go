@@ -1,6 +1,9 @@
 package main
 
 import (
+	"fmt"
+	"os"
+
 	"github.com/spf13/cobra"
 
 	"github.com/tapwheel/tapwheel/internal/config"
@@ -11,6 +14,7 @@ import (
 type options struct {
 	configFile string
 	json       bool
+	warned     bool // of a mistake in the configuration
 }
 
 func (o *options) withJSON(cmd *cobra.Command) *cobra.Command {
@@ -20,8 +24,18 @@ func (o *options) withJSON(cmd *cobra.Command) *cobra.Command {
 
 func (o *options) config() (*config.Config, error) { return config.Load(o.configFile) }
 
+// located is config for a command that needs only the running gateway and its zone.
+func (o *options) located() (*config.Config, error) {
+	cfg, mistake, err := config.Locate(o.configFile)
+	if mistake != nil && !o.warned {
+		o.warned = true
+		fmt.Fprintf(os.Stderr, "warning: the gateway could not start again with this configuration: %v\n", mistake)
+	}
+	return cfg, err
+}
+
 func (o *options) client() (control.Client, error) {
-	cfg, err := o.config()
+	cfg, err := o.located()
 	if err != nil {
 		return control.Client{}, err
 	}

@@ -55,7 +55,7 @@ A time or a weekday means the next one: at 19:05, "19:00" is tomorrow.`,
 				return usagef("--%s: %q is %s", key, *text, protocol.DurationRemedy)
 			}
 		}
-		cfg, err := o.config()
+		cfg, err := o.located()
 		if err != nil {
 			return err
 		}

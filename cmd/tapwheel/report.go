@@ -27,7 +27,7 @@ device with no counter; a thermostat makes the true figure lower.`,
 		Example: "  tapwheel report --from 2026-09-01 --to 2026-09-30\n  tapwheel report --csv > energy.csv",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := o.config()
+			cfg, err := o.located()
 			if err != nil {
 				return err
 			}

@@ -17,7 +17,7 @@ func tokenCommand(o *options) *cobra.Command {
 		Long:  "Print the token, which the gateway makes at its first start. To replace it, delete the\nfile \"token\" in the state folder, and restart the gateway.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := o.config()
+			cfg, err := o.located()
 			if err != nil {
 				return err
 			}

@@ -1,0 +1,32 @@
+package config
+
+import (
+	"cmp"
+	"path/filepath"
+	"regexp"
+)
+
+var firstSection = regexp.MustCompile(`(?m)^[ \t]*\[`)
+
+// Locate is Load for someone who only talks to a running gateway. A mistake
+// below the first [section] must not stand between them and a heater, so it
+// gives the keys above, which find the gateway, along with that mistake.
+func Locate(path string) (c *Config, mistake, err error) {
+	if c, mistake = Load(path); mistake == nil {
+		return c, nil, nil
+	}
+	path, _ = filepath.Abs(cmp.Or(path, thisHost.systemFile)) // if this fails, so does the reading
+	text, err := readSmallFile(path)
+	at := firstSection.FindStringIndex(text)
+	if err != nil || at == nil {
+		return nil, nil, mistake
+	}
+	f, err := decode(text[:at[0]])
+	if err == nil {
+		c, err = thisHost.resolve(path, f)
+	}
+	if err != nil {
+		return nil, nil, mistake
+	}
+	return c, mistake, nil
+}
