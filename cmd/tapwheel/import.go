@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -30,7 +29,7 @@ and columns that the sheet lacks are left as they are.`,
 			if err := sheet.CheckEncoding(encoding); err != nil {
 				return usagef("--encoding: %v", err)
 			}
-			content, err := readSheetFile(cmd, args[0])
+			content, err := readInput(cmd, args[0], sheet.MaxBytes)
 			if err != nil {
 				return err
 			}
@@ -44,20 +43,6 @@ and columns that the sheet lacks are left as they are.`,
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show what would change, and change nothing")
 	cmd.Flags().StringVar(&encoding, "encoding", "", "the `NAME` of a CSV file's encoding, such as gb18030 (default UTF-8)")
 	return cmd
-}
-
-// readSheetFile stops just past the size limit, which is enough for the sheet to be refused.
-func readSheetFile(cmd *cobra.Command, name string) ([]byte, error) {
-	input := cmd.InOrStdin()
-	if name != "-" {
-		file, err := os.Open(name)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		input = file
-	}
-	return io.ReadAll(io.LimitReader(input, sheet.MaxBytes+1))
 }
 
 func (o *options) importSheet(cmd *cobra.Command, content []byte, encoding string, dryRun bool) (sheet.Result, error) {

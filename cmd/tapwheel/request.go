@@ -12,9 +12,13 @@ import (
 	"github.com/tapwheel/tapwheel/internal/protocol"
 )
 
-// readRequest reads a file, or standard input for "-". It stops just past the
-// size limit, which is enough for the request to be refused.
 func readRequest(cmd *cobra.Command, name string) ([]byte, error) {
+	return readInput(cmd, name, protocol.MaxBytes)
+}
+
+// readInput reads a file, or standard input for "-". It stops just past the
+// size limit, which is enough for the content to be refused.
+func readInput(cmd *cobra.Command, name string, limit int64) ([]byte, error) {
 	input := cmd.InOrStdin()
 	if name != "-" {
 		file, err := os.Open(name)
@@ -24,7 +28,7 @@ func readRequest(cmd *cobra.Command, name string) ([]byte, error) {
 		defer file.Close()
 		input = file
 	}
-	return io.ReadAll(io.LimitReader(input, protocol.MaxBytes+1))
+	return io.ReadAll(io.LimitReader(input, limit+1))
 }
 
 // payload is a request made from flags. The gateway checks it as it does any other.
