@@ -15,8 +15,18 @@ import (
 	"github.com/tapwheel/tapwheel/store"
 )
 
-// gcPercent trades processor time, of which a box has plenty to spare, for memory.
-const gcPercent = 20
+// The heap's growth between collections, in percent. A running box has processor
+// time to spare and little memory, but a start is in a hurry.
+const (
+	gcWhileLoading = 100
+	gcWhileRunning = 20
+)
+
+func collectGarbageAt(percent int) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
+	}
+}
 
 // Options says what to run.
 type Options struct {
@@ -41,9 +51,7 @@ type Running struct {
 // Run runs a gateway until ctx ends. Stopping switches nothing.
 func Run(ctx context.Context, o Options) error {
 	cfg := o.Config
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+	collectGarbageAt(gcWhileLoading)
 	db, err := store.Open(cfg.StateDir)
 	if err != nil {
 		return err
@@ -62,6 +70,7 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
+	collectGarbageAt(gcWhileRunning)
 	reloader := &reloader{options: o, links: links, gateway: g, current: current}
 	serveControl := openControl(o, g, db, reloader.reload)
 	consoleURL, serveWeb := openWeb(o, current, g)
