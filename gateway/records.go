@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/schedule"
@@ -103,7 +104,7 @@ func (f Followed) Following() *schedule.Following {
 
 // Timetable needs a Schedule.
 func (f Followed) Timetable() (schedule.Timetable, error) {
-	zone, err := schedule.LoadZone(f.Schedule.Timezone)
+	zone, err := time.LoadLocation(f.Schedule.Timezone) // it is "Local" on a box whose zone has no name
 	return schedule.Timetable{Windows: f.Schedule.Windows, Zone: zone, Exceptions: f.Following()}, err
 }
 
