@@ -10,3 +10,9 @@ func (c *Core) Timers() (n int) {
 	}
 	return n
 }
+
+// Flush queues what [Gateway.Flush] waits for.
+func (c *Core) Flush() {
+	c.closeTallies()
+	c.Submit(Request{}, func(Reply) {})
+}

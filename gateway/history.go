@@ -143,11 +143,5 @@ func (g *Gateway) Flush() {
 	g.awaitCommit()
 }
 
-// Flush is [Gateway.Flush]. done is as Submit's answer.
-func (c *Core) Flush(done func()) {
-	c.closeTallies()
-	c.Submit(Request{}, func(Reply) { done() })
-}
-
 // awaitCommit sends an empty request, since any commit takes all that is unsaved.
 func (g *Gateway) awaitCommit() { <-g.Submit(Request{}) }

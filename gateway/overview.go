@@ -21,21 +21,9 @@ type Glance struct {
 	Troubled bool
 }
 
-// Glances gives every device, in no order. It works in slices, as [Gateway.Statuses] does.
+// Glances gives every device, in no order.
 func (g *Gateway) Glances() []Glance {
-	var ids []devices.ID
-	g.View(func(c *Core) { ids = c.DeviceIDs() })
-	glances := make([]Glance, 0, len(ids))
-	for chunk := range slices.Chunk(ids, sliceSize) {
-		g.View(func(c *Core) {
-			for _, id := range chunk {
-				if u := c.byID[id]; u != nil {
-					glances = append(glances, u.glance())
-				}
-			}
-		})
-	}
-	return glances
+	return describeEach(g, g.deviceIDs(), func(_ *Core, u *unit) Glance { return u.glance() })
 }
 
 func (u *unit) glance() Glance {

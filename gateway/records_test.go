@@ -38,7 +38,7 @@ func useText(u gateway.Use) string {
 }
 
 func (s *site) flush() {
-	s.core.Flush(func() {})
+	s.core.Flush()
 	s.settle()
 }
 

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -140,23 +139,31 @@ func unlessEmpty[T ~string](text T) *T {
 	return &text
 }
 
-// Statuses describes every device, in order of id. It works in slices, so a
-// long list delays no command.
+// Statuses describes every device, in order of id.
 func (g *Gateway) Statuses() []DeviceStatus {
-	var ids []devices.ID
+	ids := g.deviceIDs()
+	slices.Sort(ids)
+	return describeEach(g, ids, (*Core).statusOf)
+}
+
+func (g *Gateway) deviceIDs() (ids []devices.ID) {
 	g.View(func(c *Core) { ids = c.DeviceIDs() })
-	slices.SortFunc(ids, cmp.Compare)
-	statuses := make([]DeviceStatus, 0, len(ids))
+	return ids
+}
+
+// describeEach works in slices, so a long list delays no command. It leaves out devices that have gone meanwhile.
+func describeEach[T any](g *Gateway, ids []devices.ID, describe func(*Core, *unit) T) []T {
+	all := make([]T, 0, len(ids))
 	for chunk := range slices.Chunk(ids, sliceSize) {
 		g.View(func(c *Core) {
 			for _, id := range chunk {
-				if status, ok := c.DeviceStatus(id); ok {
-					statuses = append(statuses, status)
+				if u := c.byID[id]; u != nil {
+					all = append(all, describe(c, u))
 				}
 			}
 		})
 	}
-	return statuses
+	return all
 }
 
 // OfflineStatus is the status of a gateway that is away: its will.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -94,7 +93,7 @@ func readCalendarFiles(cmd *cobra.Command, paths []string, site calendarfile.Opt
 	calendar := schedule.NewCalendar(nil)
 	var failures []error
 	for _, path := range paths {
-		content, err := readCalendarFile(cmd, path)
+		content, err := readInput(cmd, path, calendarfile.MaxBytes)
 		if err != nil {
 			failures = append(failures, err)
 			continue
@@ -116,18 +115,4 @@ func readCalendarFiles(cmd *cobra.Command, paths []string, site calendarfile.Opt
 		failures = append(failures, fmt.Errorf("the files have %d runs of dates, and a calendar holds %d; leave out past years", n, schedule.MaxEntries))
 	}
 	return calendar, errors.Join(failures...)
-}
-
-// readCalendarFile stops just past the size limit, which is enough for the file to be refused.
-func readCalendarFile(cmd *cobra.Command, path string) ([]byte, error) {
-	input := cmd.InOrStdin()
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		input = file
-	}
-	return io.ReadAll(io.LimitReader(input, calendarfile.MaxBytes+1))
 }

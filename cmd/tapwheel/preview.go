@@ -121,11 +121,7 @@ func (p preview) planOfDevice(cmd *cobra.Command) (plan, error) {
 		cmd.PrintErrf("%s follows the schedule of group %s\n", p.device, followed.Group)
 	}
 	timetable, err := followed.Timetable()
-	stored := plan{schedule: *followed.Schedule, zone: timetable.Zone}
-	if following := followed.Following(); following != nil {
-		stored.following = *following
-	}
-	return stored, err
+	return plan{*followed.Schedule, timetable.Zone, *followed.Following()}, err
 }
 
 func (p preview) planOfFile(cmd *cobra.Command, path string, given calendarFlags) (plan, error) {

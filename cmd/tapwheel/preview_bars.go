@@ -18,7 +18,6 @@ const (
 	hourOff   = '.'
 
 	secondsPerHour schedule.TimeOfDay = 3600
-	endOfDay                          = 24 * secondsPerHour
 
 	// maxAlignedTimes keeps one day of many windows from pushing every label to the right.
 	maxAlignedTimes = len("07:00-12:00, 14:00-18:00")
@@ -52,7 +51,7 @@ func onTimesOf(timetable schedule.Timetable, date schedule.Date) (times []onTime
 	start, end := date.At(0, timetable.Zone), (date+1).At(0, timetable.Zone)
 	for at := start; at.Before(end); {
 		on, until := timetable.At(at)
-		span := onTime{readingOf(at), endOfDay}
+		span := onTime{readingOf(at), schedule.EndOfDay}
 		if until.IsZero() || !until.Before(end) {
 			until = end
 		} else {
@@ -73,7 +72,7 @@ func readingOf(t time.Time) schedule.TimeOfDay {
 
 func drawBar(times []onTime) string {
 	var bar []rune
-	for hour := schedule.TimeOfDay(0); hour < endOfDay; hour += secondsPerHour {
+	for hour := schedule.TimeOfDay(0); hour < schedule.EndOfDay; hour += secondsPerHour {
 		var covered schedule.TimeOfDay
 		for _, t := range times {
 			covered += max(0, min(t.to, hour+secondsPerHour)-max(t.from, hour))

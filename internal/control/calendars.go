@@ -73,8 +73,8 @@ func (s server) followed(r *http.Request) (any, *gateway.Error) {
 }
 
 func (s server) calendars(*http.Request) (any, *gateway.Error) {
-	all := []gateway.CalendarStatus{}
-	s.gateway.View(func(c *gateway.Core) { all = append(all, c.Calendars()...) })
+	var all []gateway.CalendarStatus
+	s.gateway.View(func(c *gateway.Core) { all = c.Calendars() })
 	return all, nil
 }
 
