@@ -81,7 +81,7 @@ export function onSubmit(form, save) {
 }
 
 /** Opens a form in a dialog, which closes once save has succeeded. */
-export function ask({ title, submit, danger, save }, ...body) {
+export function ask({ title, submit, danger = false, save }, ...body) {
   const close = () => dialog.close();
   const form = h(
     "form.stack",
