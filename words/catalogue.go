@@ -1,0 +1,122 @@
+package words
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/BurntSushi/toml"
+)
+
+// Language is one in which the catalogue has every text.
+type Language string
+
+// The languages. Any other value reads as English.
+const (
+	English Language = "en"
+	Chinese Language = "zh"
+)
+
+//go:embed catalog/*.toml
+var files embed.FS
+
+type entry struct {
+	EN, ZH string
+	names  []string // of the arguments, as EN first names them
+}
+
+func (e entry) in(language Language) string {
+	if language == Chinese {
+		return e.ZH
+	}
+	return e.EN
+}
+
+var catalogue = sync.OnceValue(func() map[Kind]entry {
+	all, err := readCatalogue()
+	if err != nil {
+		panic(err) // the files are built in, and tested
+	}
+	return all
+})
+
+func readCatalogue() (map[Kind]entry, error) {
+	all := map[Kind]entry{}
+	names, err := fs.Glob(files, "catalog/*")
+	for _, name := range names {
+		var entries map[Kind]entry
+		if _, err := toml.DecodeFS(files, name, &entries); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		for kind, e := range entries {
+			if _, taken := all[kind]; taken {
+				return nil, fmt.Errorf("%s: another file has %s too", name, kind)
+			}
+			e.names = namesIn(e.EN)
+			all[kind] = e
+		}
+	}
+	return all, err
+}
+
+// Has says whether the catalogue has a kind.
+func Has(kind Kind) bool {
+	_, has := catalogue()[kind]
+	return has
+}
+
+// Texts gives the unfilled texts whose kinds have a prefix, by the rest of their kind.
+func Texts(language Language, prefix string) map[string]string {
+	texts := map[string]string{}
+	for kind, e := range catalogue() {
+		if rest, ok := strings.CutPrefix(string(kind), prefix); ok {
+			texts[rest] = e.in(language)
+		}
+	}
+	return texts
+}
+
+// blank matches an argument: its name, ":q", and the words for one and for many.
+var blank = regexp.MustCompile(`\{(\w+)(?:(:q)|\|([^|{}]*)\|([^|{}]*))?\}`)
+
+func namesIn(text string) (names []string) {
+	for _, match := range blank.FindAllStringSubmatch(text, -1) {
+		if !slices.Contains(names, match[1]) {
+			names = append(names, match[1])
+		}
+	}
+	return names
+}
+
+// maxQuoted keeps a sender's text from setting the length of a message.
+const maxQuoted = 80
+
+// fill makes one pass, so braces in an argument stay text.
+func fill(text string, language Language, args map[string]Phrase) string {
+	return blank.ReplaceAllStringFunc(text, func(found string) string {
+		match := blank.FindStringSubmatch(found)
+		value := args[match[1]].In(language)
+		switch {
+		case match[2] != "":
+			return quote(value, language)
+		case !strings.Contains(found, "|"):
+			return value
+		case value == "1":
+			return match[3]
+		}
+		return match[4]
+	})
+}
+
+func quote(text string, language Language) string {
+	quoted := strconv.Quote(fmt.Sprintf("%.*s", maxQuoted, text))
+	if language == Chinese {
+		return "“" + quoted[1:len(quoted)-1] + "”"
+	}
+	return quoted
+}

@@ -1,0 +1,138 @@
+// Package words is the one catalogue of what tapwheel says to people, in
+// English and Chinese. Code makes, passes and stores a [Phrase], which is a kind
+// and its arguments, and only whoever shows it picks the language.
+//
+// Each file in catalog/ holds the texts of one area:
+//
+//	"device.missing".en = 'there is no device {device:q}'
+//	"device.missing".zh = '没有设备{device:q}'
+//
+// {name} is an argument, {name:q} the same in quotes, and {name|day|days} the
+// first word if the argument is 1, else the second.
+package words
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
+// Kind names a text in the catalogue. Kinds and the names of their arguments
+// are stored, so a released one keeps its meaning.
+type Kind string
+
+// Phrase is something to say. It is immutable and comparable, prints as
+// English, and can be returned as an error. The zero Phrase says nothing.
+type Phrase struct {
+	kind Kind
+	data string // the arguments as a JSON object, or with no kind the text itself
+}
+
+// Say makes a phrase. The arguments come in the order in which the English text
+// first names them. A Phrase among them stays one, and any other is printed.
+func Say(kind Kind, args ...any) Phrase {
+	named := map[string]Phrase{}
+	for i, name := range catalogue()[kind].names {
+		if i < len(args) {
+			named[name] = Of(args[i])
+		}
+	}
+	return withArgs(kind, named)
+}
+
+func withArgs(kind Kind, args map[string]Phrase) Phrase {
+	if len(args) == 0 {
+		return Phrase{kind: kind}
+	}
+	data, _ := json.Marshal(args) // phrases always marshal
+	return Phrase{kind, string(data)}
+}
+
+// Verbatim is text that is the same in every language, such as a person's note.
+func Verbatim(text string) Phrase { return Phrase{data: text} }
+
+// Sayer is a value, such as an error of another type, that has a phrase of its own.
+type Sayer interface{ Phrase() Phrase }
+
+// Of gives a Phrase or a Sayer's as it is, and anything else as fmt prints it.
+func Of(value any) Phrase {
+	switch v := value.(type) {
+	case nil:
+		return Phrase{}
+	case Phrase:
+		return v
+	case Sayer:
+		return v.Phrase()
+	}
+	return Verbatim(fmt.Sprint(value))
+}
+
+// Join puts a separator, such as "list.comma", between the items that say something.
+func Join[T any](separator Kind, items []T) Phrase {
+	if len(items) == 1 {
+		return Of(items[0])
+	}
+	if len(items) == 0 {
+		return Phrase{}
+	}
+	// By halves, so that a long list is not nested deeply.
+	first, second := Join(separator, items[:len(items)/2]), Join(separator, items[len(items)/2:])
+	switch {
+	case first.IsZero():
+		return second
+	case second.IsZero():
+		return first
+	}
+	return Say(separator, first, second)
+}
+
+// Kind is empty for verbatim text.
+func (p Phrase) Kind() Kind { return p.kind }
+
+// IsZero says that the phrase says nothing.
+func (p Phrase) IsZero() bool { return p == Phrase{} }
+
+// Equal is ==.
+func (p Phrase) Equal(other Phrase) bool { return p == other }
+
+func (p Phrase) String() string { return p.In(English) }
+func (p Phrase) Error() string  { return p.In(English) }
+
+// In puts the phrase into words. A kind that the catalogue lacks shows as itself, with its arguments.
+func (p Phrase) In(language Language) string {
+	if p.kind == "" {
+		return p.data
+	}
+	entry, known := catalogue()[p.kind]
+	if !known {
+		return strings.TrimSpace(string(p.kind) + " " + p.data)
+	}
+	var args map[string]Phrase
+	_ = json.Unmarshal([]byte(p.data), &args) // it is empty, or withArgs wrote it
+	return fill(entry.in(language), language, args)
+}
+
+// MarshalJSON writes verbatim text as a string, and otherwise {"kind", "args"}.
+func (p Phrase) MarshalJSON() ([]byte, error) {
+	if p.kind == "" {
+		return json.Marshal(p.data)
+	}
+	return json.Marshal(struct {
+		Kind Kind            `json:"kind"`
+		Args json.RawMessage `json:"args,omitempty"`
+	}{p.kind, json.RawMessage(p.data)})
+}
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (p *Phrase) UnmarshalJSON(data []byte) error {
+	if *p = (Phrase{}); data[0] != '{' {
+		return json.Unmarshal(data, &p.data)
+	}
+	var parts struct {
+		Kind Kind
+		Args map[string]Phrase
+	}
+	err := json.Unmarshal(data, &parts)
+	*p = withArgs(parts.Kind, parts.Args)
+	return err
+}
