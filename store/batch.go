@@ -18,6 +18,10 @@ type Snapshot struct {
 	Clock     *ClockRecord // nil before the first start
 	Outbox    Rows[Letter]
 	Applied   Rows[Applied]
+	Counters  map[devices.ID]*Counter
+	Profiles  map[devices.ProfileName]*Profile
+	// Damage, unless nil, says what had to be left behind in a damaged file.
+	Damage error
 }
 
 // Batch is written whole or not at all. A nil value in a map deletes its key.
@@ -31,6 +35,8 @@ type Batch struct {
 	Clock     *ClockRecord // nil leaves it as it is
 	Outbox    TailChange[Letter]
 	Applied   TailChange[Applied]
+	Counters  map[devices.ID]*Counter
+	Profiles  map[devices.ProfileName]*Profile
 	History   []Entry
 	Usage     []Usage
 	// Trim drops the usage beyond its limits, and the history before ForgetBefore, unless that is zero.
@@ -41,7 +47,7 @@ type Batch struct {
 // Empty says that committing the batch would not touch the disk.
 func (b *Batch) Empty() bool {
 	return len(b.Devices)+len(b.Releases)+len(b.Revisions)+len(b.Alerts)+len(b.Groups)+len(b.Calendars)+len(b.History)+len(b.Usage) == 0 &&
-		!b.Trim && b.Clock == nil && b.Outbox.empty() && b.Applied.empty()
+		len(b.Counters)+len(b.Profiles) == 0 && !b.Trim && b.Clock == nil && b.Outbox.empty() && b.Applied.empty()
 }
 
 // Rows are consecutive rows of a table that grows at one end and is cut at the other.

@@ -16,6 +16,8 @@ func (s *Store) Commit(b *Batch) error {
 		putRecords(w, "groups", "name", b.Groups)
 		putRecords(w, "calendars", "name", b.Calendars)
 		putRecords(w, "releases", "command_topic", b.Releases)
+		putRecords(w, "counters", "device", b.Counters)
+		putRecords(w, "profiles", "name", b.Profiles)
 		for target, revision := range b.Revisions {
 			if revision.Number == nil {
 				w.exec("DELETE FROM revisions WHERE kind = ? AND name = ?", target.Kind, target.Name)

@@ -14,7 +14,7 @@ import (
 // TestEveryFormatOpensWhole loads a dump of each format, made by the release
 // that wrote it. Every record must come back with every key that it had.
 func TestEveryFormatOpensWhole(t *testing.T) {
-	for format := 1; format <= len(migrations); format++ {
+	for format := firstFormat; format < currentFormat; format++ {
 		t.Run(fmt.Sprint(format), func(t *testing.T) {
 			dump, err := os.ReadFile(fmt.Sprintf("testdata/format%d.sql", format))
 			check(t, err)

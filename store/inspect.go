@@ -52,7 +52,7 @@ func inspect(path string) (*inspected, error) {
 	if err == nil {
 		err = checkPages(db)
 	}
-	if err == nil && version < len(migrations) {
+	if err == nil && version < currentFormat {
 		old := db
 		defer old.Close()
 		if db, err = copyToMemory(old); err != nil {

@@ -29,7 +29,10 @@ func (s *Store) Load() (snapshot *Snapshot, err error) {
 func readSnapshot(db *sql.DB) (*Snapshot, error) {
 	snapshot := &Snapshot{Releases: map[string]*Release{}, Alerts: map[AlertKey]*Alert{}}
 	snapshot.Groups, snapshot.Calendars = map[devices.GroupName]*schedule.Schedule{}, map[schedule.CalendarName]*schedule.Calendar{}
+	snapshot.Counters, snapshot.Profiles = map[devices.ID]*Counter{}, map[devices.ProfileName]*Profile{}
 	err := errors.Join(
+		eachRecord(db, "counters", func(id devices.ID, counter *Counter) { snapshot.Counters[id] = counter }),
+		eachRecord(db, "profiles", func(name devices.ProfileName, p *Profile) { snapshot.Profiles[name] = p }),
 		eachRecord(db, "groups", func(name devices.GroupName, s *schedule.Schedule) { snapshot.Groups[name] = s }),
 		eachRecord(db, "calendars", func(name schedule.CalendarName, c *schedule.Calendar) { snapshot.Calendars[name] = c }),
 		readDevices(db, snapshot),

@@ -9,10 +9,16 @@ import (
 // applicationID marks a SQLite file as tapwheel's: "tapw".
 const applicationID = 0x74617077
 
-// migrations[n] takes a database from format n to format n+1. A released entry
-// never changes. A new JSON key needs an entry too, even an empty one, so that
-// an older release refuses the file instead of dropping the key.
-var migrations = []string{
+// firstFormat is the oldest that was released.
+const firstFormat = 4
+
+// currentFormat is the one that this release writes.
+const currentFormat = firstFormat + len(migrations) - 1
+
+// migrations[0] makes the first format, and each later entry the next. A
+// released entry never changes. A new JSON key needs an entry too, even an empty
+// one, so that an older release refuses the file instead of dropping the key.
+var migrations = [...]string{
 	`CREATE TABLE devices (
 		id     TEXT PRIMARY KEY,
 		record TEXT NOT NULL
@@ -26,11 +32,9 @@ var migrations = []string{
 		name     TEXT NOT NULL,
 		number   INTEGER NOT NULL,
 		modified INTEGER NOT NULL,
+		deleted  INTEGER NOT NULL DEFAULT 0,
 		PRIMARY KEY (kind, name)
-	) STRICT, WITHOUT ROWID;`,
-
-	`ALTER TABLE revisions ADD COLUMN deleted INTEGER NOT NULL DEFAULT 0;
-	UPDATE revisions SET deleted = 1 WHERE name NOT IN (SELECT id FROM devices);
+	) STRICT, WITHOUT ROWID;
 	CREATE TABLE clock (
 		only   INTEGER PRIMARY KEY CHECK (only = 1),
 		record TEXT NOT NULL
@@ -47,12 +51,7 @@ var migrations = []string{
 		seq    INTEGER PRIMARY KEY,
 		digest BLOB NOT NULL,
 		at     INTEGER NOT NULL
-	) STRICT;`,
-
-	`-- Devices gain name, group, circuit, watts, lock, fault and hold.
-	SELECT 1;`,
-
-	`-- Devices gain override; schedules gain calendars and workday_as.
+	) STRICT;
 	CREATE TABLE groups (
 		name   TEXT PRIMARY KEY,
 		record TEXT NOT NULL
@@ -82,6 +81,15 @@ var migrations = []string{
 		estimated_kwh REAL,
 		PRIMARY KEY (date, device)
 	) STRICT, WITHOUT ROWID;`,
+
+	`CREATE TABLE counters (
+		device TEXT PRIMARY KEY,
+		record TEXT NOT NULL
+	) STRICT, WITHOUT ROWID;
+	CREATE TABLE profiles (
+		name   TEXT PRIMARY KEY,
+		record TEXT NOT NULL
+	) STRICT;`,
 }
 
 // Reasons for which a sound SQLite file is refused.
@@ -98,25 +106,25 @@ func formatVersion(db *sql.DB) (int, error) {
 	switch {
 	case err != nil:
 		return 0, err
-	case owner != applicationID && (objects > 0 || version != 0):
+	case owner != applicationID && (objects > 0 || version != 0), 0 < version && version < firstFormat:
 		return 0, ErrForeign
-	case version > len(migrations):
-		return 0, fmt.Errorf("format %d is beyond this release's %d: %w", version, len(migrations), ErrNewer)
+	case version > currentFormat:
+		return 0, fmt.Errorf("format %d is beyond this release's %d: %w", version, currentFormat, ErrNewer)
 	}
 	return version, nil
 }
 
 func migrate(db *sql.DB, from int) error {
-	if from == len(migrations) {
+	if from == currentFormat {
 		return nil
 	}
 	return transact(db, func(tx *sql.Tx) error {
-		for n, script := range migrations[from:] {
-			if _, err := tx.Exec(script); err != nil {
-				return fmt.Errorf("upgrading to format %d: %w", from+n+1, err)
+		for format := max(from+1, firstFormat); format <= currentFormat; format++ {
+			if _, err := tx.Exec(migrations[format-firstFormat]); err != nil {
+				return fmt.Errorf("upgrading to format %d: %w", format, err)
 			}
 		}
-		_, err := tx.Exec(fmt.Sprintf("PRAGMA application_id=%d; PRAGMA user_version=%d", applicationID, len(migrations)))
+		_, err := tx.Exec(fmt.Sprintf("PRAGMA application_id=%d; PRAGMA user_version=%d", applicationID, currentFormat))
 		return err
 	})
 }

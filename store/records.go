@@ -150,3 +150,16 @@ type Applied struct {
 	Digest Digest
 	At     int64 // Unix time
 }
+
+// Counter is the last reading of a device's energy counter that was counted.
+type Counter struct {
+	KWh float64   `json:"kwh"`
+	At  time.Time `json:"at"`
+}
+
+// Profile is a profile as devices were last spoken to by it. It outlives a
+// change of the configuration, so that an off can follow an on to the old topic.
+type Profile struct {
+	Prefix string       `json:"prefix"`
+	Spec   devices.Spec `json:"spec"`
+}
