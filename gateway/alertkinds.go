@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tapwheel/tapwheel/store"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // AlertKind names what is wrong.
@@ -38,6 +39,9 @@ func (c *Core) describe(a *store.Alert) Alert {
 }
 
 func wordsFor(a *store.Alert) (message, remedy string) {
+	if name := words.Kind(a.Kind + "." + a.Subject); a.Device == "" && words.Has("alert."+name) {
+		return words.Say("alert." + name).String(), words.Say("remedy." + name).String()
+	}
 	device := string(a.Device)
 	if a.Subject != "" {
 		device = "the switch that was " + device + " (" + a.Subject + ")"

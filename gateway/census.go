@@ -18,7 +18,7 @@ func (c *Core) Census() (census Census) {
 			continue
 		}
 		*byWanted[u.relay.Wanted()]++
-		if u.relay.Wanted() != devices.None && !u.relay.Confirmed() {
+		if u.relay.Wanted() != devices.None && !c.isConfirmed(u) {
 			census.Unconfirmed++
 		}
 		if u.relay.Presence() == devices.Offline {

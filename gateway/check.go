@@ -6,26 +6,40 @@ type Objection struct {
 	*Error
 }
 
-// Check finds every refusal that changes would meet as one request, and applies none.
-func (g *Gateway) Check(changes []Change) (objections []Objection) {
-	g.View(func(c *Core) { objections = c.Check(changes) })
-	return objections
+// Review is what changes would meet as one request.
+type Review struct {
+	Objections []Objection
+	Warnings   []Warning
 }
 
+// Review finds every refusal and warning that changes would meet as one request, and applies none.
+func (g *Gateway) Review(changes []Change) (review Review) {
+	g.View(func(c *Core) { review = c.Review(changes) })
+	return review
+}
+
+// Check is the objections of [Gateway.Review].
+func (g *Gateway) Check(changes []Change) []Objection { return g.Review(changes).Objections }
+
 // Check is [Gateway.Check].
-func (c *Core) Check(changes []Change) (objections []Objection) {
+func (c *Core) Check(changes []Change) []Objection { return c.Review(changes).Objections }
+
+// Review is [Gateway.Review].
+func (c *Core) Review(changes []Change) (review Review) {
 	d := c.newDraft()
+	review.Objections = d.unmet(changes)
 	for i, change := range changes {
 		d.item, d.undo = i, d.undo[:0]
 		if err := change.stage(d); err != nil {
-			objections = append(objections, Objection{i, err})
+			review.Objections = append(review.Objections, Objection{i, err})
 		}
 		if err := d.checkLimits(); err != nil {
-			return append(objections, Objection{i, err})
+			review.Objections = append(review.Objections, Objection{i, err})
+			return review
 		}
 	}
 	for item, err := range d.conflicts() {
-		objections = append(objections, Objection{item, err})
+		review.Objections = append(review.Objections, Objection{item, err})
 	}
-	return objections
+	return review
 }

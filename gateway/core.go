@@ -53,10 +53,11 @@ type Core struct {
 	alerts                 alerts
 	localWatch, cloudWatch linkWatch
 
-	history history
-	usage   usage
-	writes  writes
-	stats   Stats
+	history  history
+	usage    usage
+	counters map[devices.ID]*store.Counter // as stored
+	writes   writes
+	stats    Stats
 }
 
 // NewCore starts from a stored state, which it takes over.
@@ -94,6 +95,8 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now Now, machine Machi
 	}
 	c.judgeClock(machine, snapshot.Clock)
 	c.watchLinks()
+	c.trouble(alertID{kind: AlertStorage, subject: "damaged"}, snapshot.Damage)
+	c.counters = snapshot.Counters
 	for _, revision := range c.revisions {
 		if revision.Deleted != 0 {
 			c.tombstones++

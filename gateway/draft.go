@@ -97,6 +97,10 @@ func (d *draft) stage(r Request) *Error {
 }
 
 func (d *draft) stageChanges(changes []Change) *Error {
+	if unmet := d.unmet(changes); len(unmet) > 0 {
+		d.item = unmet[0].Item
+		return unmet[0].Error
+	}
 	d.claimed = d.claimed[:0]
 	for i, change := range changes {
 		d.item = i

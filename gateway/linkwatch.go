@@ -84,12 +84,18 @@ func (c *Core) watchLinks() {
 }
 
 // ConsoleServed reports why HTTP cannot be served, or with nil that nothing is wrong.
-func (g *Gateway) ConsoleServed(failure error) {
-	g.with(func(c *Core) {
-		if id := (alertID{kind: AlertLink, subject: httpLink}); failure != nil {
-			c.raise(id, failure.Error())
-		} else {
-			c.clear(id)
-		}
-	})
+func (g *Gateway) ConsoleServed(failure error) { g.Trouble(AlertLink, httpLink, failure) }
+
+// Trouble raises an alert about something outside the core, or with a nil cause
+// clears it. Alerts outlive restarts, so whoever raises one reports at each start.
+func (g *Gateway) Trouble(kind AlertKind, subject string, cause error) {
+	g.with(func(c *Core) { c.trouble(alertID{kind: kind, subject: subject}, cause) })
+}
+
+func (c *Core) trouble(id alertID, cause error) {
+	if cause == nil {
+		c.clear(id)
+	} else {
+		c.raise(id, cause.Error())
+	}
 }

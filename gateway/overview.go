@@ -15,6 +15,9 @@ type Glance struct {
 	Group  devices.GroupName
 	Wanted devices.State
 	Reason devices.Reason
+	// Reported and Confirmed are as in a status.
+	Reported  devices.State
+	Confirmed bool
 	// OwnSchedule says that its group's schedule does not apply to it.
 	OwnSchedule bool
 	// Troubled says that it has an alert, is offline, or has left a command unanswered.
@@ -23,13 +26,14 @@ type Glance struct {
 
 // Glances gives every device, in no order.
 func (g *Gateway) Glances() []Glance {
-	return describeEach(g, g.deviceIDs(), func(_ *Core, u *unit) Glance { return u.glance() })
+	return describeEach(g, g.deviceIDs(), (*Core).glance)
 }
 
-func (u *unit) glance() Glance {
+func (c *Core) glance(u *unit) Glance {
 	unanswered := u.relay.Wanted() != devices.None && !u.relay.Confirmed() && u.relay.Attempts() > 1
 	return Glance{
 		Device: u.ID, Name: u.Name, Group: u.Group, Wanted: u.relay.Wanted(), Reason: u.reason, OwnSchedule: u.Schedule != nil,
+		Reported: u.relay.Reported(), Confirmed: c.isConfirmed(u),
 		Troubled: u.alerts != 0 || unanswered || u.relay.Presence() == devices.Offline,
 	}
 }

@@ -16,6 +16,32 @@ type Records struct {
 	Devices  []store.Device // in order of id
 	Groups   map[devices.GroupName]*schedule.Schedule
 	Profiles devices.Profiles
+
+	memories map[devices.ID]store.Memory // of the devices that have any
+}
+
+// DeviceETag gives the etag that one of the devices had at that instant.
+func (r Records) DeviceETag(device store.Device) ETag {
+	return deviceETag(&store.DeviceRow{Device: device, Memory: r.memories[device.ID]})
+}
+
+// GroupETags gives the etags that the groups had at that instant.
+func (r Records) GroupETags() map[devices.GroupName]ETag {
+	members := map[devices.GroupName][]*store.DeviceRow{}
+	for name := range r.Groups {
+		members[name] = nil
+	}
+	for _, device := range r.Devices {
+		if device.Group != "" {
+			members[device.Group] = append(members[device.Group], &store.DeviceRow{Device: device, Memory: r.memories[device.ID]})
+		}
+	}
+	etags := map[devices.GroupName]ETag{}
+	for name, rows := range members {
+		slices.SortFunc(rows, func(a, b *store.DeviceRow) int { return cmp.Compare(a.ID, b.ID) })
+		etags[name] = groupETag(r.Groups[name], rows)
+	}
+	return etags
 }
 
 // Records gives them as of one instant. The caller must not change the schedules.
@@ -28,9 +54,13 @@ func (g *Gateway) Records() (records Records) {
 // Records is [Gateway.Records], with the devices in no order.
 func (c *Core) Records() Records {
 	records := Records{Devices: make([]store.Device, 0, len(c.byID)), Groups: maps.Clone(c.groups.schedules), Profiles: c.settings.Profiles}
+	records.memories = map[devices.ID]store.Memory{}
 	for _, u := range c.units {
 		if !u.orphan {
 			records.Devices = append(records.Devices, u.Device)
+			if u.memory != (store.Memory{}) {
+				records.memories[u.ID] = u.memory
+			}
 		}
 	}
 	return records
@@ -40,6 +70,7 @@ func (c *Core) Records() Records {
 type DeviceRecord struct {
 	store.Device
 	Revision *int64 // of its own schedule
+	ETag     ETag
 }
 
 // Record returns what is stored about a device, if it exists.
@@ -48,7 +79,7 @@ func (c *Core) Record(id devices.ID) (DeviceRecord, bool) {
 	if u == nil {
 		return DeviceRecord{}, false
 	}
-	return DeviceRecord{u.Device, c.revisions[store.ScheduleOf(id)].Number}, true
+	return DeviceRecord{u.Device, c.revisions[store.ScheduleOf(id)].Number, u.etag()}, true
 }
 
 // GroupSchedule gives the request that would set a group's schedule as it is, if it has one.
@@ -113,6 +144,7 @@ type CalendarStatus struct {
 	Name     schedule.CalendarName `json:"name"`
 	Revision *int64                `json:"revision"`
 	Modified bool                  `json:"modified"`
+	ETag     ETag                  `json:"etag"`
 	Entries  int                   `json:"entries"`
 	Last     *schedule.Date        `json:"last"`
 	// Devices counts those whose enabled schedule follows it.
@@ -132,7 +164,7 @@ func (c *Core) Calendars() []CalendarStatus {
 	all := []CalendarStatus{}
 	for _, name := range sortedKeys(c.calendars.byName) {
 		calendar, revision := c.calendars.byName[name], c.revisions[store.CalendarNamed(name)]
-		status := CalendarStatus{Name: name, Revision: revision.Number, Modified: revision.Modified, Entries: len(calendar.Entries()), Devices: followers[name]}
+		status := CalendarStatus{Name: name, Revision: revision.Number, Modified: revision.Modified, ETag: calendarETag(calendar), Entries: len(calendar.Entries()), Devices: followers[name]}
 		if last, ok := calendar.Last(); ok {
 			status.Last = &last
 		}

@@ -1,10 +1,13 @@
 package gateway
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tapwheel/tapwheel/store"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // Verb is the kind of a request, and the last level of its topic.
@@ -48,6 +51,7 @@ type Request struct {
 // checks only what depends on its state.
 type Change interface {
 	stage(*draft) *Error
+	target() target
 }
 
 // Reply answers a request. OK means that its changes are on disk.
@@ -58,6 +62,8 @@ type Reply struct {
 	*Outcome
 	*Page
 	Error *Error `json:"error,omitempty"`
+	// Warnings name what was accepted, but looks like a slip.
+	Warnings []Warning `json:"warnings,omitempty"`
 	// Held says that a lock is in force although it could not be stored.
 	Held bool `json:"held,omitempty"`
 }
@@ -102,6 +108,37 @@ type Error struct {
 	Code    Code   `json:"code"`
 	Field   string `json:"field,omitempty"`
 	Message string `json:"message"`
+	// Cause is Message for every language. It does not cross the wire.
+	Cause words.Phrase `json:"-"`
+}
+
+// Refuse builds an Error.
+func Refuse(code Code, field string, cause words.Phrase) *Error {
+	return &Error{Code: code, Field: field, Message: cause.String(), Cause: cause}
+}
+
+func refuse(code Code, field string, kind words.Kind, args ...any) *Error {
+	return Refuse(code, field, words.Say(kind, args...))
+}
+
+// Phrase is the message, without the field.
+func (e *Error) Phrase() words.Phrase { return cmp.Or(e.Cause, words.Verbatim(e.Message)) }
+
+// In gives a copy whose message is in a language.
+func (e *Error) In(language words.Language) *Error {
+	if e == nil {
+		return nil
+	}
+	return &Error{Code: e.Code, Field: e.Field, Message: e.Phrase().In(language), Cause: e.Cause}
+}
+
+// In gives a copy whose messages are in a language.
+func (r Reply) In(language words.Language) Reply {
+	r.Error, r.Warnings = r.Error.In(language), slices.Clone(r.Warnings)
+	for i, warning := range r.Warnings {
+		r.Warnings[i] = warning.In(language)
+	}
+	return r
 }
 
 // Errorf builds an Error.

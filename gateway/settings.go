@@ -23,6 +23,10 @@ type Settings struct {
 	Staggers map[devices.CircuitName]time.Duration
 	// HasCloud says that requests come through a broker of their own.
 	HasCloud bool
+	// Embedded says that the local broker is the embedded one.
+	Embedded bool
+	// ZoneUnset says that Zone is the box's, since the configuration names none.
+	ZoneUnset bool
 	// Announcer may be nil.
 	Announcer Announcer
 	Log       *slog.Logger

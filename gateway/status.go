@@ -21,6 +21,7 @@ type DeviceStatus struct {
 	Next      *Edge          `json:"next"`
 	Revision  *int64         `json:"revision"`
 	Modified  bool           `json:"modified"`
+	ETag      ETag           `json:"etag"`
 
 	Name    *string              `json:"name"`
 	Group   *devices.GroupName   `json:"group"`
@@ -108,10 +109,11 @@ func (c *Core) statusOf(u *unit) DeviceStatus {
 		Wanted:    u.relay.Wanted(),
 		Reason:    u.reason,
 		Reported:  u.relay.Reported(),
-		Confirmed: u.relay.Confirmed(),
+		Confirmed: c.isConfirmed(u),
 		Next:      c.nextEdge(u),
 		Revision:  revision.Number,
 		Modified:  revision.Modified,
+		ETag:      u.etag(),
 		Name:      unlessEmpty(u.Name),
 		Group:     unlessEmpty(u.Group),
 		Circuit:   unlessEmpty(u.Circuit),
@@ -131,6 +133,9 @@ func (c *Core) statusOf(u *unit) DeviceStatus {
 	}
 	return status
 }
+
+// isConfirmed is false while nothing can be heard, since the device may have changed.
+func (c *Core) isConfirmed(u *unit) bool { return c.deviceLinkUp && u.relay.Confirmed() }
 
 func unlessEmpty[T ~string](text T) *T {
 	if text == "" {

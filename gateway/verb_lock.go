@@ -63,7 +63,8 @@ func (c *Core) checkDeadline(field string, deadline time.Time) *Error {
 // taken them. They are saved when it recovers. It says if there were any.
 func (c *Core) holdLocks(r Request) (held bool) {
 	for _, change := range r.Changes {
-		s, _ := change.(SetLock)
+		plain, _, _ := condition(change)
+		s, _ := plain.(SetLock)
 		u := c.byID[s.Device]
 		if u == nil || !s.Locked {
 			continue

@@ -3,6 +3,7 @@
 package protocol
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"maps"
 	"slices"
@@ -67,14 +68,15 @@ func parse(verb gateway.Verb, payload []byte, state *parsing) (gateway.Request, 
 	if read == nil {
 		body.allow("request_id")
 	} else if request.Listed = body.has("items"); request.Listed {
+		common := readETag(body.take("if_match"))
 		body.allow("items")
 		for _, item := range body.need("items", "a list of payloads").list(MaxItems) {
 			if state.err == nil {
-				changes = append(changes, read(item.object()))
+				changes = append(changes, readItem(item.object(), read, common))
 			}
 		}
 	} else {
-		changes = append(changes, read(body))
+		changes = append(changes, readItem(body, read, ""))
 	}
 	if state.err == nil {
 		request.Changes = changes
@@ -86,6 +88,28 @@ func parse(verb gateway.Verb, payload []byte, state *parsing) (gateway.Request, 
 		copy(request.Digest[:], hash.Sum(nil))
 	}
 	return request, state.err
+}
+
+// readItem reads one payload. With no if_match of its own, it takes the request's.
+func readItem(o object, read func(object) gateway.Change, common gateway.ETag) gateway.Change {
+	o.either("if_match", "if_absent")
+	etag, absent := cmp.Or(readETag(o.take("if_match")), common), o.take("if_absent").boolOr(false)
+	switch {
+	case absent:
+		return gateway.IfAbsent{Change: read(o)}
+	case etag != "":
+		return gateway.IfMatch{ETag: etag, Change: read(o)}
+	}
+	return read(o)
+}
+
+// readETag refuses an empty one, which a sender that failed to read an etag would send.
+func readETag(v value) gateway.ETag {
+	etag := strings.TrimSpace(v.text())
+	if v.given() && etag == "" {
+		v.fail("is empty; give the etag from a status or a read, or leave the key out")
+	}
+	return gateway.ETag(etag)
 }
 
 // findRequestID works on a malformed request too, up to the point of damage.
