@@ -44,6 +44,7 @@ type importer struct{ *site }
 
 func (i importer) Records() gateway.Records                     { return i.core.Records() }
 func (i importer) Check(c []gateway.Change) []gateway.Objection { return i.core.Check(c) }
+func (i importer) Review(c []gateway.Change) gateway.Review     { return i.core.Review(c) }
 func (i importer) Submit(r gateway.Request) <-chan gateway.Reply {
 	answer := make(chan gateway.Reply, 1)
 	i.core.Submit(r, func(reply gateway.Reply) { answer <- reply })
