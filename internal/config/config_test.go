@@ -165,6 +165,22 @@ func TestKeysOfEveryKind(t *testing.T) {
 	}
 }
 
+func TestOneStringIsAListOfOneForEveryListKey(t *testing.T) {
+	lists := 0
+	for todo := rootKey.children(); len(todo) > 0; todo = append(todo[1:], todo[0].children()...) {
+		if k := todo[0]; k.holds.Kind() == reflect.Slice {
+			lists++
+			want, _ := decode(k.path.String() + " = ['cn']")
+			if got, err := decode(k.path.String() + " = 'cn'"); err != nil || !reflect.DeepEqual(got, want) {
+				t.Errorf("%s: got %+v, %v", k.path, got, err)
+			}
+		}
+	}
+	if lists == 0 {
+		t.Error("no list key was tried")
+	}
+}
+
 func TestEveryKeyIsInTheExampleFileAndHasAnExample(t *testing.T) {
 	example, err := os.ReadFile("../../config.example.toml")
 	if err != nil {

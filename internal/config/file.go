@@ -22,7 +22,7 @@ const maxFileSize = 1 << 20
 type file struct {
 	ID        *string                   `toml:"id" example:"'site-1'"`
 	Timezone  *string                   `toml:"timezone" example:"'Asia/Shanghai'"`
-	Calendars []string                  `toml:"calendars" example:"['school', 'cn']"`
+	Calendars list                      `toml:"calendars" example:"['school', 'cn']"`
 	StateDir  *string                   `toml:"state_dir" example:"'/var/lib/tapwheel'"`
 	Local     localSection              `toml:"local"`
 	Logins    map[string]loginSection   `toml:"logins"`
