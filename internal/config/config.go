@@ -22,6 +22,8 @@ type Config struct {
 	Path string
 	ID   string
 	Zone *time.Location
+	// ZoneUnset says that Zone is the box's, since the file names none.
+	ZoneUnset bool
 	// Calendars is for the schedules that name none.
 	Calendars []schedule.CalendarName
 	StateDir  string
@@ -74,7 +76,7 @@ func (h host) load(path string) (*Config, error) {
 }
 
 func (h host) resolve(path string, f file) (c *Config, err error) {
-	c = &Config{Path: path}
+	c = &Config{Path: path, ZoneUnset: f.Timezone == nil}
 	if c.ID, err = h.resolveID(f.ID); err != nil {
 		return nil, fmt.Errorf("id: %w", err)
 	}

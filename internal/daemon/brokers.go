@@ -18,9 +18,6 @@ type brokers struct {
 // startBrokers starts the embedded broker, if the configuration has one.
 func startBrokers(o Options, current *atomic.Pointer[config.Config]) (b brokers, err error) {
 	cfg := o.Config
-	if err := cfg.CheckFiles(); err != nil {
-		return b, err
-	}
 	b = brokers{
 		devices:  currentCredentials(current, (*config.Config).DeviceLink),
 		requests: currentCredentials(current, (*config.Config).RequestLink),
