@@ -9,6 +9,7 @@ import (
 	"net/http"
 
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 //go:embed static
@@ -40,9 +41,12 @@ func Routes(g *gateway.Gateway) map[string]http.Handler {
 // SignInRoutes are open to all, and show nothing of the site.
 func SignInRoutes() map[string]http.Handler {
 	shared, _ := fs.Sub(files, "static/shared") // fails only for a malformed name
+	parts := http.NewServeMux()
+	parts.Handle("/", http.FileServerFS(shared))
+	parts.Handle("/words.json", answer(labels))
 	return map[string]http.Handler{
 		"GET /signin":  page("static/signin.html"),
-		"GET /signin/": http.StripPrefix("/signin", http.FileServerFS(shared)),
+		"GET /signin/": http.StripPrefix("/signin", parts),
 	}
 }
 
@@ -62,7 +66,7 @@ func (a answer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	if refusal != nil {
 		w.WriteHeader(statusOf(refusal.Code))
-		body = refused{refusal}
+		body = refused{refusal.In(LanguageOf(r))}
 	}
 	_ = json.NewEncoder(w).Encode(body) // the browser has gone
 }
@@ -83,5 +87,5 @@ func statusOf(code gateway.Code) int {
 }
 
 func unavailable(err error) *gateway.Error {
-	return gateway.Errorf(gateway.CodeUnavailable, "", "%v", err)
+	return gateway.Refuse(gateway.CodeUnavailable, "", words.Of(err))
 }

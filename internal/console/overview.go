@@ -13,6 +13,7 @@ import (
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // pageSize bounds what one answer draws, and so how long it holds the gateway.
@@ -53,8 +54,8 @@ func fold(text string) string { return strings.ToLower(width.Fold.String(text)) 
 
 func searchOf(r *http.Request) search {
 	const maxWords = 16
-	words := strings.Fields(fold(r.URL.Query().Get("q")))
-	return words[:min(len(words), maxWords)]
+	terms := strings.Fields(fold(r.URL.Query().Get("q")))
+	return terms[:min(len(terms), maxWords)]
 }
 
 func (s search) finds(texts ...string) bool {
@@ -87,13 +88,13 @@ type row struct {
 }
 
 func (s server) overview(r *http.Request) (any, *gateway.Error) {
-	query, words := r.URL.Query(), searchOf(r)
+	query, sought := r.URL.Query(), searchOf(r)
 	group, passes := devices.GroupName(query.Get("group")), filters[cmp.Or(filter(query.Get("show")), "all")]
 	if passes == nil {
-		return nil, gateway.Errorf(gateway.CodeInvalid, "show", "there is no filter %.20q", query.Get("show"))
+		return nil, gateway.Refuse(gateway.CodeInvalid, "show", words.Say("page.filter", query.Get("show")))
 	}
 	found := slices.DeleteFunc(s.gateway.Glances(), func(g gateway.Glance) bool {
-		return (group != "" && g.Group != group) || !words.finds(string(g.Device), g.Name, string(g.Group))
+		return (group != "" && g.Group != group) || !sought.finds(string(g.Device), g.Name, string(g.Group))
 	})
 	shown := overview{Counts: map[filter]int{}, Sections: []section{}}
 	for name, counted := range filters {
@@ -149,8 +150,8 @@ func (s server) groups(r *http.Request) (any, *gateway.Error) {
 	var names []devices.GroupName
 	s.gateway.View(func(c *gateway.Core) { names = c.GroupNames() })
 	slices.SortFunc(names, natural)
-	words := searchOf(r)
-	names, at := pageOf(slices.DeleteFunc(names, func(name devices.GroupName) bool { return !words.finds(string(name)) }), r)
+	sought := searchOf(r)
+	names, at := pageOf(slices.DeleteFunc(names, func(name devices.GroupName) bool { return !sought.finds(string(name)) }), r)
 	rows, byName := make([]groupRow, len(names)), map[devices.GroupName]*groupRow{}
 	for i, name := range names {
 		var p plan

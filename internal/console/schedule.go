@@ -8,6 +8,7 @@ import (
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // draft is where editing a schedule starts.
@@ -87,7 +88,7 @@ func (s server) preview(r *http.Request) (any, *gateway.Error) {
 		return nil, refusal
 	}
 	if len(request.Changes) != 1 {
-		return nil, gateway.Errorf(gateway.CodeInvalid, "items", "a preview takes one schedule")
+		return nil, gateway.Refuse(gateway.CodeInvalid, "items", words.Say("page.oneSchedule"))
 	}
 	set := request.Changes[0].(gateway.SetSchedule)
 	var p plan

@@ -1,37 +1,17 @@
 package console
 
 import (
-	"encoding/json"
 	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/words"
 )
-
-func wordsOf(t *testing.T, language string) (words map[string]string) {
-	t.Helper()
-	if err := json.Unmarshal(must(files.ReadFile("static/shared/"+language+".json")), &words); err != nil {
-		t.Fatal(err)
-	}
-	return words
-}
-
-func TestBothLanguagesHaveEveryPhraseWithTheSameBlanks(t *testing.T) {
-	blanks := func(language string) map[string][]string {
-		all := map[string][]string{}
-		for key, phrase := range wordsOf(t, language) {
-			all[key] = slices.Sorted(slices.Values(regexp.MustCompile(`\{\w+\}`).FindAllString(phrase, -1)))
-		}
-		return all
-	}
-	if diff := cmp.Diff(blanks("en"), blanks("zh")); diff != "" {
-		t.Errorf("-en +zh:\n%s", diff)
-	}
-}
 
 func TestEveryPhraseThatIsAskedForExists(t *testing.T) {
 	var keys []string
@@ -42,8 +22,8 @@ func TestEveryPhraseThatIsAskedForExists(t *testing.T) {
 		keys = append(keys, "filter."+string(name))
 	}
 	// A key is what t is called with, or any quoted name with a dot that starts as some key does.
-	words, prefixes := wordsOf(t, "en"), map[string]bool{}
-	for key := range words {
+	texts, prefixes := words.Texts(words.English, "console."), map[string]bool{}
+	for key := range texts {
 		prefixes[regexp.MustCompile(`^\w+`).FindString(key)] = true
 	}
 	quoted := regexp.MustCompile(`\bt\("([^"]+)"|"((\w+)\.\w+)"`)
@@ -55,8 +35,27 @@ func TestEveryPhraseThatIsAskedForExists(t *testing.T) {
 		}
 	}
 	for _, key := range keys {
-		if words[key] == "" {
+		if texts[key] == "" {
 			t.Errorf("there are no words for %q", key)
+		}
+	}
+}
+
+func TestLabelsAndRefusalsComeInThePagesLanguage(t *testing.T) {
+	f := start(t)
+	f.mux.Handle("GET /signin/", SignInRoutes()["GET /signin/"])
+	for _, c := range []struct{ language, path, want string }{
+		{"zh", "/signin/words.json", `"save":"保存"`},
+		{"", "/signin/words.json", `"save":"Save"`},
+		{"zh", "/console/overview?show=x", "没有筛选条件“x”"},
+		{"", "/console/overview?show=x", `there is no filter \"x\"`},
+	} {
+		request, response := httptest.NewRequest(http.MethodGet, c.path, nil), httptest.NewRecorder()
+		request.Header.Set("Accept-Language", "zh")
+		request.Header.Set("Tapwheel-Language", c.language)
+		f.mux.ServeHTTP(response, request)
+		if !strings.Contains(response.Body.String(), c.want) {
+			t.Errorf("%s in %q lacks %s: %.200s", c.path, c.language, c.want, response.Body)
 		}
 	}
 }

@@ -1,6 +1,6 @@
 // Talks to the gateway.
 
-import { has, t } from "./shared/words.js";
+import { has, languageHeader, t } from "./shared/words.js";
 
 /** A request that was turned down, or that got no answer. field is as the API names it. */
 export class Refusal extends Error {
@@ -21,7 +21,8 @@ export const link = (screen, values) => withQuery(`#/${screen}`, values);
 async function call(url, seconds, options) {
   let response, text;
   try {
-    response = await fetch(url, { ...options, signal: AbortSignal.timeout(seconds * 1000) });
+    const headers = { ...options?.headers, ...languageHeader };
+    response = await fetch(url, { ...options, headers, signal: AbortSignal.timeout(seconds * 1000) });
     text = await response.text();
   } catch {
     throw new Refusal(t("error.unreachable"), "", "unreachable");

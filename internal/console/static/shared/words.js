@@ -2,7 +2,10 @@
 
 const preferred = navigator.languages.find((tag) => /^(en|zh)\b/i.test(tag)) ?? "en";
 const chinese = /^zh/i.test(preferred);
-const words = await (await fetch(new URL(chinese ? "zh.json" : "en.json", import.meta.url))).json();
+
+/** Goes with every call, so that the gateway answers in the same language. */
+export const languageHeader = { "Tapwheel-Language": chinese ? "zh" : "en" };
+const words = await (await fetch("/signin/words.json", { headers: languageHeader })).json();
 
 export const locale = chinese ? "zh-CN" : preferred;
 document.documentElement.lang = locale;
