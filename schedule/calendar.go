@@ -53,6 +53,16 @@ type Entry struct {
 	Label string `json:"label,omitempty"`
 }
 
+// Days counts the entry's dates that fall on the given weekdays.
+func (e Entry) Days(weekdays Days) (n int) {
+	for date := e.From; date <= min(e.To, e.From+6); date++ {
+		if weekdays.Has(date.Weekday()) {
+			n += int(e.To-date)/7 + 1
+		}
+	}
+	return n
+}
+
 // Validate says why the entry's last date cannot be used.
 func (e Entry) Validate() error {
 	switch {
@@ -75,26 +85,49 @@ type Calendar struct {
 type span struct {
 	from, to Date
 	entry    int
+	alikeTo  Date // the end of the unbroken spans, from this one on, that share an As
 }
 
 // NewCalendar takes valid entries. The last that names a date wins it.
+// Its work follows the number of entries, not of dates.
 func NewCalendar(entries []Entry) *Calendar {
-	c := &Calendar{entries: entries}
-	for i, e := range entries {
-		first := c.search(e.From)
-		end := first + sort.Search(len(c.spans)-first, func(n int) bool { return c.spans[first+n].from > e.To })
-		pieces := []span{{e.From, e.To, i}}
-		if first < end {
-			if old := c.spans[first]; old.from < e.From {
-				pieces = slices.Insert(pieces, 0, span{old.from, e.From - 1, old.entry})
+	spans := spansOf(entries, 0)
+	for i := len(spans) - 1; i >= 0; i-- {
+		s := &spans[i]
+		s.alikeTo = s.to
+		if i+1 < len(spans) && spans[i+1].from == s.to+1 && entries[spans[i+1].entry].As == entries[s.entry].As {
+			s.alikeTo = spans[i+1].alikeTo
+		}
+	}
+	return &Calendar{entries, spans}
+}
+
+// spansOf lays later entries over earlier ones, and numbers them from first.
+func spansOf(entries []Entry, first int) []span {
+	switch len(entries) {
+	case 0:
+		return nil
+	case 1:
+		return []span{{from: entries[0].From, to: entries[0].To, entry: first}}
+	}
+	half := len(entries) / 2
+	under, over := spansOf(entries[:half], first), spansOf(entries[half:], first+half)
+	spans := make([]span, 0, len(under)+len(over))
+	for _, top := range over {
+		for len(under) > 0 && under[0].from <= top.to {
+			if s := under[0]; s.from < top.from {
+				s.to = min(s.to, top.from-1)
+				spans = append(spans, s)
 			}
-			if old := c.spans[end-1]; old.to > e.To {
-				pieces = append(pieces, span{e.To + 1, old.to, old.entry})
+			if under[0].to > top.to {
+				under[0].from = top.to + 1
+			} else {
+				under = under[1:]
 			}
 		}
-		c.spans = slices.Replace(c.spans, first, end, pieces...)
+		spans = append(spans, top)
 	}
-	return c
+	return append(spans, under...)
 }
 
 // search gives the index of the first span that ends on or after date.
@@ -127,6 +160,20 @@ func (c *Calendar) Last() (Date, bool) {
 		return 0, false
 	}
 	return c.spans[len(c.spans)-1].to, true
+}
+
+// Runs gives what the calendar says of its dates, in order, with consecutive like dates
+// joined. Calendars that treat every date alike have equal runs. A run may be of any length.
+func (c *Calendar) Runs() (runs []Entry) {
+	for _, s := range c.spans {
+		e := c.entries[s.entry]
+		if last := len(runs) - 1; last >= 0 && runs[last].To+1 == s.from && runs[last].As == e.As && runs[last].Label == e.Label {
+			runs[last].To = s.to
+		} else {
+			runs = append(runs, Entry{From: s.from, To: s.to, As: e.As, Label: e.Label})
+		}
+	}
+	return runs
 }
 
 // With gives a calendar in which more entries have the last word. Entries that

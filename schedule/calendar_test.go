@@ -112,6 +112,16 @@ func checkCalendar(t *testing.T, seed uint64, calendar *schedule.Calendar, model
 			wantLast = date
 		}
 	}
+	days := 0
+	for _, run := range calendar.Runs() {
+		days += run.Days(schedule.Weekdays) + run.Days(schedule.Weekend)
+		if model[run.From].Label != run.Label || model[run.To].Label != run.Label {
+			t.Fatalf("seed %d: the run %v is not what wins its dates", seed, run)
+		}
+	}
+	if days != len(model) {
+		t.Fatalf("seed %d: the runs have %d dates, want %d", seed, days, len(model))
+	}
 	if got, ok := calendar.Last(); got != wantLast || ok != (len(model) > 0) {
 		t.Fatalf("seed %d: Last() = %s, want %s", seed, got, wantLast)
 	}

@@ -8,8 +8,14 @@ import (
 // Days is a set of weekdays, with bit n standing for time.Weekday(n).
 type Days uint8
 
-// Daily holds all seven days.
-const Daily Days = 1<<7 - 1
+const (
+	// Daily holds all seven days.
+	Daily Days = 1<<7 - 1
+	// Weekend holds Saturday and Sunday.
+	Weekend Days = 1<<time.Saturday | 1<<time.Sunday
+	// Weekdays holds Monday to Friday.
+	Weekdays = Daily &^ Weekend
+)
 
 var shortDayNames = [7]string{"sun", "mon", "tue", "wed", "thu", "fri", "sat"}
 

@@ -11,8 +11,6 @@ import (
 const (
 	daysRemedy = `write names such as "mon-fri", "sat,sun" or "daily"`
 	maskRemedy = `write seven digits, each 0 or 1, Sunday first: "0111110" is Monday to Friday`
-
-	weekend Days = 1<<time.Saturday | 1<<time.Sunday
 )
 
 var (
@@ -25,8 +23,8 @@ var (
 	dayNames  = spellDays()
 	dayGroups = map[string]Days{
 		"daily": Daily, "everyday": Daily, "every day": Daily, "每天": Daily, "每日": Daily,
-		"weekday": Daily &^ weekend, "weekdays": Daily &^ weekend,
-		"weekend": weekend, "weekends": weekend, "周末": weekend, "每周末": weekend,
+		"weekday": Weekdays, "weekdays": Weekdays,
+		"weekend": Weekend, "weekends": Weekend, "周末": Weekend, "每周末": Weekend,
 	}
 )
 

@@ -42,13 +42,27 @@ func (f *Following) RunsAs(date Date) (day time.Weekday, runs bool) {
 	return time.Weekday(max(0, index)), index >= 0
 }
 
-// NextException implements [Exceptions].
+// NextException implements [Exceptions]. From within a run of like dates it gives the run's last.
 func (f *Following) NextException(from Date) (first Date, found bool) {
 	for _, name := range f.Names {
-		if calendar := f.Calendars[name]; calendar != nil {
-			if date, ok := calendar.Next(from); ok && (!found || date < first) {
-				first, found = date, true
-			}
+		calendar := f.Calendars[name]
+		if calendar == nil {
+			continue
+		}
+		i := calendar.search(from)
+		if i == len(calendar.spans) {
+			continue
+		}
+		s := calendar.spans[i]
+		date, decides := s.from, s.from <= from
+		if decides {
+			date = s.alikeTo
+		}
+		if !found || date < first {
+			first, found = date, true
+		}
+		if decides {
+			break
 		}
 	}
 	return first, found

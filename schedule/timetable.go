@@ -10,7 +10,8 @@ type Exceptions interface {
 	// RunsAs gives the date's own weekday when there is no exception.
 	// If runs is false, no window starts on that date.
 	RunsAs(Date) (day time.Weekday, runs bool)
-	// NextException gives the first excepted date at or after from.
+	// NextException gives the first excepted date at or after from. If from is itself excepted,
+	// it may give a later date, so long as those before that one all run as from does.
 	NextException(from Date) (Date, bool)
 }
 
@@ -28,11 +29,25 @@ type Edge struct {
 	On bool // the state from At onwards
 }
 
+// searchSteps bounds the work of a search, whatever the exceptions. A step covers a week or more.
+const searchSteps = 106
+
+// search is how far a search for a change must still go.
+type search struct {
+	steps   int
+	through Date // it covers this date even when its steps are spent
+}
+
 // At gives the state at t and the first instant after t at which it changes, in
-// the timetable's zone. That instant is zero if the state never changes.
-// At does not allocate.
-func (tt Timetable) At(t time.Time) (on bool, until time.Time) {
-	on, change, changes := tt.nextChange(highestReading(t, tt.Zone))
+// the timetable's zone. That instant is zero if the state never changes. Behind
+// exceptions that change nothing for over two years it may be zero too, so
+// whoever waits on it asks again within that time. At does not allocate.
+func (tt Timetable) At(t time.Time) (on bool, until time.Time) { return tt.at(t, t) }
+
+// at is At that misses no change before through.
+func (tt Timetable) at(t, through time.Time) (on bool, until time.Time) {
+	left := search{searchSteps, wallTime(through.Unix()).date() + 1}
+	on, change, changes := tt.nextChange(highestReading(t, tt.Zone), &left)
 	for changes {
 		unix, reads := change.firstReached(tt.Zone)
 		if reads == change {
@@ -40,7 +55,7 @@ func (tt Timetable) At(t time.Time) (on bool, until time.Time) {
 		}
 		// The clock jumps over the change, and perhaps over the change back too.
 		var onAfterJump bool
-		if onAfterJump, change, changes = tt.nextChange(reads); onAfterJump != on {
+		if onAfterJump, change, changes = tt.nextChange(reads, &left); onAfterJump != on {
 			return on, time.Unix(unix, 0).In(tt.Zone)
 		}
 	}
@@ -50,9 +65,9 @@ func (tt Timetable) At(t time.Time) (on bool, until time.Time) {
 // Edges yields the changes in [from, to), in order.
 func (tt Timetable) Edges(from, to time.Time) iter.Seq[Edge] {
 	return func(yield func(Edge) bool) {
-		on, at := tt.At(from.Add(-time.Nanosecond))
+		on, at := tt.at(from.Add(-time.Nanosecond), to)
 		for !at.IsZero() && at.Before(to) && yield(Edge{At: at, On: !on}) {
-			on, at = tt.At(at)
+			on, at = tt.at(at, to)
 		}
 	}
 }
@@ -72,8 +87,8 @@ func (tt Timetable) WindowAt(t time.Time) (w Window, started Date, ok bool) {
 }
 
 // nextChange is At on the wall clock. It searches a week at a time, and leaps to
-// the next exception once an ordinary week has shown no change.
-func (tt Timetable) nextChange(now wallTime) (on bool, change wallTime, changes bool) {
+// the end of a run of like dates once a week of it has shown no change.
+func (tt Timetable) nextChange(now wallTime, left *search) (on bool, change wallTime, changes bool) {
 	for {
 		today := now.date()
 		horizon := today + 8 // seven whole days lie between today and this
@@ -84,7 +99,8 @@ func (tt Timetable) nextChange(now wallTime) (on bool, change wallTime, changes 
 		if change < horizon.wall(0) {
 			return on, change, true
 		}
-		if tt.Exceptions == nil || len(tt.Windows) == 0 {
+		left.steps--
+		if tt.Exceptions == nil || len(tt.Windows) == 0 || left.steps < 0 && today > left.through {
 			return on, 0, false
 		}
 		// Today counts, as its windows may reach into those seven days.

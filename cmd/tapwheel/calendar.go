@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -75,28 +74,13 @@ func calendarShowCommand(o *options) *cobra.Command {
 				return nil
 			}
 			rows := [][]string{{"FROM", "TO", "DAYS", "AS", "LABEL"}}
-			for _, run := range decidedRuns(stored.Days) {
+			for _, run := range schedule.NewCalendar(stored.Days).Runs() {
 				days := strconv.Itoa(int(run.To-run.From) + 1)
 				rows = append(rows, []string{formatDay(run.From), formatDay(run.To), days, string(run.As), cmp.Or(run.Label, unknown)})
 			}
 			return writeTable(cmd.OutOrStdout(), rows)
 		},
 	})
-}
-
-// decidedRuns cuts entries down to the dates that they win, in order of date.
-func decidedRuns(entries []schedule.Entry) (runs []schedule.Entry) {
-	calendar := schedule.NewCalendar(entries)
-	earliest := slices.MinFunc(entries, func(a, b schedule.Entry) int { return cmp.Compare(a.From, b.From) }).From
-	var previous schedule.Entry
-	for date, ok := calendar.Next(earliest); ok; date, ok = calendar.Next(date + 1) {
-		entry, _ := calendar.On(date)
-		if entry != previous {
-			runs = append(runs, schedule.Entry{From: date, As: entry.As, Label: entry.Label})
-		}
-		runs[len(runs)-1].To, previous = date, entry
-	}
-	return runs
 }
 
 // formatDay gives the form "Mon 2026-09-07".

@@ -77,15 +77,14 @@ type Tally struct {
 
 // Count tallies a calendar.
 func Count(calendar *schedule.Calendar) (tally Tally) {
-	const beforeAnyDate = -1 << 30
-	for date, ok := calendar.Next(beforeAnyDate); ok; date, ok = calendar.Next(date + 1) {
-		switch entry, _ := calendar.On(date); entry.As {
+	for _, run := range calendar.Runs() {
+		switch days := run.Days(schedule.Daily); run.As {
 		case schedule.AsOff:
-			tally.Off++
+			tally.Off += days
 		case schedule.AsWorkday:
-			tally.Workdays++
+			tally.Workdays += days
 		default:
-			tally.Swapped++
+			tally.Swapped += days
 		}
 	}
 	return tally

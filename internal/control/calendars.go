@@ -105,20 +105,7 @@ func (s server) importCalendar(r *http.Request) (any, *gateway.Error) {
 		return nil, reply.Error
 	}
 	after, status := s.storedCalendar(dates.Name)
-	return ImportedCalendar{Changed: before == nil || after == nil || !sameEntries(before, after), Calendar: status}, nil
-}
-
-// sameEntries holds when an import left every date as it was, even if it reordered the entries.
-func sameEntries(before, after *schedule.Calendar) bool {
-	for _, entry := range slices.Concat(before.Entries(), after.Entries()) {
-		for date := entry.From; date <= entry.To; date++ {
-			was, _ := before.On(date)
-			if is, _ := after.On(date); is != was {
-				return false
-			}
-		}
-	}
-	return true
+	return ImportedCalendar{Changed: before == nil || after == nil || !slices.Equal(before.Runs(), after.Runs()), Calendar: status}, nil
 }
 
 // check keeps the promise that a change's values are well formed.
