@@ -8,6 +8,8 @@ import (
 	"sort"
 	"strings"
 	"time"
+
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // The limits of calendars.
@@ -40,7 +42,7 @@ func ParseAs(text string) (As, error) {
 	}
 	day, err := ParseWeekday(text)
 	if err != nil {
-		return "", fmt.Errorf(`%.32q: write "off", "workday" or a weekday such as "fri"`, text)
+		return "", words.Say("entry.as", fmt.Sprintf("%.32s", text))
 	}
 	return AsWeekday(day), nil
 }
@@ -67,9 +69,9 @@ func (e Entry) Days(weekdays Days) (n int) {
 func (e Entry) Validate() error {
 	switch {
 	case e.To < e.From:
-		return fmt.Errorf("%s is before the first date, %s", e.To, e.From)
+		return words.Say("entry.backwards", e.To, e.From)
 	case e.To-e.From >= MaxEntryDays:
-		return fmt.Errorf("%s to %s is over %d days; check the years, or split it", e.From, e.To, MaxEntryDays)
+		return words.Say("entry.long", e.From, e.To, MaxEntryDays)
 	}
 	return nil
 }

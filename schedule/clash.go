@@ -12,15 +12,15 @@ type Clash struct {
 	BreakCalendar CalendarName `json:"break_calendar"`
 }
 
-// WorkdaysInBreaks finds, in order from a date on, the make-up workdays and swapped days that
-// win over days off: those of a calendar later in Names, or of their own calendar.
+// WorkdaysInBreaks finds, in order from a date on, the make-up workdays and swapped weekends
+// that win over days off: those of a calendar later in Names, or of their own calendar.
 func (f *Following) WorkdaysInBreaks(from Date) (clashes []Clash) {
 	all, owners := f.merged(func(Entry) bool { return true })
 	breaks, breakOwners := f.merged(func(e Entry) bool { return e.As == AsOff })
 	for i := all.search(from); i < len(all.spans); i++ {
 		s := all.spans[i]
 		workday := all.entries[s.entry]
-		if workday.As == AsOff {
+		if workday.As == AsOff || workday.As != AsWorkday && workday.Days(Weekend) == 0 {
 			continue
 		}
 		add := func(first, last Date, lost Entry, owner CalendarName) {

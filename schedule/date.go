@@ -1,9 +1,10 @@
 package schedule
 
 import (
-	"errors"
 	"regexp"
 	"time"
+
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // Date is a calendar date in no zone, counted in days from 1970-01-01.
@@ -20,11 +21,11 @@ func ParseDate(text string) (Date, error) { return parseText(text, readDate) }
 func readDate(text string) (Date, error) {
 	fields := yearFirstDate.FindStringSubmatch(text)
 	if fields == nil {
-		return 0, errors.New(`not a date; write year, month and day, as in "2026-02-15"`)
+		return 0, words.Say("date.form")
 	}
 	t, err := time.Parse("2006-1-2", fields[1]+"-"+fields[2]+"-"+fields[3])
 	if err != nil {
-		return 0, errors.New(`no such date; check the month and the day, in the order of "2026-02-15"`)
+		return 0, words.Say("date.impossible")
 	}
 	return DateOf(t, time.UTC), nil
 }

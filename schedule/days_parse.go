@@ -1,16 +1,11 @@
 package schedule
 
 import (
-	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 	"time"
-)
 
-const (
-	daysRemedy = `write names such as "mon-fri", "sat,sun" or "daily"`
-	maskRemedy = `write seven digits, each 0 or 1, Sunday first: "0111110" is Monday to Friday`
+	"github.com/tapwheel/tapwheel/words"
 )
 
 var (
@@ -75,7 +70,7 @@ func ParseWeekday(text string) (time.Weekday, error) {
 	return parseText(text, func(name string) (time.Weekday, error) {
 		day, ok := dayNames[strings.TrimSuffix(name, ".")]
 		if !ok {
-			return 0, errors.New(`not the name of one day; write a name such as "mon"`)
+			return 0, words.Say("days.one")
 		}
 		return day, nil
 	})
@@ -88,11 +83,11 @@ func onlyOf(text, characters string) bool {
 func readMask(text string) (Days, error) {
 	switch {
 	case !onlyOf(text, "01"):
-		return 0, errors.New("not a mask of days; " + maskRemedy)
+		return 0, words.Say("days.mask")
 	case len(text) < 7:
-		return 0, errors.New("too short for a mask of days (a spreadsheet may have dropped leading zeros: format the cell as text); " + maskRemedy)
+		return 0, words.Say("days.mask_short")
 	case len(text) > 7:
-		return 0, errors.New("too long for a mask of days; " + maskRemedy)
+		return 0, words.Say("days.mask_long")
 	}
 	var days Days
 	for day, digit := range text {
@@ -108,7 +103,7 @@ func readDays(text string) (Days, error) {
 	case text == "none":
 		return 0, nil
 	case text == "0" || text == "1":
-		return 0, errors.New("either a day number, which is ambiguous, or a mask whose leading zeros a spreadsheet dropped; " + daysRemedy)
+		return 0, words.Say("days.digit")
 	case onlyOf(text, "01"):
 		return readMask(text)
 	}
@@ -122,7 +117,7 @@ func readDays(text string) (Days, error) {
 		days |= item
 	}
 	if days == 0 {
-		return 0, errors.New("no days given; " + daysRemedy)
+		return 0, words.Say("days.none")
 	}
 	return days, nil
 }
@@ -149,9 +144,9 @@ func (l *dayList) item() (Days, error) {
 	case err != nil:
 		return 0, err
 	case first == last:
-		return 0, errors.New(`a range from a day to itself is ambiguous; write the one day, or "daily"`)
+		return 0, words.Say("days.range_same")
 	case l.takeRangeWord():
-		return 0, errors.New(`a range has two ends; separate single days with commas, as in "mon,wed,fri"`)
+		return 0, words.Say("days.range_ends")
 	}
 	days := Days(1) << last
 	for day := first; day != last; day = (day + 1) % 7 {
@@ -170,22 +165,22 @@ func (l *dayList) takeRangeWord() bool {
 
 func (l *dayList) day() (time.Weekday, error) {
 	if len(l.words) == 0 {
-		return 0, errors.New("the range has no last day; " + daysRemedy)
+		return 0, words.Say("days.range_open")
 	}
 	word := l.words[0]
 	l.words = l.words[1:]
 	if onlyOf(word, "0123456789") {
-		return 0, errors.New("day numbers are ambiguous, as a week may start on Sunday or Monday; " + daysRemedy)
+		return 0, words.Say("days.numbers")
 	}
 	if word == "工作日" || word == "workday" || word == "workdays" {
-		return 0, errors.New(`working days vary with holidays; write "mon-fri" or "周一至周五", and leave holidays to a calendar`)
+		return 0, words.Say("days.working")
 	}
 	day, ok := dayNames[word]
 	if !ok && l.named {
 		day, ok = dayNames["周"+word]
 	}
 	if !ok {
-		return 0, fmt.Errorf("%q is not a day; %s", word, daysRemedy)
+		return 0, words.Say("days.unknown", word)
 	}
 	l.named = true
 	return day, nil

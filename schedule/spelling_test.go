@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // checkSpellings holds parse to two tables: canonical form → spellings, and
@@ -121,6 +122,18 @@ func TestDatesAgreeWithPackageTime(t *testing.T) {
 		noon := time.Date(1970, 1, 1+int(date), 12, 0, 0, 0, time.UTC)
 		if schedule.DateOf(noon, time.UTC) != date || date.Weekday() != noon.Weekday() || date.String() != noon.Format(time.DateOnly) {
 			t.Fatalf("day %d is %v %v; want %v", date, date.Weekday(), date, noon)
+		}
+	}
+}
+
+func TestErrorsAreInEveryLanguage(t *testing.T) {
+	_, days := schedule.ParseDays("1-5")
+	_, clock := schedule.ParseTime("7.30")
+	_, date := schedule.ParseDate("2026-02-30")
+	_, zone := schedule.LoadZone("Mars")
+	for want, err := range map[string]error{"“1-5”：星期序号": days, "“7.30”：单独的数字": clock, "没有这个日期": date, "“Mars”不是时区": zone} {
+		if got := words.Of(err).In(words.Chinese); !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

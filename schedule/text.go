@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // maxText is the length in bytes of the longest spelling the parsers read.
@@ -17,7 +19,7 @@ const maxText = 256
 func parseText[T any](text string, parse func(string) (T, error)) (T, error) {
 	if len(text) > maxText {
 		var zero T
-		return zero, fmt.Errorf("%.20q...: longer than %d bytes", text, maxText)
+		return zero, words.Say("spelling.long", fmt.Sprintf("%.20s", text), maxText)
 	}
 	plain := strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Cf, r) {
@@ -27,7 +29,7 @@ func parseText[T any](text string, parse func(string) (T, error)) (T, error) {
 	}, norm.NFKC.String(text))
 	value, err := parse(strings.Join(strings.Fields(plain), " "))
 	if err != nil {
-		return value, fmt.Errorf("%q: %w", text, err)
+		return value, words.Say("spelling.wrong", text, err)
 	}
 	return value, nil
 }

@@ -1,11 +1,12 @@
 package schedule
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // TimeOfDay is a reading of the wall clock, in seconds from 00:00.
@@ -14,10 +15,7 @@ type TimeOfDay int32
 // EndOfDay is 24:00, at which a window may end but not start.
 const EndOfDay TimeOfDay = secondsPerDay
 
-const (
-	secondsPerDay = 24 * 60 * 60
-	timeRemedy    = `write a time such as "07:30", "19:30:15" or "7:30 PM"`
-)
+const secondsPerDay = 24 * 60 * 60
 
 // String gives "07:30", or "07:30:15" if there are seconds.
 func (t TimeOfDay) String() string {
@@ -87,11 +85,11 @@ func readCanonicalTime(text string) (t TimeOfDay, ok bool) {
 func readTime(text string) (TimeOfDay, error) {
 	switch text {
 	case "":
-		return 0, errors.New("no time given; " + timeRemedy)
+		return 0, words.Say("time.none")
 	case "noon":
 		return EndOfDay / 2, nil
 	case "midnight":
-		return 0, errors.New(`ambiguous; write "00:00" for the start of the day or "24:00" for its end`)
+		return 0, words.Say("time.midnight")
 	}
 	reading, part := cutDayPart(timeSynonyms.Replace(text))
 	fields := colonReading.FindStringSubmatch(reading)
@@ -103,23 +101,23 @@ func readTime(text string) (TimeOfDay, error) {
 	}
 	if fields == nil {
 		if onlyOf(reading, "0123456789.") {
-			return 0, errors.New("a bare number is ambiguous as a time; " + timeRemedy)
+			return 0, words.Say("time.bare")
 		}
-		return 0, errors.New("not a time of day; " + timeRemedy)
+		return 0, words.Say("time.form")
 	}
 	hour, minute, second := number(fields[1]), number(fields[2]), number(fields[3])
 	if minute > 59 || second > 59 {
-		return 0, errors.New("minutes and seconds run from 00 to 59")
+		return 0, words.Say("time.minutes")
 	}
 	if part != "" {
 		var ok bool
 		if hour, ok = dayParts[part].place(hour); !ok {
-			return 0, fmt.Errorf(`ambiguous, as that hour does not go with %q; use the 24-hour clock, from "00:00" to "24:00"`, part)
+			return 0, words.Say("time.part", part)
 		}
 	}
 	t := TimeOfDay(hour*3600 + minute*60 + second)
 	if t > EndOfDay {
-		return 0, errors.New(`later than 24:00; to end on the next day, write an off time earlier than the on time, such as "02:00"`)
+		return 0, words.Say("time.late")
 	}
 	return t, nil
 }

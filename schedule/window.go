@@ -1,5 +1,7 @@
 package schedule
 
+import "github.com/tapwheel/tapwheel/words"
+
 // Window is a span in which a device is on: from On up to, but not including, Off.
 // If Off is earlier than On, it ends on the next day. Days are the days it starts on.
 type Window struct {
@@ -15,24 +17,29 @@ func (w Window) String() string { return w.Days.String() + " " + w.On.String() +
 type WindowError struct {
 	Field   string // "days", "on" or "off"
 	Problem string
+	Cause   words.Phrase // Problem, for every language
+}
+
+func wrongWindow(field string, kind words.Kind, args ...any) error {
+	cause := words.Say(kind, args...)
+	return &WindowError{field, cause.String(), cause}
 }
 
 func (e *WindowError) Error() string { return e.Field + ": " + e.Problem }
 
 // Validate returns a [*WindowError] if the window cannot be used.
 func (w Window) Validate() error {
-	const outOfRange = "not between 00:00 and 24:00"
 	switch {
 	case w.Days&Daily == 0:
-		return &WindowError{"days", "a window needs at least one day; " + daysRemedy}
+		return wrongWindow("days", "window.no_days")
 	case w.On < 0 || w.On > EndOfDay:
-		return &WindowError{"on", outOfRange}
+		return wrongWindow("on", "window.range")
 	case w.Off < 0 || w.Off > EndOfDay:
-		return &WindowError{"off", outOfRange}
+		return wrongWindow("off", "window.range")
 	case w.On == EndOfDay:
-		return &WindowError{"on", `a window cannot start at 24:00; start it at "00:00" on the next day`}
+		return wrongWindow("on", "window.starts_late")
 	case w.On == w.Off:
-		return &WindowError{"off", "on and off are both " + w.On.String() + `; for the whole day, write "00:00" and "24:00"`}
+		return wrongWindow("off", "window.empty", w.On)
 	}
 	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 	_ "time/tzdata" // for boxes without zone files
+
+	"github.com/tapwheel/tapwheel/words"
 )
 
 var (
@@ -29,5 +31,5 @@ func LoadZone(name string) (*time.Location, error) {
 			return zone.(*time.Location), nil
 		}
 	}
-	return nil, fmt.Errorf(`%.64q: not a time zone; write an IANA name with its capitals, such as "Asia/Shanghai" or "UTC"`, name)
+	return nil, words.Say("zone.unknown", fmt.Sprintf("%.64s", name))
 }
