@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -22,6 +23,7 @@ type checked struct {
 	HTTP          string                `json:"http"`
 	Profiles      []devices.ProfileName `json:"profiles"`
 	ScheduleTopic string                `json:"schedule_topic"`
+	Warnings      []string              `json:"warnings,omitempty"`
 }
 
 func checkCommand(o *options) *cobra.Command {
@@ -48,6 +50,12 @@ func checkCommand(o *options) *cobra.Command {
 			}
 			if cfg.Cloud != nil {
 				c.CloudBrokers = cfg.Cloud.URLs
+			}
+			if zone, _ := time.Now().In(cfg.Zone).Zone(); cfg.ZoneUnset && zone == "UTC" {
+				c.Warnings = append(c.Warnings, `timezone is not set and this box runs on UTC, so schedules do too; set the site's, such as timezone = "Asia/Shanghai"`)
+			}
+			for _, warning := range c.Warnings {
+				fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning)
 			}
 			if o.json {
 				return writeJSON(cmd.OutOrStdout(), c)
