@@ -8,12 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math"
 	"net"
 	"net/netip"
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -34,9 +34,17 @@ const (
 
 // Broker is a running broker.
 type Broker struct {
-	server  *server.Server
-	scratch *scratch
-	door    *door
+	server   *server.Server
+	scratch  *scratch
+	door     *door
+	store    *store
+	sessions sessions
+	log      *slog.Logger
+	prefix   string
+	// started is closed once the fields are set, and holds clients back until then.
+	started   chan struct{}
+	repeater  atomic.Pointer[Repeater]
+	condition atomic.Pointer[Condition]
 	// listen is the address as configured, and address the one in use.
 	listen, address netip.AddrPort
 	reloading       sync.Mutex
@@ -52,11 +60,15 @@ func Start(o Options) (*Broker, error) {
 	if err := checkFree(address); err != nil {
 		return nil, err
 	}
-	b := &Broker{listen: address, address: address, door: newDoor(o)}
+	b := &Broker{listen: address, address: address, prefix: o.Prefix, door: newDoor(o), started: make(chan struct{})}
+	b.log = cmp.Or(o.Log, slog.New(slog.DiscardHandler)).With("part", "broker")
+	b.condition.Store(&Condition{})
 	if b.scratch, err = claimScratch(o.StateDir); err != nil {
 		return nil, fmt.Errorf("embedded broker: %w", err)
 	}
-	if err := b.serve(cmp.Or(o.Log, slog.New(slog.DiscardHandler))); err != nil {
+	err = b.serve()
+	close(b.started)
+	if err != nil {
 		b.Close()
 		return nil, fmt.Errorf("embedded broker: %w; change local.listen, or set local.url to use another broker", err)
 	}
@@ -75,17 +87,21 @@ func checkFree(address netip.AddrPort) error {
 	return listener.Close()
 }
 
-func (b *Broker) serve(log *slog.Logger) (err error) {
+func (b *Broker) serve() (err error) {
 	b.server, err = server.NewServer(&server.Options{
-		ServerName: "tapwheel",
-		DontListen: true,
-		NoSigs:     true,
-		JetStream:  true,
-		StoreDir:   b.scratch.path(),
-		MaxPayload: maxPayload,
+		ServerName:         "tapwheel",
+		DontListen:         true,
+		NoSigs:             true,
+		JetStream:          true,
+		StoreDir:           b.scratch.path(),
+		MaxPayload:         maxPayload,
+		AuthTimeout:        greetingTimeout.Seconds(),
+		JetStreamMaxMemory: storeBytes(),
+		// Each subscription above QoS 0 is a consumer.
+		JetStreamLimits: server.JSLimitOpts{DefaultMaxConsumers: -1},
 		// The door refuses plain connections from all but the gateway.
 		AllowNonTLS:                true,
-		CustomClientAuthentication: b.door,
+		CustomClientAuthentication: authenticator(b.accepts),
 		MQTT: server.MQTTOpts{
 			Host:        b.address.Addr().String(),
 			Port:        cmp.Or(int(b.address.Port()), server.RANDOM_PORT),
@@ -97,7 +113,8 @@ func (b *Broker) serve(log *slog.Logger) (err error) {
 	if err != nil {
 		return err
 	}
-	serverLog := logger{log: log.With("part", "broker"), fatal: make(chan error, 1)}
+	b.sessions.server, b.sessions.byID = b.server, map[clientID]*session{}
+	serverLog := logger{log: b.log, fatal: make(chan error, 1)}
 	b.server.SetLogger(serverLog, false, false)
 	b.server.Start()
 	select {
@@ -113,7 +130,49 @@ func (b *Broker) serve(log *slog.Logger) (err error) {
 		return err
 	}
 	b.address = netip.AddrPortFrom(b.address.Addr(), uint16(running.MQTT.Port))
-	return nil
+	if b.store, err = openStore(b.server, b.door.gatewayPassword); err != nil {
+		return err
+	}
+	return b.store.onSessionSaved(func(record []byte) {
+		added := b.sessions.saved(record)
+		if r := b.repeater.Load(); r != nil && len(added) > 0 {
+			r.noteSubscriptions(added)
+		}
+	})
+}
+
+type authenticator func(server.ClientAuthentication) bool
+
+// Check is called by the server for each CONNECT.
+func (a authenticator) Check(client server.ClientAuthentication) bool { return a(client) }
+
+func (b *Broker) accepts(client server.ClientAuthentication) bool {
+	found := b.sessions.connections(server.ConnzOptions{CID: client.GetID()})
+	if len(found) == 0 {
+		return false
+	}
+	id := clientID(found[0].MQTTClient)
+	if id == "" { // only the store's connection is not MQTT
+		return b.door.isGateway(client)
+	}
+	<-b.started
+	r := b.door.rules.Load()
+	login, err := b.door.identify(client, r, b.address)
+	if err == nil && !b.sessions.claim(id, login, r) {
+		err = errors.New("another login is using its client id; give each client an id of its own")
+	}
+	if err != nil {
+		b.log.Warn("refused a client", "address", client.RemoteAddress(), "client_id", fmt.Sprintf("%.80s", id), "cause", err)
+	}
+	return err == nil
+}
+
+// ownAddress is where this process reaches the broker.
+func (b *Broker) ownAddress() netip.AddrPort {
+	if b.address.Addr().IsUnspecified() {
+		return netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), b.address.Port())
+	}
+	return b.address
 }
 
 // URL is where clients connect, such as "mqtt://127.0.0.1:1883".
@@ -128,11 +187,7 @@ func (b *Broker) URL() string {
 // that exists only in memory. The client id is made unguessable, so that no
 // other client can take over the session.
 func (b *Broker) Admit(o link.Options) link.Options {
-	host := b.address.Addr()
-	if host.IsUnspecified() {
-		host = netip.AddrFrom4([4]byte{127, 0, 0, 1})
-	}
-	o.URLs = []string{(&url.URL{Scheme: "mqtt", Host: netip.AddrPortFrom(host, b.address.Port()).String()}).String()}
+	o.URLs = []string{(&url.URL{Scheme: "mqtt", Host: b.ownAddress().String()}).String()}
 	o.ClientID = strings.ReplaceAll(o.ClientID, ".", "_") + "-" + rand.Text() // nats-server refuses a dot
 	o.Credentials = func() (link.Credentials, error) {
 		return link.Credentials{Username: gatewayUser, Password: b.door.gatewayPassword}, nil
@@ -140,8 +195,9 @@ func (b *Broker) Admit(o link.Options) link.Options {
 	return o
 }
 
-// Reload applies new logins and a new certificate. It disconnects the clients
-// whose login has changed or gone, and no others. On an error nothing changes.
+// Reload applies new logins, profiles and a new certificate. It disconnects the
+// clients whose password or rights have changed, and no others.
+// On an error nothing changes.
 func (b *Broker) Reload(o Options) error {
 	b.reloading.Lock()
 	defer b.reloading.Unlock()
@@ -155,11 +211,7 @@ func (b *Broker) Reload(o Options) error {
 	}
 	next := newRules(o, old)
 	b.door.rules.Store(next)
-	clients, err := b.server.Connz(&server.ConnzOptions{Username: true, Limit: math.MaxInt32})
-	if err != nil {
-		return err
-	}
-	for _, client := range clients.Conns {
+	for _, client := range b.sessions.connections(server.ConnzOptions{}) {
 		name := client.AuthorizedUser
 		if name != gatewayUser && (next.open() != old.open() || next.accounts[name] != old.accounts[name]) {
 			_ = b.server.DisconnectClientByID(client.Cid) // fails only if it has already gone
@@ -172,6 +224,9 @@ func (b *Broker) Reload(o Options) error {
 // called more than once.
 func (b *Broker) Close() {
 	b.closing.Do(func() {
+		if b.store != nil {
+			b.store.conn.Close()
+		}
 		if b.server != nil {
 			b.server.Shutdown()
 			b.server.WaitForShutdown()

@@ -4,13 +4,14 @@ import (
 	"context"
 	"crypto/tls"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/internal/link"
 	"github.com/tapwheel/tapwheel/internal/mqtttest"
 )
@@ -25,7 +26,15 @@ func options(logins map[string]Login) Options {
 		login.PasswordHash = testHash
 		logins[name] = login
 	}
-	return Options{Listen: "127.0.0.1:0", Prefix: prefix, Logins: logins}
+	return Options{Listen: "127.0.0.1:0", Prefix: prefix, Logins: logins, Profiles: profilesWith(nil)}
+}
+
+func profilesWith(own map[string]devices.Spec) []*devices.Profile {
+	profiles, err := devices.LoadProfiles(prefix, own)
+	if err != nil {
+		panic(err)
+	}
+	return slices.Collect(maps.Values(profiles))
 }
 
 func start(t testing.TB, o Options) *Broker {
@@ -52,7 +61,7 @@ func TestRoles(t *testing.T) {
 		"P/devices/a.1/command", "P/devices/a.1/state", "P/devices/a.1/online", "P/devices/b/command", "P/devices/b/state",
 		"cmnd/plug/POWER", "cmnd/other/POWER", "/odd//one/",
 	}
-	full := func(topic string) string { return strings.Replace(topic, "P/", prefix+"/", 1) }
+	full := func(topics string) []string { return strings.Fields(strings.ReplaceAll(topics, "P/", prefix+"/")) }
 	for name, c := range map[string]struct {
 		login         Login
 		writes, reads string
@@ -62,37 +71,28 @@ func TestRoles(t *testing.T) {
 		"one plug":   {Login{Topics: []string{"+/plug/#", "/odd//one/"}}, "cmnd/plug/POWER /odd//one/", "cmnd/plug/POWER /odd//one/"},
 		"any device": {
 			Login{},
-			"P/devices/a.1/state P/devices/a.1/online P/devices/b/state cmnd/plug/POWER cmnd/other/POWER /odd//one/",
-			"P/devices/a.1/command P/devices/b/command cmnd/plug/POWER cmnd/other/POWER /odd//one/",
+			"P/devices/a.1/state P/devices/a.1/online P/devices/b/state",
+			"P/devices/a.1/command P/devices/b/command cmnd/plug/POWER cmnd/other/POWER",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := start(t, options(map[string]Login{"user": c.login}))
 			gateway, user := connectGateway(t, b), mqtttest.ConnectAs(t, b.URL(), as("user"))
-			// heard sends every topic, and then an end mark on one that is allowed.
-			heard := func(from *mqtttest.Client, in *mqtttest.Inbox, allowed string) (got []string) {
-				for _, topic := range topics {
-					from.Publish(full(topic), topic)
-				}
-				from.Publish(full(strings.Fields(allowed)[0]), "end")
-				for m := in.Next(); m.Payload != "end"; m = in.Next() {
-					got = append(got, m.Payload)
-				}
-				return got
-			}
-			if diff := cmp.Diff(strings.Fields(c.writes), heard(user, gateway.Subscribe("#"), c.writes)); diff != "" {
+			all := full(strings.Join(topics, " "))
+			writes, reads := full(c.writes), full(c.reads)
+			if diff := cmp.Diff(writes, heard(user, gateway.Subscribe("#"), all, writes[0])); diff != "" {
 				t.Errorf("writes (-want +got):\n%s", diff)
 			}
-			for _, topic := range topics {
-				_, granted := mqtttest.ConnectAs(t, b.URL(), as("user")).TrySubscribe(full(topic))
-				if granted != slices.Contains(strings.Fields(c.reads), topic) {
+			for _, topic := range all {
+				_, granted := mqtttest.ConnectAs(t, b.URL(), as("user")).TrySubscribe(topic)
+				if granted != slices.Contains(reads, topic) {
 					t.Errorf("subscribing to %s: granted is %v", topic, granted)
 				}
 			}
 			for _, wide := range []string{"#", prefix + "/#"} {
-				gateway.PublishRetained(full("P/request/schedule"), "retained")
+				gateway.PublishRetained(prefix+"/request/schedule", "retained")
 				if in, granted := user.TrySubscribe(wide); granted {
-					if diff := cmp.Diff(strings.Fields(c.reads), heard(gateway, in, c.reads)); diff != "" {
+					if diff := cmp.Diff(reads, heard(gateway, in, all, reads[0])); diff != "" {
 						t.Errorf("reads through %s (-want +got):\n%s", wide, diff)
 					}
 					break
@@ -172,13 +172,9 @@ func TestReload(t *testing.T) {
 	if err := b.Reload(o); err != nil {
 		t.Fatal(err)
 	}
-	for deadline := time.Now().Add(30 * time.Second); gone.Connected() || narrowed.Connected(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("a client with an outdated login is still connected")
-		}
-	}
-	in := gateway.Subscribe("plug")
-	kept.Publish("plug", "still here")
+	eventually(t, "clients with an outdated login have gone", func() bool { return !gone.Connected() && !narrowed.Connected() })
+	in := gateway.Subscribe("plug/online")
+	kept.Publish("plug/online", "still here")
 	in.Next()
 	for name, want := range map[string]bool{"new": true, "gone": false} {
 		if _, err := connect(name, newCA); (err == nil) != want {

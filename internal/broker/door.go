@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"crypto/tls"
+	"errors"
+	"net/netip"
 	"reflect"
 	"runtime"
 	"strings"
@@ -33,6 +35,7 @@ type rules struct {
 }
 
 type account struct {
+	role        Role
 	hash        string
 	permissions *server.Permissions
 	// proven is a digest of the password once bcrypt has passed it, so that a
@@ -52,8 +55,9 @@ func newDoor(o Options) *door {
 // newRules keeps each of old's accounts that has not changed.
 func newRules(o Options, old *rules) *rules {
 	r := &rules{accounts: make(map[string]*account, len(o.Logins)), certificate: o.Certificate}
+	shared := sharedAccess(o.Profiles)
 	for name, login := range o.Logins {
-		a := &account{hash: login.PasswordHash, permissions: login.permissions(o.Prefix)}
+		a := &account{role: login.Role, hash: login.PasswordHash, permissions: login.permissions(o.Prefix, shared)}
 		if was := old.accounts[name]; was != nil && was.hash == a.hash && reflect.DeepEqual(was.permissions, a.permissions) {
 			a = was
 		}
@@ -64,6 +68,11 @@ func newRules(o Options, old *rules) *rules {
 
 func (r *rules) open() bool { return len(r.accounts) == 0 }
 
+func (r *rules) isBackEnd(name string) bool {
+	a := r.accounts[name]
+	return a != nil && a.role == RoleBackEnd
+}
+
 func (d *door) tlsConfig() *tls.Config {
 	if d.rules.Load().certificate == nil {
 		return nil
@@ -73,24 +82,31 @@ func (d *door) tlsConfig() *tls.Config {
 	}}
 }
 
-// Check is called by the server for each CONNECT.
-func (d *door) Check(client server.ClientAuthentication) bool {
+// identify gives the login under which a client may connect to the broker at
+// an address. That is "" if there are no logins.
+func (d *door) identify(client server.ClientAuthentication, r *rules, address netip.AddrPort) (login string, err error) {
 	name, password := client.GetOpts().Username, client.GetOpts().Password
-	r := d.rules.Load()
 	switch {
+	case d.isGateway(client):
+		return gatewayUser, nil
 	case name == gatewayUser:
-		return subtle.ConstantTimeCompare([]byte(password), []byte(d.gatewayPassword)) == 1
+		return "", errors.New("its name is the gateway's")
 	case r.certificate != nil && client.GetTLSConnectionState() == nil:
-		return false
+		return "", errors.New("it does not use TLS")
 	case r.open():
-		return true
+		return "", checkPeer(client.RemoteAddress(), address)
 	}
 	a := r.accounts[name]
 	if a == nil || !d.verify(a, password) {
-		return false
+		return "", errors.New("its name or password is wrong")
 	}
 	client.RegisterUser(&server.User{Username: name, Permissions: a.permissions})
-	return true
+	return name, nil
+}
+
+func (d *door) isGateway(client server.ClientAuthentication) bool {
+	o := client.GetOpts()
+	return o.Username == gatewayUser && subtle.ConstantTimeCompare([]byte(o.Password), []byte(d.gatewayPassword)) == 1
 }
 
 func (d *door) verify(a *account, password string) bool {

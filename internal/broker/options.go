@@ -19,9 +19,11 @@ type Options struct {
 	Listen string
 	// Prefix starts the gateway's topics, such as "tapwheel/site-1".
 	Prefix string
-	// Logins are keyed by user name. Without any, the broker is open to all
-	// and listens on loopback only.
+	// Logins are keyed by user name. Without any, the broker listens on loopback
+	// only, and takes root, this process's user and the members of its group.
 	Logins map[string]Login
+	// Profiles say what a shared login may do.
+	Profiles []*devices.Profile
 	// Certificate, if set, makes clients use TLS.
 	Certificate *tls.Certificate
 	// StateDir is never written to. It gives the scratch folder a stable name,
@@ -54,8 +56,11 @@ type Login struct {
 	DiscoveryPrefix string
 }
 
+// Shared says that this is a device login for any plug.
+func (l Login) Shared() bool { return l.Role != RoleBackEnd && l.Device == "" && len(l.Topics) == 0 }
+
 // ParseListen reads an address to listen on. Without logins it refuses all
-// but loopback, because any client could then switch any device.
+// but loopback, where alone the user behind a client can be told.
 func ParseListen(text string, hasLogins bool) (netip.AddrPort, error) {
 	host, port, _ := net.SplitHostPort(text)
 	if strings.EqualFold(host, "localhost") {

@@ -12,8 +12,11 @@ import (
 // them here would also stop QoS 1 deliveries.
 var serverAPI = []string{"$JS/#", "$JSC/#", "$SYS/#", "$NRG/#", "_INBOX/#"}
 
-// permissions says what a login may do. A denial beats any grant.
-func (l Login) permissions(prefix string) *server.Permissions {
+// permissions says what a login may do. shared is what a shared one may.
+func (l Login) permissions(prefix string, shared access) *server.Permissions {
+	if l.Role != RoleBackEnd {
+		prefix = anyGateway
+	}
 	var (
 		requests = []string{prefix + "/request/#"}
 		answers  = []string{prefix + "/reply", prefix + "/status", prefix + "/events", prefix + "/devices/+/status"}
@@ -31,41 +34,48 @@ func (l Login) permissions(prefix string) *server.Permissions {
 			Subscribe: &server.SubjectPermission{Allow: subjects([]string{prefix + "/#"}, discovery), Deny: subjects(requests, commands, reports)},
 		}
 	}
-	write, read := slices.Clone(l.Topics), slices.Clone(l.Topics)
+	a := access{write: slices.Clone(l.Topics), read: slices.Clone(l.Topics)}
 	switch {
+	case l.Shared():
+		a = shared
 	case l.Device != "":
 		own := prefix + "/devices/" + string(l.Device)
-		write, read = append(write, own+"/state", own+"/online"), append(read, own+"/command")
-	case len(l.Topics) == 0:
-		write, read = []string{"#"}, []string{"#"}
+		a.write, a.read = append(a.write, own+"/state", own+"/online"), append(a.read, own+"/command")
 	}
 	return &server.Permissions{
-		Publish:   &server.SubjectPermission{Allow: subjects(write), Deny: subjects(requests, answers, commands, discovery, serverAPI, []string{"$MQTT/#"})},
-		Subscribe: &server.SubjectPermission{Allow: subjects(read), Deny: subjects(requests, answers, reports, discovery, serverAPI)},
+		Publish:   &server.SubjectPermission{Allow: subjects(a.write), Deny: subjects(a.denyWrite, requests, answers, commands, discovery, serverAPI, []string{"$MQTT/#"})},
+		Subscribe: &server.SubjectPermission{Allow: subjects(a.read), Deny: subjects(a.denyRead, requests, answers, reports, discovery, serverAPI)},
 	}
 }
 
-// subjects spells MQTT filters as nats-server does.
-func subjects(lists ...[]string) (all []string) {
+// subjects spells lists of MQTT filters as one of nats-server's. It is never
+// nil, which as a list of grants would allow everything.
+func subjects(lists ...[]string) []string {
+	all := []string{}
 	for _, filter := range slices.Concat(lists...) {
-		levels := strings.Split(filter, "/")
-		for i, level := range levels {
-			switch level {
-			case "":
-				levels[i] = "/"
-			case "+":
-				levels[i] = "*"
-			case "#":
-				levels[i] = ">"
-			default:
-				levels[i] = strings.ReplaceAll(level, ".", "//")
-			}
-		}
-		subject := strings.Join(levels, ".")
-		all = append(all, subject)
-		if parent, ok := strings.CutSuffix(subject, ".>"); ok {
-			all = append(all, parent) // in MQTT, a/# covers a
+		all = append(all, subject(filter))
+		if parent, ok := strings.CutSuffix(filter, "/#"); ok {
+			all = append(all, subject(parent)) // in MQTT, a/# covers a
 		}
 	}
-	return all
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// subject spells an MQTT topic or filter as nats-server does.
+func subject(filter string) string {
+	levels := strings.Split(filter, "/")
+	for i, level := range levels {
+		switch level {
+		case "":
+			levels[i] = "/"
+		case "+":
+			levels[i] = "*"
+		case "#":
+			levels[i] = ">"
+		default:
+			levels[i] = strings.ReplaceAll(level, ".", "//")
+		}
+	}
+	return strings.Join(levels, ".")
 }

@@ -13,9 +13,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// scratch is a private folder for the broker's store, in memory where the
-// system allows, to spare the flash card. It is locked while in use, so that a
-// second start cannot wipe a running broker's files.
+// scratch is the private folder that the server needs, although its store is in
+// memory. It is locked while in use, so that a second start cannot wipe it.
 type scratch struct{ folder *os.File }
 
 func claimScratch(stateDir string) (*scratch, error) {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/tapwheel/tapwheel/internal/broker"
@@ -42,7 +44,10 @@ func (c *Config) EmbeddedBroker() (broker.Options, error) {
 	if err != nil {
 		return broker.Options{}, fmt.Errorf("local.%w", err)
 	}
-	return broker.Options{Listen: c.Local.Listen, Prefix: c.Prefix(), Logins: c.Local.Logins, Certificate: certificate, StateDir: c.StateDir}, nil
+	return broker.Options{
+		Listen: c.Local.Listen, Prefix: c.Prefix(), Logins: c.Local.Logins, Profiles: slices.Collect(maps.Values(c.Profiles)),
+		Certificate: certificate, StateDir: c.StateDir,
+	}, nil
 }
 
 // DeviceLink gives the connection that carries commands and reports. Its

@@ -57,7 +57,7 @@ func (s loginSection) resolve() (broker.Login, error) {
 	case l.Role == broker.RoleBackEnd && (s.Device != nil || s.Topics != nil):
 		return l, errors.New("role: a back end takes neither device nor topics; remove them")
 	case s.Device == nil && s.Topics != nil && len(s.Topics) == 0:
-		return l, errors.New("topics: is empty; list some, or remove the key to allow every device's")
+		return l, errors.New("topics: is empty; list some, or remove the key for a login that any plug may share")
 	}
 	if err := broker.CheckHash(s.PasswordHash); err != nil {
 		return l, fmt.Errorf("password_hash: %w", err)

@@ -49,6 +49,22 @@ func (b brokers) localURL() string {
 	return b.devices.URLs[0]
 }
 
+// health says why the embedded broker cannot serve clients; nil if it can, or is not in use.
+func (b brokers) health() error {
+	if b.embedded == nil {
+		return nil
+	}
+	return b.embedded.Health()
+}
+
+// repeater is the way for retained messages into a session of the request link.
+func (b brokers) repeater(s *link.Session) *broker.Repeater {
+	if b.hasCloud {
+		return broker.NewRepeater(nil, s)
+	}
+	return broker.NewRepeater(b.embedded, s)
+}
+
 func (b brokers) close() {
 	if b.embedded != nil {
 		b.embedded.Close()

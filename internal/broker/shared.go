@@ -1,0 +1,109 @@
+package broker
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/tapwheel/tapwheel/devices"
+)
+
+// anyGateway stands for the gateway's prefix in what devices may do, so that
+// one can still be switched off after the gateway's id has changed.
+const anyGateway = "tapwheel/+"
+
+// extraLevels is how much deeper than its profile's example a plug's topic may
+// lie. A filter cannot say "any number of levels" in its middle.
+const extraLevels = 2
+
+// access is lists of topic filters. A denial beats any grant.
+type access struct{ write, denyWrite, read, denyRead []string }
+
+// sharedAccess lets a login publish every profile's reports and read its commands.
+func sharedAccess(profiles []*devices.Profile) (a access) {
+	var orders []string
+	for _, p := range profiles {
+		deepest := 1
+		if !p.UsesID() {
+			deepest = levels(p.Spec.TopicExample) + extraLevels
+		}
+		for n := 1; n <= deepest; n++ {
+			a.write = append(a.write, reportFilters(p, n)...)
+			a.read = append(a.read, commandBranch(p, n))
+			orders = append(orders, p.CommandTopic(wildcards(n)))
+			if query, _, asks := p.Query(&devices.Command{Topic: wildcards(n)}); asks {
+				a.read, orders = append(a.read, query), append(orders, query)
+			}
+		}
+		a.read = append(a.read, wideSubscriptions(p)...)
+	}
+	// A report of one profile may be a command of another, at any depth.
+	longest := 0
+	for _, filter := range a.write {
+		longest = max(longest, levels(filter))
+	}
+	for _, p := range profiles {
+		for n := 1; n <= longest && (n == 1 || !p.UsesID()); n++ {
+			a.denyWrite = append(a.denyWrite, commandBranch(p, n))
+		}
+	}
+	a.denyRead = slices.DeleteFunc(slices.Clone(a.write), func(report string) bool {
+		return slices.ContainsFunc(orders, func(order string) bool { return server.SubjectsCollide(subject(report), subject(order)) })
+	})
+	for _, filters := range [][]string{a.write, a.denyWrite, a.read, a.denyRead} {
+		for i, filter := range filters {
+			if parts := strings.SplitN(filter, "/", 3); len(parts) == 3 && parts[0] == "tapwheel" {
+				filters[i] = anyGateway + "/" + parts[2]
+			}
+		}
+	}
+	return a
+}
+
+// reportFilters matches the reports of plugs whose topics have n levels. A
+// report on the bare topic would match everything, so it is kept to the root of
+// the profile's example, and to one level more than that example has.
+func reportFilters(p *devices.Profile, n int) (filters []string) {
+	root := p.Root(p.Spec.TopicExample)
+	for _, filter := range p.ShapeOf(wildcards(n)).Filters() {
+		switch depth := levels(filter); {
+		case filter != wildcards(depth):
+			filters = append(filters, filter)
+		case root != "" && depth > levels(root) && depth <= levels(p.Spec.TopicExample)+1:
+			filters = append(filters, root+"/"+wildcards(depth-levels(root)))
+		}
+	}
+	return filters
+}
+
+// commandBranch matches the commands of plugs whose topics have n levels, and
+// all else from the level at which they part from the reports: firmware takes
+// orders on more topics than a profile names, such as cmnd/T/Backlog and T/set/state.
+func commandBranch(p *devices.Profile, n int) string {
+	command, reports := p.CommandTopic(wildcards(n)), p.ShapeOf(wildcards(n)).Filters()
+	branch := ""
+	for level := range strings.SplitSeq(command, "/") {
+		branch += level + "/"
+		if level != "+" && !slices.ContainsFunc(reports, func(report string) bool { return strings.HasPrefix(report+"/", branch) }) {
+			return branch + "#"
+		}
+	}
+	return command
+}
+
+// wideSubscriptions serves firmware that hears its commands through one
+// wildcard: under the fixed start of its topics, or under a bridge's root.
+func wideSubscriptions(p *devices.Profile) (filters []string) {
+	if start, _, _ := strings.Cut(p.CommandTopic("+"), "+"); start != "" {
+		filters = append(filters, start+"#")
+	}
+	if root := p.Root(p.Spec.TopicExample); root != "" && slices.Contains(p.ShapeOf("+").Filters(), "+") {
+		filters = append(filters, root+"/#")
+	}
+	return filters
+}
+
+func wildcards(n int) string { return strings.Repeat("+/", n-1) + "+" }
+
+func levels(topic string) int { return strings.Count(topic, "/") + 1 }
