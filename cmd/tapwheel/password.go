@@ -17,7 +17,7 @@ const maxPasswordInput = 1024
 
 func passwordCommand(*options) *cobra.Command {
 	var login broker.Login
-	var generate bool
+	var generate, shared bool
 	cmd := &cobra.Command{
 		Use:   "password NAME",
 		Short: "Make a login for the embedded broker",
@@ -27,6 +27,7 @@ password is shown once, on standard error. To change a password, replace the
 login's old section.`,
 		Example: `  tapwheel password lobby-1 --device lobby-1 --generate
   tapwheel password plug-7 --topic '+/tasmota_A1B2C3/#' --generate
+  tapwheel password plugs --shared --generate
   tapwheel password office --role backend`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -37,10 +38,16 @@ login's old section.`,
 			}
 			login.PasswordHash = hash
 			if cmd.Flags().Changed("device") && login.Device == "" {
-				return usagef("--device is empty; give an id, or leave it out to allow every device's topics")
+				return usagef("--device is empty; give an id, or leave it out")
 			}
 			if _, err := config.LoginTOML(args[0], login); err != nil {
 				return usageError{err}
+			}
+			if login.Shared() && !shared {
+				return usagef("say what the login is for: --device ID, --topic FILTER, --role backend, or --shared for one that can report as any plug")
+			}
+			if shared && !login.Shared() {
+				return usagef("--shared is for any plug, so it cannot go with --device, --topic or --role backend")
 			}
 			if generate {
 				fmt.Fprintf(cmd.ErrOrStderr(), "Password for %s: %s\n", args[0], generated)
@@ -55,6 +62,7 @@ login's old section.`,
 		},
 	}
 	cmd.Flags().BoolVar(&generate, "generate", false, "make a random password, which is also the quickest to check")
+	cmd.Flags().BoolVar(&shared, "shared", false, "make a login that any plug may use; it cannot publish commands")
 	cmd.Flags().StringVar((*string)(&login.Role), "role", string(broker.RoleDevice), "`ROLE`: device or backend")
 	cmd.Flags().StringVar((*string)(&login.Device), "device", "", "narrow the login to the native device with this `ID`")
 	cmd.Flags().StringArrayVar(&login.Topics, "topic", nil, "narrow the login to a plug's own topic `FILTER`; may be repeated")

@@ -26,7 +26,7 @@ func TestLoginsAtTheEmbeddedBroker(t *testing.T) {
 		}
 		text += string(section)
 	}
-	shown, section, _ := strings.Cut(b.cli("password", "plug", "--generate"), "\n")
+	shown, section, _ := strings.Cut(b.cli("password", "plug", "--shared", "--generate"), "\n")
 	b.configure(text + section)
 	b.start()
 	mqtttest.ConnectAs(t, b.brokerURL, mqtttest.Login{Username: "plug", Password: strings.TrimPrefix(shown, "Password for plug: ")})
