@@ -8,8 +8,12 @@ import (
 	"github.com/tapwheel/tapwheel/devices"
 )
 
-// MaxHistory is how many entries of history are kept.
+// MaxHistory is how many of the latest entries are kept. Changes, which have
+// a Source, outlast that: only as many later changes push one out.
 const MaxHistory = 250_000
+
+// changesCountedEvery spaces out, in entries, a count that scans the table.
+const changesCountedEvery = 10_000
 
 // EntryKind says what an entry of history records.
 type EntryKind string
@@ -27,6 +31,10 @@ type Entry struct {
 	Reason devices.Reason    `json:"reason,omitempty"`
 	Source Source            `json:"source,omitempty"`
 	Detail string            `json:"detail,omitempty"`
+	// FormerGroup is nil unless the entry took Device into or out of a group.
+	FormerGroup *devices.GroupName `json:"-"`
+	// Skipped has the members of Group to which the entry did not apply.
+	Skipped []devices.ID `json:"-"`
 }
 
 // HistoryQuery picks the latest entries.
@@ -59,14 +67,29 @@ func (s *Store) History(q HistoryQuery) (entries []Entry, err error) {
 
 func (w *writer) putHistory(entries []Entry, forgetBefore time.Time) {
 	for _, e := range entries {
-		w.exec("INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+		w.exec("INSERT INTO history (at, kind, device, grp, state, reason, source, detail) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
 			e.At.Unix(), string(e.Kind), string(e.Device), string(e.Group), int64(e.State), string(e.Reason), string(e.Source), e.Detail)
 	}
 	if len(entries) > 0 {
-		w.exec("DELETE FROM history WHERE seq <= (SELECT max(seq) FROM history) - ?", MaxHistory)
+		w.capHistory(len(entries))
 	}
 	if !forgetBefore.IsZero() {
 		// By position, so that entries which a wrong clock dated 1970 last as long as their neighbours.
 		w.exec(`DELETE FROM history WHERE seq < coalesce((SELECT seq FROM history WHERE at >= ? ORDER BY seq LIMIT 1), 1 << 62)`, forgetBefore.Unix())
+	}
+}
+
+// capHistory drops what the entries just added have pushed out.
+func (w *writer) capHistory(added int) {
+	var last int
+	if w.err == nil {
+		w.err = w.tx.QueryRow("SELECT max(seq) FROM history").Scan(&last)
+	}
+	if last <= MaxHistory {
+		return
+	}
+	w.exec("DELETE FROM history WHERE seq > ? AND seq <= ? AND source = ''", last-MaxHistory-added, last-MaxHistory)
+	if last%changesCountedEvery < added {
+		w.exec("DELETE FROM history WHERE seq <= (SELECT seq FROM history WHERE source != '' ORDER BY seq DESC LIMIT 1 OFFSET ?)", MaxHistory)
 	}
 }
