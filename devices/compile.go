@@ -73,11 +73,15 @@ func (p *Profile) compileRead(name, prefix string) error {
 		return errors.New("topics: is missing; list the topics that carry this value")
 	case r.Unit != "" && !knownUnit:
 		return fmt.Errorf("unit: %.20q is not known; use one of %s", r.Unit, strings.Join(slices.Sorted(maps.Keys(units)), ", "))
-	case r.Unit == "" && len(words) == 0:
+	case r.Unit == "" && len(words) == 0 && !r.FaultIfPresent:
 		return errors.New("on: the value has no meaning; give on and off, online and offline, fault, or unit")
 	case slices.ContainsFunc(r.On, func(word string) bool { return hasWord(r.Off, word) }):
 		return errors.New("off: has a word that on has too; keep it in one")
 	}
+	if err := r.checkLiterals(); err != nil {
+		return err
+	}
+	p.readsPresence = p.readsPresence || len(r.Online) > 0
 	if len(r.Keys) == 0 {
 		r.Keys = []string{""}
 	}
@@ -100,6 +104,22 @@ func (p *Profile) compileRead(name, prefix string) error {
 			at, p.sources = len(p.sources), append(p.sources, &Source{topic: topic})
 		}
 		p.sources[at].reads = append(p.sources[at].reads, r)
+	}
+	return nil
+}
+
+// checkLiterals refuses keys and values that no message could match as they were meant.
+func (r *read) checkLiterals() error {
+	lists := map[string]Words{"keys": r.Keys, "on": r.On, "off": r.Off, "online": r.Online, "offline": r.Offline, "fault": r.Fault}
+	for _, key := range slices.Sorted(maps.Keys(lists)) {
+		for _, word := range lists[key] {
+			if name := variablePattern.FindString(word); name != "" {
+				return fmt.Errorf("%s: %.40s cannot be used here; only topics and commands have variables", key, name)
+			}
+			if err := checkIsText(word); err != nil {
+				return fmt.Errorf("%s: %w", key, err)
+			}
+		}
 	}
 	return nil
 }

@@ -28,6 +28,7 @@ type Profile struct {
 	command, query          pattern
 	on, onUntil, off, asked template
 	sources                 []*Source
+	readsPresence           bool
 }
 
 // UsesID says the profile's topics are made from the id, so a device has no topic of its own.
@@ -35,6 +36,10 @@ func (p *Profile) UsesID() bool { return p.command.variable == varDevice }
 
 // CarriesUntil says that an on tells the device when it ends.
 func (p *Profile) CarriesUntil() bool { return p.Spec.OnUntil != "" }
+
+// Announces says that its devices tell when they connect, even if none has
+// been heard to since the gateway started.
+func (p *Profile) Announces() bool { return p.readsPresence && !p.Spec.PresenceOptional }
 
 // CheckTopic reports why a device of this profile cannot have a topic.
 func (p *Profile) CheckTopic(topic string) error {
@@ -49,6 +54,8 @@ func (p *Profile) CheckTopic(topic string) error {
 		return err
 	}
 	switch {
+	case topic != strings.TrimSpace(topic):
+		return fmt.Errorf("%q starts or ends with a space; remove it", topic)
 	case slices.Contains(p.Spec.GroupTopics, topic):
 		return fmt.Errorf("%q reaches every %s device; give this one's own topic%s", topic, p.Name, example)
 	case p.Spec.RootLevels != 0 && p.Root(topic) == "":

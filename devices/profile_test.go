@@ -40,7 +40,7 @@ func TestUnknownPayloadsSayNothing(t *testing.T) {
 func TestTopicsThatWouldDoHarmAreRefused(t *testing.T) {
 	profiles := builtIn(t)
 	for profile, topics := range map[ProfileName][]string{
-		"tasmota":     {"", "tasmotas", "a/#", "+", `a"b`, `a\`, "a b", "a\n", "a\x00", "\xff", "{at}", "a//b", "/a", strings.Repeat("a", 513)},
+		"tasmota":     {"", "tasmotas", "a/#", "+", `a"b`, `a\`, "a ", " a", "a\tb", "a\n", "a\x00", "\xff", "{at}", "a//b", "/a", strings.Repeat("a", 513)},
 		"shelly2":     {"$SYS/a", "tapwheel/site/request", "tapwheel"},
 		"zigbee2mqtt": {"lobby"},
 		"esphome":     {"switch/relay"},
@@ -71,6 +71,18 @@ func TestMistakesInAProfileNameTheirKey(t *testing.T) {
 		"command_topic: \"acme/+/x\"":       func(s *Spec) { s.CommandTopic = "acme/+/{topic}" },
 		"on: on and off":                    func(s *Spec) { s.On, s.Off = "TOGGLE", "TOGGLE" },
 		"off: {until}":                      func(s *Spec) { s.Off = "{until}" },
+		"on: {seq1}":                        func(s *Spec) { s.On = `{"n":{seq1}}` },
+		"on: { topic }":                     func(s *Spec) { s.On = "on { topic }" },
+		"on: {序号}":                          func(s *Spec) { s.On = "on {序号}" },
+		"on: {{topic}}":                     func(s *Spec) { s.On = `{"sn":"{{topic}}"}` },
+		"on: ${topic}":                      func(s *Spec) { s.On = "on ${topic}" },
+		"on: {seq:04d}":                     func(s *Spec) { s.On = "on {seq:04d}" },
+		`on: "\u00a0\x01" would not`:        func(s *Spec) { s.On = "\u00a0\x01" },
+		`on: "\u00aaU" would not`:           func(s *Spec) { s.On = "\u00aa\x55" },
+		`off: "\\xA0" would not`:            func(s *Spec) { s.Off = `\xA0` },
+		"command_topic: \"a b/{topic}\"":    func(s *Spec) { s.CommandTopic = "a b/{topic}" },
+		"reads.x.keys: {topic}":             read(ReadSpec{Topics: []string{"a/{topic}"}, Keys: []string{"{topic}.w"}, Unit: "W"}),
+		"reads.x.fault":                     read(ReadSpec{Topics: []string{"a/{topic}"}, Fault: []string{"\u00ff"}}),
 		"reads: none":                       func(s *Spec) { s.Reads = nil },
 		"reads.x.topics: has the command":   read(ReadSpec{Topics: []string{"acme/{topic}/set"}, On: []string{"1"}}),
 		"reads.x.unit":                      read(ReadSpec{Topics: []string{"a/{topic}"}, Unit: "BTU"}),
@@ -81,6 +93,26 @@ func TestMistakesInAProfileNameTheirKey(t *testing.T) {
 		if _, err := LoadProfiles("tapwheel/site", map[string]Spec{"acme": spec}); err == nil || !strings.HasPrefix(err.Error(), "profiles.acme."+key) {
 			t.Errorf("got %v, want %s", err, key)
 		}
+	}
+}
+
+func TestTextIsSentAsWritten(t *testing.T) {
+	for _, on := range []string{`{"a":{"b":1},"c":{}}`, "{relay:1}", "På", "Arrêt", `{"t":"95°"}`, "开", "\x01\x02", "ON\r\n"} {
+		spec := vendorSpec()
+		spec.On = on
+		profiles, err := LoadProfiles("tapwheel/site", map[string]Spec{"acme": spec})
+		if err != nil {
+			t.Errorf("%q: %v", on, err)
+		} else if got := string(profiles["acme"].Payload(&Command{State: On})); got != on {
+			t.Errorf("%q went as %q", on, got)
+		}
+	}
+}
+
+func TestATopicMayHoldSpaces(t *testing.T) {
+	zigbee, topic := builtIn(t)["zigbee2mqtt"], "zigbee2mqtt/Staff room"
+	if err := zigbee.CheckTopic(topic); err != nil || readAs(zigbee, topic, `{"state":"ON"}`).State != On {
+		t.Errorf("refused, or not heard: %v", err)
 	}
 }
 

@@ -175,7 +175,7 @@ func (r *read) interpret(word string, into *Reading) {
 	case hasWord(r.Offline, word):
 		*presence = Offline
 	}
-	if hasWord(r.Fault, word) {
+	if r.FaultIfPresent || hasWord(r.Fault, word) {
 		if into.Fault = r.name; word != r.name {
 			into.Fault += " = " + word
 		}

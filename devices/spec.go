@@ -27,6 +27,8 @@ type Spec struct {
 	Query      string `toml:"query" example:"'state'"`
 	// SilentIfUnchanged says that a command which changes nothing gets no answer.
 	SilentIfUnchanged bool `toml:"silent_if_unchanged" example:"true"`
+	// PresenceOptional says that some devices of this kind never say they are online.
+	PresenceOptional bool `toml:"presence_optional" example:"true"`
 
 	Reads   map[string]ReadSpec   `toml:"reads"`
 	Samples map[string]SampleSpec `toml:"samples"`
@@ -43,9 +45,11 @@ type ReadSpec struct {
 	Online  Words `toml:"online" example:"['true']"`
 	Offline Words `toml:"offline" example:"['false']"`
 	// Bridge makes Online and Offline those of a bridge in front of the device.
-	Bridge bool   `toml:"bridge" example:"true"`
-	Fault  Words  `toml:"fault" example:"['overheat']"`
-	Unit   string `toml:"unit" example:"'W'"`
+	Bridge bool  `toml:"bridge" example:"true"`
+	Fault  Words `toml:"fault" example:"['overheat']"`
+	// FaultIfPresent makes any value a fault.
+	FaultIfPresent bool   `toml:"fault_if_present" example:"true"`
+	Unit           string `toml:"unit" example:"'W'"`
 }
 
 // SampleSpec is a message, and what the profile must take it to mean.

@@ -26,7 +26,26 @@ const (
 	varSeconds variable = "{seconds}"
 )
 
-var variablePattern = regexp.MustCompile(`\{[A-Za-z_]+\}`)
+var (
+	// variablePattern finds what was meant as a variable, here or in another
+	// template language: {{name}}, ${name}, {name:04d}, and braces around anything but JSON.
+	variablePattern = regexp.MustCompile(`\{\{[^{}"':,]+\}\}|\$?\{(?:[^{}"':,]*[\pL\pN_][^{}"':,]*|\w+:%?\d+[dxX])\}`)
+
+	escapedByte = regexp.MustCompile(`\\x[[:xdigit:]]{2}`)
+	highByte    = regexp.MustCompile(`[\x{80}-\x{ff}]`)
+	controlByte = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x{9f}]`)
+	wordPart    = regexp.MustCompile(`[[:alnum:]"]{2}|[[:alpha:]][à-ý]`)
+)
+
+// checkIsText refuses a binary frame that TOML cannot hold: there "\xA5" is a
+// character, which goes out as two bytes, and '\xA5' is four characters.
+func checkIsText(text string) error {
+	binary := highByte.MatchString(text) && (controlByte.MatchString(text) || !wordPart.MatchString(text))
+	if binary || escapedByte.MatchString(text) {
+		return fmt.Errorf("%+.40q would not be those bytes on the wire; a payload is UTF-8 text, so a binary protocol needs a bridge that translates it", text)
+	}
+	return nil
+}
 
 // template is text with variables: text[0], variables[0], text[1] and so on.
 type template struct {
@@ -42,7 +61,7 @@ func parseTemplate(text string, allowed ...variable) (template, error) {
 		}
 		t.variables = append(t.variables, variable(name))
 	}
-	return t, nil
+	return t, checkIsText(text)
 }
 
 // Command is what a device is told.
@@ -97,6 +116,9 @@ func parsePattern(text, prefix string, allowed ...variable) (pattern, error) {
 	if !strings.HasSuffix("/"+p.before, "/") || !strings.HasPrefix(p.after+"/", "/") {
 		return p, fmt.Errorf("%.80q has %s inside a level; make the whole level part of each device's topic", text, p.variable)
 	}
+	if strings.ContainsFunc(text, unicode.IsSpace) {
+		return p, fmt.Errorf("%.80q has a space, which only a device's own topic may hold; remove it", text)
+	}
 	return p, checkTopicText(strings.TrimPrefix(p.fill("x"), "/"))
 }
 
@@ -118,14 +140,14 @@ const maxTopicBytes = 512
 // make a broker hang up.
 func checkTopicText(topic string) error {
 	unfit := func(r rune) bool {
-		return strings.ContainsRune(`+#*>"\{}`, r) || !unicode.IsGraphic(r) || unicode.IsSpace(r) || r == utf8.RuneError
+		return strings.ContainsRune(`+#*>"\{}`, r) || !unicode.IsGraphic(r) || r == utf8.RuneError
 	}
 	switch at := strings.IndexFunc(topic, unfit); {
 	case len(topic) > maxTopicBytes:
 		return fmt.Errorf("has %d bytes; use at most %d", len(topic), maxTopicBytes)
 	case at >= 0:
 		r, _ := utf8.DecodeRuneInString(topic[at:])
-		return fmt.Errorf("%.80q contains %q; use a topic with no spaces, wildcards, braces, quotes or backslashes", topic, r)
+		return fmt.Errorf("%.80q contains %q; use a topic with no wildcards, braces, quotes or backslashes", topic, r)
 	case strings.HasPrefix(topic, "$"):
 		return errors.New("starts with $, which brokers keep for themselves; use another")
 	case slices.Contains(strings.Split(topic, "/"), ""):

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -19,18 +20,22 @@ const plugSettle = 300 * time.Millisecond
 type plugKind struct {
 	profile string
 	// topic has a %s for the device's id.
-	topic           string
-	build           func(topic string) *simdevice.Plug
-	metered, guards bool
+	topic   string
+	build   func(topic string) *simdevice.Plug
+	metered bool
+	// faults are those that it names.
+	faults []simdevice.Fault
 }
 
+var bothFaults = []simdevice.Fault{simdevice.Overpower, simdevice.Overheated}
+
 var plugKinds = []plugKind{
-	{"native", prefix + "/devices/%s", simdevice.Native, false, false},
-	{"tasmota", "tasmota_%s", simdevice.Tasmota, true, false},
-	{"shelly1", "shellies/%s", simdevice.Shelly1, true, true},
-	{"shelly2", "shellyplus-%s", simdevice.Shelly2, true, true},
-	{"zigbee2mqtt", "bridge-%s/plug", simdevice.Zigbee2MQTT, true, false},
-	{"esphome", "%s/switch/relay", simdevice.ESPHome, true, false},
+	{"native", prefix + "/devices/%s", simdevice.Native, false, nil},
+	{"tasmota", "tasmota_%s", simdevice.Tasmota, true, []simdevice.Fault{simdevice.Overpower}},
+	{"shelly1", "shellies/%s", simdevice.Shelly1, true, bothFaults},
+	{"shelly2", "shellyplus-%s", simdevice.Shelly2, true, bothFaults},
+	{"zigbee2mqtt", "bridge-%s/Staff room", simdevice.Zigbee2MQTT, true, nil},
+	{"esphome", "%s/switch/relay", simdevice.ESPHome, true, nil},
 }
 
 func TestEveryProfileBehavesAlike(t *testing.T) {
@@ -42,6 +47,9 @@ func TestEveryProfileBehavesAlike(t *testing.T) {
 		// The profiles mostly wait, so they run together whatever -parallel is.
 		var suites sync.WaitGroup
 		for _, kind := range plugKinds {
+			if kind.profile == "zigbee2mqtt" && strings.HasSuffix(t.Name(), "/embedded") {
+				continue // it needs Mosquitto
+			}
 			suites.Go(func() { t.Run(kind.profile, func(t *testing.T) { kind.behave(t, b.brokerURL) }) })
 		}
 		suites.Wait()
@@ -56,9 +64,8 @@ func (k plugKind) behave(t *testing.T, brokerURL string) {
 	p.isSwitchedOnAfterARestart()
 	p.getsTheLatestStateAfterBeingOffline()
 	p.obeysItsButton()
-	if k.guards {
-		p.staysOffUntilUnlocked(simdevice.Overpower)
-		p.staysOffUntilUnlocked(simdevice.Overheated)
+	for _, fault := range k.faults {
+		p.staysOffUntilUnlocked(fault)
 	}
 	if k.metered {
 		p.givesReadings()

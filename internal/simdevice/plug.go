@@ -108,8 +108,8 @@ func (p *Plug) LoseCommand() []link.Message {
 	return nil
 }
 
-// SetFault opens the relay and holds it so, until it is given NoFault. Only a
-// Shelly says why.
+// SetFault opens the relay and holds it so, until it is given NoFault. A Shelly
+// says why, and Tasmota does for an overload.
 func (p *Plug) SetFault(fault Fault) []link.Message {
 	p.hardware.fault = fault
 	p.hardware.on = p.hardware.on && fault == NoFault
