@@ -17,6 +17,8 @@ type trouble struct {
 	relapses  []time.Duration // the latest few, oldest first
 	flaps     int             // relapses beyond the free ones
 	restUntil time.Duration   // no on goes before this
+
+	flips, drops Chatter // of its relay, and of its connection
 }
 
 func (r *Relay) troubles() *trouble {
@@ -35,7 +37,7 @@ func (r *Relay) fallBack(now time.Duration, policy *Policy) {
 	}
 	r.sentOn = false
 	t := r.troubles()
-	if !r.Flapping(now) {
+	if now >= t.steadyAt() {
 		t.flaps = 0
 	}
 	if t.flaps > 0 || (len(t.relapses) == freeRelapses && now-t.relapses[0] < flapWindow) {
@@ -45,13 +47,21 @@ func (r *Relay) fallBack(now time.Duration, policy *Policy) {
 	t.relapses = append(t.relapses[max(0, len(t.relapses)+1-freeRelapses):], now)
 }
 
-// Flapping says the device keeps falling back, and is being switched on slowly.
+// Flapping says the device chatters, or keeps falling back and is being switched on slowly.
 func (r *Relay) Flapping(now time.Duration) bool { return now < r.CalmAt() }
 
 // CalmAt is when the device stops counting as flapping; 0 if it does not.
 func (r *Relay) CalmAt() time.Duration {
-	if r.trouble == nil || r.trouble.flaps == 0 {
+	t := r.trouble
+	if t == nil {
 		return 0
 	}
-	return r.trouble.restUntil + flapWindow
+	return max(t.steadyAt(), t.flips.calmAt, t.drops.calmAt)
+}
+
+func (t *trouble) steadyAt() time.Duration {
+	if t.flaps == 0 {
+		return 0
+	}
+	return t.restUntil + flapWindow
 }

@@ -10,6 +10,12 @@ func (r *Relay) Presence() Presence {
 	return r.presence
 }
 
+// Absent says the device is offline, and has not been heard since that was said.
+func (r *Relay) Absent() bool { return r.Presence() == Offline && !r.heard }
+
+// Heard takes a live reading as a sign that the device is there, whatever its presence.
+func (r *Relay) Heard() { r.heard = true }
+
 // CutOff says that the device's bridge is offline.
 func (r *Relay) CutOff() bool { return r.cutOff }
 
@@ -25,6 +31,9 @@ func (r *Relay) Announce(now time.Duration, presence Presence, retained bool, po
 		return
 	}
 	r.presence = presence
+	if was == Online {
+		r.troubles().drops.Upset(now)
+	}
 	switch {
 	case presence == Offline:
 		r.forget()
@@ -41,6 +50,9 @@ func (r *Relay) Announce(now time.Duration, presence Presence, retained bool, po
 // is online says nothing of the device, but may follow a restart of both.
 func (r *Relay) AnnounceBridge(now time.Duration, presence Presence, retained bool, policy *Policy) {
 	was := r.cutOff
+	if !was && !retained {
+		r.troubles().drops.Upset(now)
+	}
 	r.cached = r.cached || was || !retained || !r.live
 	if r.cutOff = presence == Offline; r.cutOff {
 		r.forget()
@@ -50,7 +62,7 @@ func (r *Relay) AnnounceBridge(now time.Duration, presence Presence, retained bo
 	}
 }
 
-func (r *Relay) forget() { r.reported, r.live, r.confirmed = None, false, false }
+func (r *Relay) forget() { r.reported, r.live, r.heard, r.confirmed = None, false, false, false }
 
 // returned handles a device that has connected anew, and so may have restarted.
 func (r *Relay) returned(now time.Duration, policy *Policy) {

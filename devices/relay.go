@@ -20,6 +20,7 @@ type Relay struct {
 	presence         Presence
 	announces        bool // it has said at some time whether it is online
 	cutOff           bool // its bridge is offline
+	heard            bool // it has spoken live since it was last said to be offline
 	cached           bool // its bridge has started since the last command, and may be repeating an old report
 	live             bool // the report came live, since it and the gateway last connected
 	contradicted     bool // a command for the other state has gone since the report
@@ -95,8 +96,10 @@ func (r *Relay) Resend(now time.Duration) {
 
 // NextTry returns when a command is due, if one will be.
 func (r *Relay) NextTry() (time.Duration, bool) {
-	// An offline device is still told once, in case its presence is out of date.
-	if r.wanted == None || r.confirmed || (r.Presence() == Offline && r.attempts > 0) {
+	// Presence may be out of date. So an absent device is still told once, and
+	// an off is repeated until it is answered.
+	pursued := r.wanted == Off && r.waiting
+	if r.wanted == None || r.confirmed || (r.Absent() && r.attempts > 0 && !pursued) {
 		return 0, false
 	}
 	if r.wanted == On && r.trouble != nil {

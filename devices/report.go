@@ -13,6 +13,8 @@ type Report struct {
 	Retained bool
 	// NotAPress says the caller knows that it is not to be taken for one.
 	NotAPress bool
+	// Announces says that its kind of device tells of a restart; see [Profile.Announces].
+	Announces bool
 }
 
 // Report takes the state that the device gave, and says if a person chose it.
@@ -20,7 +22,10 @@ type Report struct {
 func (r *Relay) Report(now time.Duration, report Report, policy *Policy) (pressed bool) {
 	live := !report.Retained
 	if live {
-		r.silences = 0
+		r.silences, r.heard = 0, true
+	}
+	if live && r.reported != None && report.State != r.reported && report.State != r.wanted {
+		r.troubles().flips.Upset(now)
 	}
 	if live && r.presence == Offline {
 		r.presence = Online
@@ -37,7 +42,7 @@ func (r *Relay) Report(now time.Duration, report Report, policy *Policy) (presse
 			r.confirm()
 		}
 	case !r.confirmed:
-	case live && r.isPress(now, policy) && !report.NotAPress:
+	case live && r.isPress(now, report, policy) && !report.NotAPress:
 		r.wanted, r.until, r.owed = report.State, 0, report.State == On
 		return true
 	default:
@@ -46,10 +51,17 @@ func (r *Relay) Report(now time.Duration, report Report, policy *Policy) (presse
 	return false
 }
 
-// isPress judges a confirmed device's report of the other state.
-func (r *Relay) isPress(now time.Duration, policy *Policy) bool {
+// isPress judges a confirmed device's report of the other state. Doubt ends in
+// off: so a relay that chatters comes to rest in one pressed-off hold.
+func (r *Relay) isPress(now time.Duration, report Report, policy *Policy) bool {
 	t := r.troubles()
 	repeated := t.strayed && now-t.lastStray < strayWindow
 	t.strayed, t.lastStray = true, now
-	return !policy.Enforce && now-r.unsettled > policy.Settle && (r.announces || repeated)
+	switch {
+	case policy.Enforce || now-r.unsettled <= policy.Settle:
+		return false
+	case report.State == Off:
+		return r.announces || repeated || report.Announces
+	}
+	return (r.announces || repeated) && now >= t.flips.calmAt
 }

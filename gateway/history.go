@@ -67,7 +67,23 @@ func (c *Core) record(entry store.Entry) {
 		c.arm(&h.timer, h, c.uptime+recordEvery)
 	}
 	entry.At = c.now.Wall
-	h.unsaved = latest(append(h.unsaved, entry), store.MaxHistory)
+	h.unsaved = bounded(append(h.unsaved, entry))
+}
+
+// bounded makes room when the disk has taken nothing for long. Changes are the last to go.
+func bounded(entries []store.Entry) []store.Entry {
+	if len(entries) <= store.MaxHistory {
+		return entries
+	}
+	const kept = store.MaxHistory / 10 * 9
+	excess := len(entries) - kept
+	return latest(slices.DeleteFunc(entries, func(e store.Entry) bool {
+		if e.Source != "" {
+			return false
+		}
+		excess--
+		return excess >= 0
+	}), kept)
 }
 
 // latest sheds the oldest items beyond a limit.
@@ -91,7 +107,7 @@ func (d *draft) addHistory() {
 // keepHistory takes back what a failed commit carried, without its refused changes.
 func (c *Core) keepHistory(d *draft) {
 	h := &c.history
-	h.unsaved = latest(slices.Concat(d.batch.History[:d.carried], h.unsaved), store.MaxHistory)
+	h.unsaved = bounded(slices.Concat(d.batch.History[:d.carried], h.unsaved))
 	h.due = len(h.unsaved) > 0
 }
 
@@ -102,10 +118,12 @@ func (d *draft) changed(entry store.Entry) {
 	d.outcome.Changed++
 }
 
-// recordCommand leaves out retries, and repeats that could change nothing.
+// recordCommand leaves out retries, repeats that could change nothing, and the
+// corrections of a device that chatters.
 func (c *Core) recordCommand(u *unit) {
 	wanted, reported := u.relay.Wanted(), u.relay.Reported()
-	if wanted != u.recorded || (!u.awaited && reported != wanted && reported != devices.None) {
+	corrects := !u.awaited && reported != wanted && reported != devices.None
+	if wanted != u.recorded || (corrects && !u.relay.Chattering(c.uptime)) {
 		u.recorded, u.awaited = wanted, true
 		c.record(store.Entry{Kind: EntryCommand, Device: u.ID, State: wanted, Reason: u.reason})
 	}

@@ -15,6 +15,7 @@ type hub struct {
 
 	bridge       devices.Presence
 	offlineSince instant
+	drops        devices.Chatter
 	timer        wheel.Handle
 }
 
@@ -57,6 +58,9 @@ func (c *Core) leaveHub(u *unit) {
 func (h *hub) hear(c *Core, reading devices.Reading, retained bool) {
 	if reading.Bridge != devices.Unannounced && reading.Bridge != h.bridge {
 		h.bridge, h.offlineSince = reading.Bridge, c.uptime
+		if h.bridge == devices.Offline {
+			h.drops.Upset(c.uptime)
+		}
 		h.ring(c)
 	}
 	for _, u := range slices.Clone(h.units) { // an orphan may leave on hearing
@@ -65,8 +69,11 @@ func (h *hub) hear(c *Core, reading devices.Reading, retained bool) {
 }
 
 // ring raises the one alert that stands for all the devices behind a bridge.
+// It stands for as long as the bridge keeps coming and going.
 func (h *hub) ring(c *Core) {
 	switch due := h.offlineSince + offlineAfter; {
+	case h.bridge == devices.Online && c.uptime < h.drops.CalmAt():
+		c.arm(&h.timer, h, h.drops.CalmAt())
 	case h.bridge == devices.Online:
 		c.clear(h.alert())
 	case h.bridge == devices.Unannounced:

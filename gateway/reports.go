@@ -25,7 +25,7 @@ func (c *Core) hear(u *unit, reading devices.Reading, retained bool) {
 	}
 	if reading.State != devices.None {
 		u.heard = max(1, c.uptime)
-		report := devices.Report{State: reading.State, Retained: retained, NotAPress: c.cannotBePressed(u)}
+		report := devices.Report{State: reading.State, Retained: retained, NotAPress: c.cannotBePressed(u), Announces: u.profile.Announces()}
 		awaited := !u.relay.Confirmed()
 		if u.relay.Report(c.uptime, report, policy) {
 			c.pressed(u, reading.State)
@@ -57,8 +57,11 @@ func (c *Core) measure(u *unit, reading devices.Reading, retained bool) {
 	if u.meter != nil {
 		u.meter.Take(c.uptime, reading)
 	}
-	// A retained counter may have been counted before a restart. One that is passed over is caught up with by the next.
-	if reading.Energy.Known && !retained && c.trust.trusted {
+	if reading.Power.Value > 0 && !retained {
+		u.relay.Heard()
+	}
+	// A retained counter may be of any age. One that is passed over is caught up with by the next.
+	if reading.Energy.Known && !retained && c.trust.trusted && !u.orphan {
 		u.tally.kWh += float32(u.meter.Consumed(reading.Energy.Value))
 	}
 }

@@ -93,10 +93,11 @@ func (c *Core) examineFlapping(u *unit) finding {
 }
 
 // examinePresence leaves the devices behind a dead bridge to the bridge's alert.
+// One that keeps coming and going keeps its alert, since each change is a write.
 func (c *Core) examinePresence(u *unit) finding {
 	switch presence := u.relay.Presence(); {
 	case presence == devices.Online || u.relay.Confirmed():
-		return well
+		return finding{well: !u.relay.Chattering(c.uptime), due: never}
 	case presence == devices.Offline && c.deviceLinkUp && !u.relay.CutOff():
 		return finding{due: u.relay.OfflineSince() + offlineAfter}
 	}
@@ -106,7 +107,7 @@ func (c *Core) examinePresence(u *unit) finding {
 // examineConfirmation is silent while a lost broker or an offline device is the cause.
 func (c *Core) examineConfirmation(u *unit) finding {
 	switch since, waiting := u.relay.WaitingSince(); {
-	case u.relay.Confirmed() || u.relay.Wanted() == devices.None || u.relay.Presence() == devices.Offline:
+	case u.relay.Confirmed() || u.relay.Wanted() == devices.None || u.relay.Absent():
 		return well
 	case u.profile == nil:
 		return finding{detail: "nothing can be sent, as the profile " + string(u.Profile) + " is not configured, or now gives two devices one topic"}
