@@ -22,8 +22,7 @@ type Meter struct {
 	Notable Readings
 	notedAt time.Duration
 
-	counter     Amount  // as last given live
-	beforeReset float64 // the counter before it fell to zero, until it next moves
+	Counter Counter
 }
 
 // Take records the amounts in a reading.
@@ -42,22 +41,4 @@ func (m *Meter) Take(now time.Duration, r Reading) {
 	if jumped || is.Power.Known != was.Power.Known || is.Energy.Known != was.Energy.Known || now-m.notedAt >= meterPause {
 		m.Notable, m.notedAt = is, now
 	}
-}
-
-// Consumed takes a live reading of the energy counter, and gives the kWh used
-// since the last. Counters restart from zero, and some show zero only briefly.
-func (m *Meter) Consumed(counter float64) (kWh float64) {
-	last := m.counter
-	m.counter = Amount{Value: counter, Known: true}
-	switch {
-	case !last.Known || counter == last.Value:
-		return 0
-	case counter < last.Value/2:
-		m.beforeReset = last.Value
-		return counter
-	case m.beforeReset > 0 && last.Value == 0 && counter >= m.beforeReset:
-		last.Value = m.beforeReset
-	}
-	m.beforeReset = 0
-	return max(0, counter-last.Value)
 }

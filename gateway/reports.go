@@ -62,6 +62,6 @@ func (c *Core) measure(u *unit, reading devices.Reading, retained bool) {
 	}
 	// A retained counter may be of any age. One that is passed over is caught up with by the next.
 	if reading.Energy.Known && !retained && c.trust.trusted && !u.orphan {
-		u.tally.kWh += float32(u.meter.Consumed(reading.Energy.Value))
+		c.countEnergy(u, reading.Energy.Value)
 	}
 }

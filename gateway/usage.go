@@ -18,9 +18,12 @@ type usage struct {
 	date      schedule.Date
 	dateStart instant
 	unsaved   []store.Usage
-	unclosed  int  // units below this index are still to hand in their tally
-	waiting   bool // the last round of tallies is unsaved, so the units may as well keep the next
-	timer     wheel.Handle
+	// counters go to the disk with the rows that count up to them, so that a
+	// restart loses no energy and counts none twice. nil deletes one.
+	counters map[devices.ID]*store.Counter
+	unclosed int  // units below this index are still to hand in their tally
+	waiting  bool // the last round of tallies is unsaved, so the units may as well keep the next
+	timer    wheel.Handle
 }
 
 // tally is what a unit has done since it last handed in, all on one date.
@@ -74,6 +77,16 @@ func (t *tally) addUpTo(end instant) {
 	t.since = max(t.since, end)
 }
 
+// countEnergy takes a live reading of a unit's counter. The first since a start
+// is measured from the stored one, which covers the time that the gateway was away.
+func (c *Core) countEnergy(u *unit, kWh float64) {
+	if stored := c.counters[u.ID]; stored != nil {
+		u.meter.Counter = devices.CounterAt(stored.KWh, stored.At)
+		delete(c.counters, u.ID)
+	}
+	u.tally.kWh += float32(u.meter.Counter.Take(c.now.Wall, kWh, u.Watts))
+}
+
 func (c *Core) closeTally(u *unit) {
 	c.count(u)
 	c.handIn(u)
@@ -86,6 +99,38 @@ func (c *Core) closeTallies() {
 }
 
 func (c *Core) handIn(u *unit) {
+	if row, ok := u.usage(); ok {
+		c.usage.unsaved = latest(append(c.usage.unsaved, row), MaxDevices)
+	}
+	if !u.orphan {
+		c.handInCounter(u)
+	}
+	u.tally.on, u.tally.off, u.tally.kWh = 0, 0, 0
+}
+
+func (c *Core) handInCounter(u *unit) {
+	var counter store.Counter
+	if u.meter != nil {
+		counter.KWh, counter.At = u.meter.Counter.Counted()
+	}
+	switch left := c.byID[u.ID] != u; {
+	case left && (u.meter != nil || c.counters[u.ID] != nil): // its next plug has another counter
+		delete(c.counters, u.ID)
+		c.usage.putCounter(u.ID, nil)
+	case !counter.At.IsZero():
+		c.usage.putCounter(u.ID, new(counter))
+	}
+}
+
+func (g *usage) putCounter(id devices.ID, counter *store.Counter) {
+	if g.counters == nil {
+		g.counters = map[devices.ID]*store.Counter{}
+	}
+	g.counters[id] = counter
+}
+
+// usage gives a unit's tally as a row, if there is anything in it.
+func (u *unit) usage() (store.Usage, bool) {
 	t := &u.tally
 	row := store.Usage{Date: t.date, Device: u.ID, Group: u.Group, On: t.on, Off: t.off}
 	if u.meter != nil && u.meter.Latest.Energy.Known {
@@ -93,18 +138,21 @@ func (c *Core) handIn(u *unit) {
 	} else if u.Watts > 0 {
 		row.Estimated = devices.Amount{Value: t.on.Hours() * float64(u.Watts) / 1000, Known: true}
 	}
-	if !u.orphan && (t.on+t.off > 0 || t.kWh > 0) {
-		c.usage.unsaved = latest(append(c.usage.unsaved, row), MaxDevices)
-	}
-	t.on, t.off, t.kWh = 0, 0, 0
+	return row, !u.orphan && (t.on+t.off > 0 || t.kWh > 0)
 }
 
 func (d *draft) addUsage() {
 	g := &d.core.usage
 	d.batch.Usage, g.unsaved, g.waiting = g.unsaved, nil, false
+	d.batch.Counters, g.counters = g.counters, nil
 }
 
 func (c *Core) keepUsage(d *draft) {
 	c.usage.unsaved = latest(slices.Concat(d.batch.Usage, c.usage.unsaved), MaxDevices)
 	c.usage.waiting = len(c.usage.unsaved) > 0
+	for id, counter := range d.batch.Counters {
+		if _, newer := c.usage.counters[id]; !newer {
+			c.usage.putCounter(id, counter)
+		}
+	}
 }
