@@ -29,6 +29,7 @@ func Routes(g *gateway.Gateway) map[string]http.Handler {
 		"GET /console/usage":            answer(s.usage),
 		"GET /console/choices":          answer(s.choices),
 		"GET /console/schedule":         answer(s.schedule),
+		"GET /console/ranking":          answer(s.ranking),
 		"POST /console/preview":         answer(s.preview),
 		"GET /console/calendars":        answer(s.calendars),
 		"GET /console/calendar":         answer(s.calendar),

@@ -123,8 +123,11 @@ func TestAWeekShowsNightsHolidaysClockChangesAndOverrides(t *testing.T) {
 	f := start(t)
 	f.apply("calendar", `{"name":"school","days":[{"from":"2026-03-30","as":"off","label":"Easter"}]}`)
 	const night = `{"device":"..","calendars":["school"],"windows":[{"days":"fri-tue","on":"22:00","off":"02:30"}]}`
-	previewed := describe(call[preview](f, "preview", night).Week)
+	expect(t, gateway.CodeNotFound, call[refused](f, "preview", night).Error.Code)
 	expect(t, (*device)(nil), call[*device](f, "device?device=..", ""))
+	f.apply("device", `{"device":".."}`)
+	previewed := describe(call[preview](f, "preview", night).Week)
+	expect(t, (*schedule.Schedule)(nil), call[device](f, "device?device=..", "").Schedule)
 	f.apply("schedule", night)
 	expect(t, previewed, describe(call[device](f, "device?device=..", "").Week))
 
@@ -166,7 +169,7 @@ func TestOverviewSearchesFiltersAndPages(t *testing.T) {
 	f.populate(100)
 	f.apply("device", `{"device":"a","name":"大厅"}`)
 	f.apply("lock", `{"device":"d00003","locked":true}`)
-	expect(t, map[filter]int{"all": 101, "on": 39, "off": 61, "manual": 1, "attention": 0}, call[overview](f, "overview", "").Counts)
+	expect(t, map[filter]int{"all": 101, "on": 39, "off": 0, "manual": 1, "attention": 61}, call[overview](f, "overview", "").Counts)
 	for query, want := range map[string]string{
 		"":                   "1/3 g000:40/40 g001:10/40",
 		"page=2":             "2/3 g001:30/40 g002:20/20",

@@ -21,28 +21,37 @@ type device struct {
 	Why gateway.Explanation `json:"why"`
 	// Schedule has its defaults filled in, and is null if there is none.
 	Schedule *schedule.Schedule `json:"schedule"`
-	Week     []day              `json:"week"`
-	Topic    string             `json:"topic"`
-	Watts    int32              `json:"watts"`
+	// OwnHours says that Schedule is not its group's, and OwnCalendars that it names its calendars itself.
+	OwnHours     bool   `json:"own_hours"`
+	OwnCalendars bool   `json:"own_calendars"`
+	Week         []day  `json:"week"`
+	Topic        string `json:"topic"`
+	Watts        int32  `json:"watts"`
 }
 
 // idOf reads the id from the query, since "." and ".." are ids.
 func idOf(r *http.Request) devices.ID { return devices.ID(r.URL.Query().Get("device")) }
 
 func (s server) device(r *http.Request) (any, *gateway.Error) {
-	p, exists := s.planOf(idOf(r))
-	if !exists {
-		return nil, nil
-	}
-	weeks, _ := strconv.Atoi(r.URL.Query().Get("week"))
-	shown := device{Why: p.why, Schedule: p.followed.Schedule, Week: p.days(7*min(max(weeks, 0), maxWeeksAhead), 7)}
+	var p plan
+	var shown *device
+	// One view, so that the status's etag stands for all that is shown.
 	s.gateway.View(func(c *gateway.Core) {
-		record, _ := c.Record(idOf(r))
-		shown.Watts = record.Watts
+		record, exists := c.Record(idOf(r))
+		if !exists {
+			return
+		}
+		p, _ = planOf(c, record.ID)
+		shown = &device{Why: p.why, Schedule: p.followed.Schedule, Watts: record.Watts, OwnHours: record.Schedule != nil}
+		shown.OwnCalendars = shown.OwnHours && record.Schedule.Calendars != nil
 		if profile := c.Profiles()[record.Profile]; profile == nil || !profile.UsesID() {
 			shown.Topic = record.Topic
 		}
 	})
+	if shown != nil {
+		weeks, _ := strconv.Atoi(r.URL.Query().Get("week"))
+		shown.Week = p.days(7*min(max(weeks, 0), maxWeeksAhead), 7)
+	}
 	return shown, nil
 }
 

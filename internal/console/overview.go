@@ -24,13 +24,18 @@ type filter string
 
 var filters = map[filter]func(*gateway.Glance) bool{
 	"all": func(*gateway.Glance) bool { return true },
-	"on":  func(g *gateway.Glance) bool { return g.Wanted == devices.On },
-	"off": func(g *gateway.Glance) bool { return g.Wanted == devices.Off },
+	"on":  isOn,
+	"off": func(g *gateway.Glance) bool { return g.Wanted == devices.Off && g.Confirmed },
 	"manual": func(g *gateway.Glance) bool {
 		return g.Reason == devices.ReasonLock || g.Reason == devices.ReasonButton || g.Reason == devices.ReasonOverride
 	},
-	"attention": func(g *gateway.Glance) bool { return g.Troubled },
+	"attention": func(g *gateway.Glance) bool { return g.Troubled || mayBeLive(g) },
 }
+
+func isOn(g *gateway.Glance) bool { return g.Wanted == devices.On || g.Reported == devices.On }
+
+// mayBeLive says that a device is meant to be off, and has not confirmed it.
+func mayBeLive(g *gateway.Glance) bool { return g.Wanted == devices.Off && !g.Confirmed }
 
 // paging places a page, counted from 1, in all that matched.
 type paging struct {
@@ -82,9 +87,10 @@ type section struct {
 
 type row struct {
 	gateway.DeviceStatus
-	Troubled bool      `json:"troubled"`
-	Now      time.Time `json:"now"` // in its schedule's zone
-	Today    day       `json:"today"`
+	Troubled   bool      `json:"troubled"`
+	BrokerDown bool      `json:"broker_down"`
+	Now        time.Time `json:"now"` // in its schedule's zone
+	Today      day       `json:"today"`
 }
 
 func (s server) overview(r *http.Request) (any, *gateway.Error) {
@@ -108,7 +114,9 @@ func (s server) overview(r *http.Request) (any, *gateway.Error) {
 	}
 	matched, shown.paging = pageOf(matched, r)
 	for _, g := range matched {
-		plan, exists := s.planOf(g.Device)
+		var p plan
+		var exists bool
+		s.gateway.View(func(c *gateway.Core) { p, exists = planOf(c, g.Device) })
 		if !exists {
 			continue
 		}
@@ -116,7 +124,7 @@ func (s server) overview(r *http.Request) (any, *gateway.Error) {
 			shown.Sections = append(shown.Sections, section{Group: g.Group, Matched: sizes[g.Group]})
 		}
 		last := &shown.Sections[len(shown.Sections)-1]
-		last.Rows = append(last.Rows, row{plan.why.Status, g.Troubled, plan.why.At, plan.days(0, 1)[0]})
+		last.Rows = append(last.Rows, row{p.why.Status, g.Troubled, p.why.BrokerDown, p.why.At, p.days(0, 1)[0]})
 	}
 	return shown, nil
 }
@@ -135,12 +143,27 @@ type groupList struct {
 	Groups []groupRow `json:"groups"`
 }
 
+// members counts the devices of a group.
+type members struct {
+	Devices int `json:"devices"`
+	// Own counts those that have a schedule of their own.
+	Own int `json:"own"`
+}
+
+func (m *members) add(g *gateway.Glance) {
+	m.Devices++
+	if g.OwnSchedule {
+		m.Own++
+	}
+}
+
 type groupRow struct {
-	Name    devices.GroupName `json:"name"`
-	Devices int               `json:"devices"`
-	On      int               `json:"on"`
-	// Own counts the members that have a schedule of their own.
-	Own      int                `json:"own"`
+	Name devices.GroupName `json:"name"`
+	ETag gateway.ETag      `json:"etag"`
+	members
+	On int `json:"on"`
+	// Unsure counts those that are not on by anyone's word, but have not confirmed off.
+	Unsure   int                `json:"unsure"`
 	Schedule *schedule.Schedule `json:"schedule"`
 	Now      time.Time          `json:"now"`
 	Today    day                `json:"today"`
@@ -155,23 +178,23 @@ func (s server) groups(r *http.Request) (any, *gateway.Error) {
 	rows, byName := make([]groupRow, len(names)), map[devices.GroupName]*groupRow{}
 	for i, name := range names {
 		var p plan
+		var etag gateway.ETag
 		s.gateway.View(func(c *gateway.Core) {
-			p.why.At = c.LocalTime()
+			p.why.At, etag = c.LocalTime(), c.GroupETag(name)
 			if set, ok := c.GroupSchedule(name); ok {
 				p = planFor(c, &set.Schedule, name)
 			}
 		})
-		rows[i] = groupRow{Name: name, Schedule: p.followed.Schedule, Now: p.why.At, Today: p.days(0, 1)[0]}
+		rows[i] = groupRow{Name: name, ETag: etag, Schedule: p.followed.Schedule, Now: p.why.At, Today: p.days(0, 1)[0]}
 		byName[name] = &rows[i]
 	}
 	for _, g := range s.gateway.Glances() {
 		if group := byName[g.Group]; group != nil {
-			group.Devices++
-			if g.Wanted == devices.On {
+			group.add(&g)
+			if isOn(&g) {
 				group.On++
-			}
-			if g.OwnSchedule {
-				group.Own++
+			} else if mayBeLive(&g) {
+				group.Unsure++
 			}
 		}
 	}

@@ -37,11 +37,9 @@ type held struct {
 	State devices.State `json:"state"`
 }
 
-func (s server) planOf(id devices.ID) (p plan, exists bool) {
-	s.gateway.View(func(c *gateway.Core) {
-		p.why, exists = c.Explain(id)
-		p.followed, _ = c.Followed(id)
-	})
+func planOf(c *gateway.Core, id devices.ID) (p plan, exists bool) {
+	p.why, exists = c.Explain(id)
+	p.followed, _ = c.Followed(id)
 	return p, exists
 }
 

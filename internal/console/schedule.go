@@ -15,6 +15,10 @@ import (
 type draft struct {
 	// Request would store the schedule as it is. It has no revision.
 	Request protocol.Schedule `json:"request"`
+	// ETag is empty for a group that does not exist yet.
+	ETag gateway.ETag `json:"etag"`
+	// Members is a group's.
+	Members *members `json:"members,omitempty"`
 	// Stored says that the target has a schedule of its own.
 	Stored bool   `json:"stored"`
 	Name   string `json:"name"`
@@ -26,13 +30,17 @@ type draft struct {
 
 func (s server) schedule(r *http.Request) (any, *gateway.Error) {
 	var found *draft
-	s.gateway.View(func(c *gateway.Core) {
-		if group := devices.GroupName(r.URL.Query().Get("group")); group != "" {
-			found = groupDraft(c, group)
-		} else {
-			found = deviceDraft(c, idOf(r))
+	group := devices.GroupName(r.URL.Query().Get("group"))
+	if group == "" {
+		s.gateway.View(func(c *gateway.Core) { found = deviceDraft(c, idOf(r)) })
+		return found, nil
+	}
+	s.gateway.View(func(c *gateway.Core) { found = groupDraft(c, group) })
+	for _, g := range s.gateway.Glances() {
+		if g.Group == group {
+			found.Members.add(&g)
 		}
-	})
+	}
 	return found, nil
 }
 
@@ -50,7 +58,7 @@ func groupDraft(c *gateway.Core, group devices.GroupName) *draft {
 		set.Schedule = blankSchedule()
 	}
 	request := protocol.FormatSchedule(gateway.SetSchedule{Group: group, Schedule: set.Schedule})
-	return &draft{Request: request, Stored: stored, UsualCalendars: usualCalendars(c, "")}
+	return &draft{Request: request, ETag: c.GroupETag(group), Members: &members{}, Stored: stored, UsualCalendars: usualCalendars(c, "")}
 }
 
 // deviceDraft starts a device that has no schedule from a copy of its group's.
@@ -59,7 +67,7 @@ func deviceDraft(c *gateway.Core, id devices.ID) *draft {
 	if !exists {
 		return nil
 	}
-	d := &draft{Stored: record.Schedule != nil, Name: record.Name, UsualCalendars: usualCalendars(c, record.Group)}
+	d := &draft{ETag: record.ETag, Stored: record.Schedule != nil, Name: record.Name, UsualCalendars: usualCalendars(c, record.Group)}
 	start := blankSchedule()
 	if shared, ok := c.GroupSchedule(record.Group); ok {
 		d.Fallback, start = record.Group, shared.Schedule
@@ -72,12 +80,19 @@ func deviceDraft(c *gateway.Core, id devices.ID) *draft {
 	return d
 }
 
+// listedClashes is the most that a preview lists.
+const listedClashes = 5
+
 type preview struct {
-	Now  time.Time `json:"now"`
-	Week []day     `json:"week"`
+	Now      time.Time         `json:"now"`
+	Week     []day             `json:"week"`
+	Warnings []gateway.Warning `json:"warnings"`
+	// Clashes are the first of ClashCount, from today on.
+	Clashes    []schedule.Clash `json:"clashes"`
+	ClashCount int              `json:"clash_count"`
 }
 
-// preview draws a schedule request, and stores nothing.
+// preview draws a schedule request with the warnings that it would get, and stores nothing.
 func (s server) preview(r *http.Request) (any, *gateway.Error) {
 	payload, refusal := readBody(r, protocol.MaxBytes)
 	if refusal != nil {
@@ -87,15 +102,35 @@ func (s server) preview(r *http.Request) (any, *gateway.Error) {
 	if refusal != nil {
 		return nil, refusal
 	}
-	if len(request.Changes) != 1 {
+	var set gateway.SetSchedule
+	if len(request.Changes) == 1 {
+		set, _ = request.Changes[0].(gateway.SetSchedule)
+	}
+	if set.Device == "" && set.Group == "" {
 		return nil, gateway.Refuse(gateway.CodeInvalid, "items", words.Say("page.oneSchedule"))
 	}
-	set := request.Changes[0].(gateway.SetSchedule)
 	var p plan
+	var review gateway.Review
+	var exists bool
 	s.gateway.View(func(c *gateway.Core) {
 		// A group's new schedule takes nothing from its old one, so it is drawn as of no group.
-		record, _ := c.Record(set.Device)
-		p = planFor(c, &set.Schedule, record.Group)
+		var record gateway.DeviceRecord
+		record, exists = c.Record(set.Device)
+		p, review = planFor(c, &set.Schedule, record.Group), c.Review(request.Changes)
 	})
-	return preview{p.why.At, p.days(0, 7)}, nil
+	if set.Device != "" && !exists {
+		return nil, gateway.Refuse(gateway.CodeNotFound, "device", words.Say("page.deviceGone"))
+	}
+	if len(review.Objections) > 0 {
+		return nil, review.Objections[0].Error
+	}
+	shown := preview{Now: p.why.At, Week: p.days(0, 7)}
+	for _, warning := range review.Warnings {
+		shown.Warnings = append(shown.Warnings, warning.In(LanguageOf(r)))
+	}
+	if set.Schedule.Enabled {
+		clashes := p.followed.Following().WorkdaysInBreaks(shown.Week[0].Date)
+		shown.Clashes, shown.ClashCount = clashes[:min(len(clashes), listedClashes)], len(clashes)
+	}
+	return shown, nil
 }

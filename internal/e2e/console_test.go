@@ -52,7 +52,7 @@ func TestConsoleEditsAScheduleLocksAndUploadsASheet(t *testing.T) {
 	page.keys("[name=timezone]", kb.Backspace)
 	page.press("[type=submit]")
 
-	page.sees(".hero", "On", "Reports off")
+	page.sees(".hero", "Not confirmed on", "Reports off")
 	lobby.await(devices.On)
 	page.sees(".hero", "On", "Confirmed")
 	stored := strings.Join(strings.Fields(b.cli("get", "lobby")), "")
@@ -67,6 +67,7 @@ func TestConsoleEditsAScheduleLocksAndUploadsASheet(t *testing.T) {
 	lobby.await(devices.Off)
 	page.sees(".hero", "Off", "By hand", "Confirmed")
 	page.press("[name=auto]")
+	page.press("dialog [type=submit]")
 	lobby.await(devices.On)
 
 	page.press("[name=lock]")

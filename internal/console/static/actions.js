@@ -1,15 +1,19 @@
-// Switching by hand. A target is {device} or {group}; done is called once a change is stored.
+// Switching by hand. done is called once a change is stored.
 
-import { send } from "./api.js";
 import { ask, chip, errorPlace, field, input } from "./forms.js";
-import { attempt, button, toast } from "./parts.js";
+import { announce, bullets } from "./outcome.js";
+import { button } from "./parts.js";
 import { h } from "./shared/dom.js";
 import { t } from "./shared/words.js";
+import { deviceSender, groupSender, rulesOf, ruleTexts } from "./targets.js";
 import { lengthText } from "./time.js";
 
 const minutesOffered = { on: [30, 60, 120, 240, 480, 1440], off: [30, 60, 120, 480, 1440, 4320] };
 
-function askOverride(target, name, state, done) {
+const ending = (lines) => lines.length > 0 && h("div.notice", {}, h("b", {}, t("action.ends")), bullets(lines));
+
+function askOverride({ target, name, sender, ends }, state, done) {
+  const send = sender();
   const text = (minutes) => (minutes > 1440 ? t("time.days", { n: minutes / 1440 }) : lengthText(minutes * 60));
   const choice = (minutes) =>
     chip(text(minutes), {
@@ -20,8 +24,7 @@ function askOverride(target, name, state, done) {
       autofocus: minutes === 60,
     });
   async function save(values) {
-    const { skipped } = await send("override", { ...target, state, for: values.for });
-    toast(skipped ? t("action.skipped", { n: skipped }) : t("saved"));
+    announce(t("saved"), await send("override", { ...target, state, for: values.for }));
     done();
   }
   ask(
@@ -33,36 +36,79 @@ function askOverride(target, name, state, done) {
       h("div.lengths", {}, minutesOffered[state].map(choice)),
       errorPlace(),
     ),
+    ending(ends(state)),
     h("p.hint", {}, t("action.after")),
   );
 }
 
-export function overrideButtons(target, name, done, { canStart = true, canEnd = true } = {}) {
-  async function resume() {
-    await send("override", { ...target, state: "auto" });
-    toast(t("action.resumed"));
+function askAuto({ target, name, sender, ends }, done) {
+  const send = sender();
+  async function save() {
+    const reply = await send("override", { ...target, state: "auto" });
+    announce(t(target.group ? "action.resumedGroup" : "action.resumed"), reply, "outcome.skippedAuto");
     done();
   }
+  ask(
+    { title: t("action.auto.title", { name }), submit: t("action.auto"), save },
+    h("p", {}, t(target.group ? "action.auto.groupText" : "action.auto.text")),
+    ending(ends("auto")),
+  );
+}
+
+function overrideButtons(subject, done, { canStart = true, canEnd = true } = {}) {
   return [
-    button("on", "on", t("action.on"), () => askOverride(target, name, "on", done), { disabled: !canStart }),
-    button("off", "off", t("action.off"), () => askOverride(target, name, "off", done), { disabled: !canStart }),
-    button("auto", "again", t("action.auto"), () => attempt(resume), { disabled: !canEnd }),
+    button("on", "on", t("action.on"), () => askOverride(subject, "on", done), { disabled: !canStart }),
+    button("off", "off", t("action.off"), () => askOverride(subject, "off", done), { disabled: !canStart }),
+    button("auto", "again", t("action.auto"), () => askAuto(subject, done), { disabled: !canEnd }),
   ];
 }
 
+export const groupButtons = (group, done) =>
+  overrideButtons(
+    { target: { group: group.name }, name: group.name, sender: () => groupSender(group), ends: () => [] },
+    done,
+  );
+
 /** Unlocking is asked about too, since someone may have their hands in the machine. */
-export function lockButton(device, name, keptOff, done) {
-  const action = keptOff ? "unlock" : "lock";
-  async function save({ note }) {
-    await send("lock", { device, locked: !keptOff, note });
-    toast(t(`action.${action}.done`));
-    done();
-  }
-  const open = () =>
+function lockButton(shown, name, locked, done, attributes) {
+  const action = locked ? "lock" : "unlock";
+  const lockBasis = (device) => [device.why.status.profile, device.topic, rulesOf(device, "lock")];
+  function open() {
+    const send = deviceSender(shown, locked ? lockBasis : undefined);
+    async function save({ note }) {
+      const reply = await send("lock", { device: shown.why.status.device, locked, note });
+      // A lock is never announced: the device's card says whether it has gone off.
+      if (!locked || reply.warnings) announce(t(locked ? "saved" : "action.unlock.done"), reply);
+      done();
+    }
     ask(
       { title: t(`action.${action}.title`, { name }), submit: t(`action.${action}`), save },
       h("p", {}, t(`action.${action}.text`)),
-      !keptOff && field(t("action.note"), input("note", "", { maxlength: 200, placeholder: t("action.noteExample") })),
+      locked
+        ? field(t("action.note"), input("note", "", { maxlength: 200, placeholder: t("action.noteExample") }))
+        : ending(ruleTexts(shown, rulesOf(shown, "lock", "fault"))),
     );
-  return button(action, action, t(`action.${action}`), open, { key: "lock", class: keptOff && "primary" });
+  }
+  return button(action, action, t(`action.${action}`), open, attributes);
+}
+
+export function deviceButtons(shown, name, done) {
+  const [locked, faulted] = ["lock", "fault"].map((reason) => rulesOf(shown, reason).length > 0);
+  const inForce = rulesOf(shown, "override", "button");
+  const ended = {
+    on: inForce,
+    off: inForce.filter(({ reason, state }) => reason === "override" || state === "on"),
+    auto: [...inForce, ...(shown.why.bookings ?? [])],
+  };
+  const subject = {
+    target: { device: shown.why.status.device },
+    name,
+    sender: () => deviceSender(shown),
+    ends: (state) => ruleTexts(shown, ended[state]),
+  };
+  return [
+    overrideButtons(subject, done, { canStart: !locked && !faulted, canEnd: ended.auto.length > 0 }),
+    lockButton(shown, name, !locked, done, { key: "lock", class: locked && "primary" }),
+    faulted && !locked && lockButton(shown, name, false, done, { class: "primary" }),
+  ];
 }

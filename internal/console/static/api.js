@@ -1,12 +1,14 @@
 // Talks to the gateway.
 
 import { has, languageHeader, t } from "./shared/words.js";
+import { waitFor } from "./waiting.js";
 
 /** A request that was turned down, or that got no answer. field is as the API names it. */
 export class Refusal extends Error {
   constructor(message, field = "", code = "") {
     super(message);
-    Object.assign(this, { field, code });
+    this.field = field;
+    this.code = code;
   }
 }
 
@@ -43,10 +45,23 @@ const json = (payload) => ({
 });
 
 export const get = (name, values, seconds = 8) => call(withQuery(`/console/${name}`, values), seconds);
-export const send = (verb, payload) => call(`/api/v1/${verb}`, 30, json(payload));
 export const preview = (payload) => call("/console/preview", 8, json(payload));
-export const upload = (name, values, body) =>
-  call(withQuery(`/console/upload/${name}`, values), 300, { method: "POST", body });
+
+/** A change that gets no answer has not failed: the gateway may have it, or get it yet. */
+async function write(url, options) {
+  try {
+    return await waitFor(call(url, 300, options));
+  } catch (error) {
+    throw error.code === "unreachable" ? new Refusal(t("error.unanswered"), "", "unanswered") : error;
+  }
+}
+
+export const send = (verb, payload) => write(`/api/v1/${verb}`, json(payload));
+
+export function upload(name, values, body) {
+  const [url, options] = [withQuery(`/console/upload/${name}`, values), { method: "POST", body }];
+  return values.apply === false || values.dry_run ? call(url, 300, options) : write(url, options);
+}
 
 export async function signOut() {
   await call("/signout", 8, { method: "POST" });

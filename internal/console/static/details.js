@@ -1,10 +1,12 @@
 // Adding a device, changing its details, and deleting it.
 
 import { get, link, Refusal, send } from "./api.js";
+import { ofMoving } from "./effects.js";
 import { ask, checkName, field, input, select } from "./forms.js";
-import { toast } from "./parts.js";
+import { announce } from "./outcome.js";
 import { h } from "./shared/dom.js";
 import { t } from "./shared/words.js";
+import { detailsOf, deviceSender } from "./targets.js";
 
 function readWatts(text) {
   const watts = Number(text.normalize("NFKC"));
@@ -12,8 +14,25 @@ function readWatts(text) {
   return watts;
 }
 
-/** stored has the keys of the "device" request. Without it, a device is added. */
-export async function editDetails(stored, done) {
+const detailsBasis = (device) => [
+  detailsOf(device),
+  device.own_hours,
+  device.own_calendars,
+  device.schedule?.calendars,
+];
+
+async function create(verb, payload) {
+  try {
+    return await send(verb, { ...payload, if_absent: true });
+  } catch (error) {
+    throw error.field === "if_match" ? new Refusal(t("error.taken"), "device") : error;
+  }
+}
+
+/** Without a device that is shown, one is added. */
+export async function editDetails(shown, done) {
+  const stored = shown && detailsOf(shown);
+  const submit = shown ? deviceSender(shown, detailsBasis) : create;
   const { groups, profiles } = await get("choices");
   const old = stored ?? { profile: "native" };
   const names = new Set([...profiles.map(({ name }) => name), old.profile]);
@@ -30,33 +49,37 @@ export async function editDetails(stored, done) {
     topic.placeholder = chosen?.example ?? "";
   };
   profile.onchange();
+  const group = input("group", old.group, { list: "groups" });
+  const effect = h("p.notice.warn", { hidden: true, role: "status" });
+  group.oninput = () => {
+    effect.textContent = shown ? ofMoving(shown, group.value.trim()) : "";
+    effect.hidden = !effect.textContent;
+  };
 
   async function save(values) {
     const device = stored?.device ?? checkName(values.device, "device");
     for (const key of ["group", "circuit"]) if (values[key]) checkName(values[key], key);
     if (!topicField.hidden && !values.topic) throw new Refusal(t("error.required"), "topic");
-    // The same request changes a device, so a mistyped id would overwrite another.
-    if (!stored && (await get("device", { device }))) throw new Refusal(t("error.taken"), "device");
     const typed = { ...values, topic: topicField.hidden ? "" : values.topic, watts: readWatts(values.watts) };
     const changed = Object.entries(typed).filter(([key, value]) => value !== (old[key] ?? ""));
-    await send("device", { ...Object.fromEntries(changed), device });
-    toast(t("saved"));
+    announce(t("saved"), await submit("device", { ...Object.fromEntries(changed), device }));
     if (stored) done();
-    else location.hash = link("device", { device });
+    else if (form.isConnected) location.hash = link("device", { device });
   }
 
-  ask(
+  const form = ask(
     { title: t(stored ? "details.edit" : "details.add"), submit: t(stored ? "save" : "details.add"), save },
     !stored && field(t("field.device"), input("device", "", { placeholder: "lobby-1" }), t("details.idHint")),
     field(t("field.name"), input("name", old.name, { maxlength: 200, autocapitalize: "sentences" })),
     h(
       "div.pair",
       {},
-      field(t("field.group"), input("group", old.group, { list: "groups" })),
+      field(t("field.group"), group),
       field(t("field.circuit"), input("circuit", old.circuit)),
       field(t("field.profile"), profile),
       field(t("details.watts"), input("watts", old.watts || "", { inputmode: "numeric", placeholder: "1500" })),
     ),
+    effect,
     topicField,
     h(
       "datalist",
@@ -66,13 +89,13 @@ export async function editDetails(stored, done) {
   );
 }
 
-export function askDelete(device, name) {
+export function askDelete(shown, name) {
+  const submit = deviceSender(shown);
   async function save() {
-    await send("delete", { device });
-    toast(t("deleted"));
-    location.hash = link("");
+    announce(t("deleted"), await submit("delete", { device: shown.why.status.device }));
+    if (form.isConnected) location.hash = link("");
   }
-  ask(
+  const form = ask(
     { title: t("delete.title", { name }), submit: t("delete"), danger: true, save },
     h("p", {}, t("details.deleteText")),
   );

@@ -1,6 +1,6 @@
 // One device: why it is as it is, its week, and its past.
 
-import { lockButton, overrideButtons } from "./actions.js";
+import { deviceButtons } from "./actions.js";
 import { get, latest, link, Refusal } from "./api.js";
 import { week } from "./bars.js";
 import { askDelete, editDetails } from "./details.js";
@@ -10,7 +10,8 @@ import { historyList, usageCharts } from "./past.js";
 import { h, patch } from "./shared/dom.js";
 import { number, t } from "./shared/words.js";
 import { alertsOf, site } from "./site.js";
-import { isKeptOff, reported, stateIcon, wantedText } from "./state.js";
+import { headline, isKeptOff, mayBeLive, reported, stateIcon } from "./state.js";
+import { detailsOf } from "./targets.js";
 import { explain } from "./why.js";
 
 const facts = (pairs) =>
@@ -20,9 +21,9 @@ const facts = (pairs) =>
     pairs.map(([label, text]) => [h("dt", {}, label), h("dd", {}, text)]),
   );
 
-function stateCard(why, name, changed) {
-  const { status, rules, pending } = why;
-  const byHand = pending || rules.some(({ reason }) => reason === "override" || reason === "button");
+function stateCard(shown, name, changed) {
+  const { why } = shown;
+  const { status } = why;
   return h(
     "section.card.stack",
     { key: "state", id: "state" },
@@ -33,20 +34,13 @@ function stateCard(why, name, changed) {
       h(
         "div.grow",
         { "aria-live": "polite" },
-        h("h2", {}, wantedText(status), h("small", {}, t(`reason.${status.reason}`))),
-        reported(status),
+        h("h2", {}, headline(status), h("small", {}, t(`reason.${status.reason}`))),
+        reported(status, why.broker_down),
       ),
       status.power_w !== null && h("p.power", {}, h("b", {}, number(status.power_w)), " W"),
     ),
-    h(
-      "div.switches",
-      {},
-      overrideButtons({ device: status.device }, name, changed, {
-        canStart: !isKeptOff(status),
-        canEnd: Boolean(byHand),
-      }),
-      lockButton(status.device, name, isKeptOff(status), changed),
-    ),
+    isKeptOff(status) && mayBeLive(status) && h("p.notice.bad", { key: "live", role: "alert" }, t("state.live")),
+    h("div.switches", { key: "switches" }, deviceButtons(shown, name, changed)),
     facts(explain(why)),
   );
 }
@@ -79,9 +73,8 @@ function weekCard({ why, schedule, week: days }, ahead, turn) {
   );
 }
 
-function detailsCard({ why: { status }, topic, watts }, name, changed) {
-  const { device, group, circuit, profile } = status;
-  const stored = { device, name: status.name, group, circuit, profile, topic, watts };
+function detailsCard(data, name, changed) {
+  const { device, group, circuit, profile, topic, watts } = detailsOf(data);
   const shown = {
     device,
     group: group && h("a", { href: link("", { group }) }, group),
@@ -94,8 +87,8 @@ function detailsCard({ why: { status }, topic, watts }, name, changed) {
     "details",
     t("details.title"),
     [
-      iconButton("delete", "remove", t("delete"), () => askDelete(device, name)),
-      button("details", "edit", t("edit"), () => attempt(() => editDetails(stored, changed))),
+      iconButton("delete", "remove", t("delete"), () => askDelete(data, name)),
+      button("details", "edit", t("edit"), () => attempt(() => editDetails(data, changed))),
     ],
     facts(
       Object.entries(shown)
@@ -162,7 +155,7 @@ export async function deviceScreen({ device }) {
       h(
         "div.columns",
         { key: "columns" },
-        h("div.stack", {}, stateCard(data.why, name, changed), weekCard(data, ahead, turn)),
+        h("div.stack", {}, stateCard(data, name, changed), weekCard(data, ahead, turn)),
         h(
           "div.stack",
           {},

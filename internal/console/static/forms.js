@@ -1,7 +1,7 @@
 // Fields, dialogs, and errors shown at the field that they concern.
 
 import { Refusal } from "./api.js";
-import { button } from "./parts.js";
+import { button, toast } from "./parts.js";
 import { h } from "./shared/dom.js";
 import { t } from "./shared/words.js";
 
@@ -74,6 +74,7 @@ export function onSubmit(form, save) {
       await save(Object.fromEntries([...new FormData(form)].map(trimmed)));
     } catch (error) {
       showError(form, error)?.focus();
+      if (!form.isConnected) toast(error.message.split("\n")[0], true);
     } finally {
       form.removeAttribute("aria-busy");
     }

@@ -1,6 +1,6 @@
 // The groups, each with the schedule that its members share.
 
-import { overrideButtons } from "./actions.js";
+import { groupButtons } from "./actions.js";
 import { get, latest, link } from "./api.js";
 import { bar, holidayTag, scale } from "./bars.js";
 import { ask, checkName, field, input } from "./forms.js";
@@ -25,8 +25,13 @@ function hours(schedule) {
   );
 }
 
-function groupCard({ name, devices, on, own, schedule, today, now }, changed) {
-  const about = [t("groups.on", { n: on }), own > 0 && t("groups.own", { n: own })].filter(Boolean);
+function groupCard(group, changed) {
+  const { name, devices, on, unsure, own, schedule, today, now } = group;
+  const about = [
+    t("groups.on", { n: on }),
+    unsure > 0 && t("groups.unsure", { n: unsure }),
+    own > 0 && t("groups.own", { n: own }),
+  ].filter(Boolean);
   return h(
     "section.card.stack",
     { key: `group ${name}` },
@@ -52,7 +57,7 @@ function groupCard({ name, devices, on, own, schedule, today, now }, changed) {
       schedule?.enabled && h("div", {}, scale(), bar(today, now), holidayTag(today.entry)),
       hours(schedule),
     ),
-    devices > 0 && h("div.switches", { key: "switches" }, overrideButtons({ group: name }, name, changed)),
+    devices > 0 && h("div.switches", { key: "switches" }, groupButtons(group, changed)),
   );
 }
 

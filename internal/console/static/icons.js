@@ -28,6 +28,7 @@ const paths = {
   close: "M6 6l12 12M18 6 6 18",
   back: "m14.5 6-6 6 6 6",
   forward: "m9.5 6 6 6-6 6",
+  up: "m6 14.5 6-6 6 6",
   edit: "M4 20l1-4.5L16.5 4 20 7.5 8.5 19zM14 6.5l3.5 3.5",
   remove: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
   upload: `${tray}M12 15V4M7.5 8.5 12 4l4.5 4.5`,

@@ -8,7 +8,7 @@ import { attempt, button, empty, listControls } from "./parts.js";
 import { h, patch } from "./shared/dom.js";
 import { number, t } from "./shared/words.js";
 import { alertsPanel, site } from "./site.js";
-import { nextText, reported, stateIcon, wantedText } from "./state.js";
+import { headline, nextText, reported, stateIcon } from "./state.js";
 
 const filters = ["all", "on", "off", "manual", "attention"];
 
@@ -18,7 +18,7 @@ function row(device) {
     { key: device.device, href: link("device", { device: device.device }) },
     stateIcon(device),
     h("span.who", {}, h("b", {}, device.name ?? device.device), device.name && h("small", {}, device.device)),
-    h("span.state", {}, h("b", {}, wantedText(device)), reported(device)),
+    h("span.state", {}, h("b", {}, headline(device)), reported(device, device.broker_down)),
     h("span.cause", {}, h("span", {}, t(`reason.${device.reason}`)), h("small", {}, nextText(device, device.now))),
     bar(device.today, device.now),
   );

@@ -7,11 +7,15 @@ import { t } from "./shared/words.js";
 
 let toastTimer;
 
-export function toast(text, failed = false) {
-  const place = document.getElementById("toast");
-  patch(place, h("p", {}, icon(failed ? "warning" : "check"), h("span", {}, text)));
+/** Shows a notice above the page, for a time or until the next. */
+export function float(notice, seconds = 0) {
+  patch(document.getElementById("toast"), notice);
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => patch(place), failed ? 10000 : 4000);
+  if (seconds) toastTimer = setTimeout(() => float(null), seconds * 1000);
+}
+
+export function toast(text, failed = false) {
+  float(h("p", {}, icon(failed ? "warning" : "check"), h("span", {}, text)), failed ? 10 : 4);
 }
 
 /** Runs an action, and says so if it is refused. */

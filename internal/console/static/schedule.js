@@ -1,43 +1,23 @@
 // Editing the schedule of a device or a group, beside a preview of the week that it gives.
 
-import { get, link, preview, send } from "./api.js";
+import { get, link, preview, Refusal } from "./api.js";
 import { week } from "./bars.js";
-import { ask, chip, clearErrors, errorPlace, field, input, onSubmit, select, showError } from "./forms.js";
-import { backTo, button, card, heading, toast } from "./parts.js";
+import { cautionsOf } from "./cautions.js";
+import { ofDeleting } from "./effects.js";
+import { ask, clearErrors, errorPlace, field, input, onSubmit, select, showError } from "./forms.js";
+import { announce, bullets } from "./outcome.js";
+import { backTo, button, card, heading } from "./parts.js";
+import { calendarsEditor } from "./ranking.js";
 import { h, patch } from "./shared/dom.js";
 import { t } from "./shared/words.js";
 import { site } from "./site.js";
+import { scheduleSender } from "./targets.js";
 import { WEEKDAYS } from "./time.js";
 import { usualWindow, windowsEditor } from "./windows.js";
 
-/** The chosen calendars keep their rank, and one newly chosen comes last. */
-function calendarsEditor(stored, usual, known) {
-  let ranked = stored ?? usual;
-  const inherit = input("inherit", null, { type: "checkbox", checked: !stored });
-  const onchange = ({ target }) => {
-    ranked = ranked.filter((name) => name !== target.value).concat(target.checked ? [target.value] : []);
-  };
-  const names = [...new Set([...ranked, ...known])];
-  const chips = h(
-    "div.actions",
-    { hidden: !stored },
-    names.map((value) => chip(value, { type: "checkbox", value, checked: ranked.includes(value), onchange })),
-  );
-  inherit.onchange = () => (chips.hidden = inherit.checked);
-  const element = h(
-    "fieldset",
-    { "data-field": "calendars", hidden: names.length === 0 && !stored },
-    h("legend", {}, t("field.calendars")),
-    h("label.check", {}, inherit, t("schedule.usualCalendars", { names: usual.join(t("list.comma")) || t("none") })),
-    chips,
-    errorPlace(),
-  );
-  return { element, read: () => (inherit.checked ? undefined : ranked) };
-}
-
-function settingsEditor({ request, usual_calendars }, known) {
+function settingsEditor({ request, usual_calendars }, known, changed) {
   const enabled = input("enabled", null, { type: "checkbox", checked: request.enabled });
-  const calendars = calendarsEditor(request.calendars, usual_calendars, known);
+  const calendars = calendarsEditor(request.calendars, usual_calendars, known, changed);
   const workday = select(
     "workday_as",
     request.workday_as ?? "mon",
@@ -89,13 +69,26 @@ export async function scheduleScreen({ device, group }) {
   const { request, stored, fallback } = draft;
   const back = group ? backTo("groups") : link("device", { device });
   const name = group ?? (draft.name || device);
+  const send = scheduleSender(target, draft);
+  let cautions = [];
   let unsaved = false;
   let edits = 0;
 
   const windows = windowsEditor(stored || fallback ? request.windows : [usualWindow], edited);
-  const settings = settingsEditor(draft, choices.calendars);
+  const settings = settingsEditor(draft, choices.calendars, edited);
   const read = () => ({ ...request, windows: windows.read(), ...settings.read() });
   const drawing = h("div.preview");
+  const warned = h("div.notice.warn.cautions", { hidden: true, role: "status" });
+  const showCautions = () => warned.scrollIntoView({ block: "center" });
+  const caution = button("cautions", null, t("schedule.cautions"), showCautions, { class: "caution", hidden: true });
+
+  function show(shown) {
+    cautions = cautionsOf(shown);
+    warned.hidden = caution.hidden = cautions.length === 0;
+    patch(warned, bullets(cautions));
+    patch(drawing, week(shown.week, shown.now));
+    drawing.classList.remove("outdated");
+  }
 
   async function draw() {
     const edit = edits;
@@ -103,8 +96,7 @@ export async function scheduleScreen({ device, group }) {
       const shown = await preview(read());
       if (edit !== edits) return;
       clearErrors(form);
-      patch(drawing, week(shown.week, shown.now));
-      drawing.classList.remove("outdated");
+      show(shown);
     } catch (error) {
       if (edit !== edits) return;
       showError(form, error);
@@ -118,21 +110,32 @@ export async function scheduleScreen({ device, group }) {
     setTimeout(() => edit === edits && draw(), 250);
   }
 
-  function leave(message) {
+  function leave(message, reply) {
     unsaved = false;
-    toast(message);
-    location.hash = back;
+    announce(message, reply);
+    if (form.isConnected) location.hash = back;
+  }
+
+  /** Warnings that were not on the page when Save was pressed are shown first. */
+  async function save() {
+    const [payload, seen] = [read(), cautions];
+    edits++; // a preview that is under way would wipe a refusal
+    show(await preview(payload));
+    if (cautions.some((line) => !seen.includes(line))) {
+      showCautions();
+      throw new Refusal(t("schedule.readCautions"));
+    }
+    leave(t("schedule.saved"), await send("schedule", payload));
   }
 
   const dropText = fallback ? t("schedule.follow", { group: fallback }) : t("schedule.delete");
   async function drop() {
-    await send("delete", group ? target : { device, only: "schedule" });
-    leave(t("saved"));
+    leave(t("saved"), await send("delete", group ? target : { device, only: "schedule" }));
   }
   const askDrop = () =>
     ask(
       { title: dropText, submit: t("schedule.delete"), danger: true, save: drop },
-      h("p", {}, t(fallback ? "schedule.followText" : "schedule.deleteText")),
+      ofDeleting(draft).map((line) => h("p", {}, line)),
     );
 
   const form = h(
@@ -155,7 +158,7 @@ export async function scheduleScreen({ device, group }) {
       h(
         "div.stack.beside",
         {},
-        card("preview", t("schedule.preview"), h("small", {}, t("schedule.previewHint")), drawing),
+        card("preview", t("schedule.preview"), h("small", {}, t("schedule.previewHint")), warned, drawing),
         stored && button("drop", null, dropText, askDrop, { class: "quiet" }),
       ),
     ),
@@ -163,13 +166,16 @@ export async function scheduleScreen({ device, group }) {
       "div.savebar",
       {},
       errorPlace(),
+      caution,
       h("a.button", { href: back }, t("cancel")),
       h("button.primary", { type: "submit" }, t("save")),
     ),
   );
-  onSubmit(form, async () => {
-    await send("schedule", read());
-    leave(t("schedule.saved"));
+  onSubmit(form, () => {
+    // What was typed meanwhile would look saved.
+    const fields = form.querySelector(".columns");
+    fields.inert = true;
+    return save().finally(() => (fields.inert = false));
   });
   await draw();
   return { title: name, element: form, unsaved: () => unsaved };

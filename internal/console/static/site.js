@@ -6,7 +6,7 @@ import { h } from "./shared/dom.js";
 import { has, t } from "./shared/words.js";
 import { when } from "./time.js";
 
-export const site = { alerts: [], alert_counts: {}, names: {} };
+export const site = { now: "", alerts: [], alert_counts: {}, names: {} };
 
 export const alertCount = () => Object.values(site.alert_counts).reduce((sum, n) => sum + n, 0);
 

@@ -8,16 +8,31 @@ import { offsetUnlike, when } from "./time.js";
 
 export const isKeptOff = (status) => status.reason === "lock" || status.reason === "fault";
 
+const isConfirmed = (status) => status.confirmed && status.online !== false;
+
+/** It is meant to be off, and may not be. */
+export const mayBeLive = (status) => status.wanted === "off" && !isConfirmed(status);
+const isStillOn = (status) => mayBeLive(status) && status.reported === "on";
+
 export function stateIcon(status) {
-  const look = { lock: "lock", fault: "warning" }[status.reason] ?? status.wanted ?? "none";
-  // The lamp is lit only by the device's own word.
-  return h("span.lamp", { class: look === "on" && !status.confirmed ? "lamp-unlit" : `lamp-${look}` }, icon(look));
+  const look = isStillOn(status)
+    ? "warning"
+    : ({ lock: "lock", fault: "warning" }[status.reason] ?? status.wanted ?? "none");
+  // The lamp is filled only by the device's own word.
+  const unlit = status.wanted && look !== "warning" && !isConfirmed(status);
+  return h("span.lamp", { class: unlit ? "lamp-unlit" : `lamp-${look}` }, icon(look));
 }
 
-export const wantedText = (status) => t(`state.${status.wanted ?? "none"}`);
+/** A plain "On" or "Off" is one that the device has confirmed. */
+export function headline(status) {
+  if (isStillOn(status)) return h("span.live", {}, t("state.stillOn"));
+  if (status.wanted && !isConfirmed(status)) return t(`state.${status.wanted}Unconfirmed`);
+  return t(`state.${status.wanted ?? "none"}`);
+}
 
-export function reported(status) {
+export function reported(status, brokerDown) {
   const shown = (tone, picture, text) => h("span.reported", { class: tone }, icon(picture), text);
+  if (brokerDown) return shown("bad", "offline", t("reported.brokerDown"));
   if (status.online === false) return shown("bad", "offline", t("reported.offline"));
   if (status.confirmed) return shown("good", "check", t("reported.confirmed"));
   const text = t(`reported.${status.reported ?? "nothing"}`);

@@ -31,7 +31,7 @@ function bySchedule({ schedule }) {
   ]);
 }
 
-function ruleText(rule, why) {
+export function ruleText(rule, why) {
   const values = {
     state: rule.state && t(`word.${rule.state}`),
     since: rule.since && when(rule.since.slice(0, 16), why.at),
@@ -45,7 +45,7 @@ function ruleText(rule, why) {
       return t(rule.until ? "why.button" : "why.buttonOpen", values);
     case "override":
       return sentences([
-        t("why.override", values),
+        t(why.bookings?.includes(rule) ? "why.booking" : "why.override", values),
         rule.source && t("why.source", { source: sourceText(rule.source) }),
       ]);
     case "clock":
@@ -82,6 +82,6 @@ export function explain(why) {
     ...why.rules.map((rule, rank) => [t(rank === 0 ? "why.because" : "why.outranks"), ruleText(rule, why)]),
     [t("why.device"), heardText(why)],
     [t("why.next"), nextText(why.status, why.at)],
-    ...(why.pending ? [[t("why.later"), ruleText(why.pending, why)]] : []),
+    ...(why.bookings ?? []).map((booking) => [t("why.later"), ruleText(booking, why)]),
   ];
 }
