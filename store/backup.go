@@ -58,7 +58,7 @@ func BackupStopped(dir string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	db, err := inspect(path)
+	db, err := inspectOrSalvage(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, errNothingStored(dir)
 	}

@@ -63,7 +63,7 @@ func TestInterruptedRestoreIsFinishedByTheNextStart(t *testing.T) {
 	renames := []string{"", logSuffix, indexSuffix}
 	for done := range len(renames) + 1 {
 		dir := killedFolder(t)
-		log, kept := contents(t, dir)[FileName+logSuffix], filepath.Join(dir, keptPrefix+"date")
+		log, kept := contents(t, dir)[FileName+logSuffix], filepath.Join(dir, replacedPrefix+"date")
 		check(t, install(db, kept+incomingSuffix, giveToFolderOwner))
 		for _, suffix := range renames[:done] {
 			check(t, os.Rename(filepath.Join(dir, FileName+suffix), kept+suffix))

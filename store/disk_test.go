@@ -58,7 +58,7 @@ func stoppedFolder(t *testing.T) string {
 
 func firstFormatFolder(t *testing.T) string {
 	dir := t.TempDir()
-	execute(t, dir, fmt.Sprintf(`PRAGMA journal_mode=WAL; %s; PRAGMA application_id=%d; PRAGMA user_version=1;
+	execute(t, dir, fmt.Sprintf(`PRAGMA journal_mode=WAL; %s; PRAGMA application_id=%d; PRAGMA user_version=4;
 		WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i+1 FROM n WHERE i < 500) INSERT INTO devices SELECT i, '{}' FROM n`,
 		migrations[0], applicationID))
 	return dir

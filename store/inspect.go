@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/mattn/go-sqlite3"
@@ -25,14 +26,14 @@ type inspected struct {
 	snapshot *Snapshot // nil if there is no file yet
 }
 
-// inspectFolder is inspect for the state in a locked folder, which may have none yet.
+// inspectFolder is inspectOrSalvage for the state in a locked folder, which may have none yet.
 func inspectFolder(dir string) (*inspected, error) {
 	path, err := currentFile(dir)
 	if err != nil {
 		return nil, err
 	}
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
-		return inspect(path)
+		return inspectOrSalvage(path)
 	}
 	if hasLog(path) {
 		return nil, fmt.Errorf("%w (it is missing, though its log is there)", ErrDamaged)
@@ -59,6 +60,9 @@ func inspect(path string) (*inspected, error) {
 			return nil, asDamage(err)
 		}
 	}
+	if err == nil {
+		err = checkColumns(db)
+	}
 	var snapshot *Snapshot
 	if err == nil {
 		snapshot, err = readSnapshot(db)
@@ -75,48 +79,95 @@ func hasLog(path string) bool {
 	return err == nil && info.Size() > 0
 }
 
-func openUntouched(path string) (*sql.DB, error) {
-	path, err := filepath.EvalSymlinks(path) // the log lies beside the real file
-	if err != nil {
-		return nil, err
+// untouched gives a database's real path, and the options that read it without
+// a write. With a log, it also needs the exclusive locking mode and keepLog.
+func untouched(path string) (resolved, options string, err error) {
+	if path, err = filepath.EvalSymlinks(path); err != nil { // the log lies beside the real file
+		return "", "", err
 	}
 	if path, err = filepath.Abs(path); err != nil {
-		return nil, err
+		return "", "", err
 	}
 	switch info, err := os.Stat(path); {
 	case err != nil:
-		return nil, err
+		return "", "", err
 	case !info.Mode().IsRegular():
-		return nil, errors.New("it is not a file")
+		return "", "", errors.New("it is not a file")
 	case info.Size() == 0: // SQLite would take it as new, and delete its log
-		return nil, errors.New("the file is empty")
+		return "", "", errors.New("the file is empty")
 	case !hasLog(path):
-		return openFile(path, "mode=ro&immutable=1")
+		return path, "mode=ro&immutable=1", nil
 	}
 	// In exclusive mode the log's index is built in memory instead of in a file.
 	// A read-only file cannot take that lock, hence the VFS without locks.
-	db, err := openFile(path, "mode=ro&vfs=unix-none&_locking_mode=EXCLUSIVE")
+	return path, "mode=ro&vfs=unix-none", nil
+}
+
+func keepLog(db *sql.DB, schema string) error {
+	return withDriver(db, func(conn *sqlite3.SQLiteConn) error {
+		return conn.SetFileControlInt(schema, sqlite3.SQLITE_FCNTL_PERSIST_WAL, 1)
+	})
+}
+
+func openUntouched(path string) (*sql.DB, error) {
+	path, options, err := untouched(path)
 	if err != nil {
 		return nil, err
 	}
-	err = withDriver(db, func(conn *sqlite3.SQLiteConn) error {
-		return conn.SetFileControlInt("main", sqlite3.SQLITE_FCNTL_PERSIST_WAL, 1)
-	})
+	db, err := openFile(path, options+"&_locking_mode=EXCLUSIVE")
 	if err != nil {
+		return nil, err
+	}
+	if err := keepLog(db, "main"); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
 }
 
-func checkPages(db *sql.DB) error {
-	var verdict string
-	if err := db.QueryRow("PRAGMA integrity_check(1)").Scan(&verdict); err != nil {
+func checkPages(db *sql.DB) error { return verdict(db, "PRAGMA integrity_check(1)") }
+
+// verdict gives the first complaint of an integrity check.
+func verdict(db *sql.DB, check string) error {
+	var first string
+	if err := db.QueryRow(check).Scan(&first); err != nil {
 		return err
 	}
-	if verdict != "ok" {
-		return errors.New(strings.ReplaceAll(verdict, "\n", " "))
+	if first != "ok" {
+		return errors.New(strings.ReplaceAll(first, "\n", " "))
 	}
 	return nil
+}
+
+// checkColumns finds a table's definition changed into another valid one, which would fail each commit.
+func checkColumns(db *sql.DB) error {
+	const query = `SELECT concat_ws(' ', t.name, c.name, c.type, c."notnull", c.pk)
+		FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'`
+	model, err := emptyDatabase()
+	if err != nil {
+		return err
+	}
+	defer model.Close()
+	wanted, errModel := column[string](model, query)
+	found, err := column[string](db, query)
+	if err := errors.Join(errModel, err); err != nil {
+		return err
+	}
+	for _, definition := range wanted {
+		if !slices.Contains(found, definition) {
+			return fmt.Errorf("it lacks the column %s", definition)
+		}
+	}
+	return nil
+}
+
+func column[T any](db *sql.DB, query string) (values []T, err error) {
+	err = eachRow(db, query, func(rows *sql.Rows) error {
+		var value T
+		err := rows.Scan(&value)
+		values = append(values, value)
+		return err
+	})
+	return values, err
 }
 
 func emptyDatabase() (*sql.DB, error) {
@@ -140,12 +191,21 @@ func copyToMemory(source *sql.DB) (*sql.DB, error) {
 	})
 }
 
-func inMemory(fill func(*sqlite3.SQLiteConn) error) (*sql.DB, error) {
+// blankDatabase is in memory, and has no tables.
+func blankDatabase() (*sql.DB, error) {
 	db, err := sql.Open("sqlite3", ":memory:")
 	if err != nil {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1) // another connection would be another database
+	return db, nil
+}
+
+func inMemory(fill func(*sqlite3.SQLiteConn) error) (*sql.DB, error) {
+	db, err := blankDatabase()
+	if err != nil {
+		return nil, err
+	}
 	if err = withDriver(db, fill); err == nil {
 		err = upgrade(db)
 	}

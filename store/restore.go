@@ -4,20 +4,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"strings"
-	"syscall"
 	"time"
-)
-
-// A restore first writes "tapwheel.db.replaced-DATE.incoming", whole. From then
-// on that file is the state, and whoever next holds the folder finishes the
-// renames. So a crash leaves the old state or the new, and never a mix.
-const (
-	keptPrefix     = FileName + ".replaced-"
-	incomingSuffix = ".incoming"
 )
 
 // Restored says what a restore did.
@@ -44,7 +32,7 @@ func Restore(dir, file string, now time.Time) (Restored, error) {
 		return result, err
 	}
 	defer lock.Close()
-	result.Kept, err = replaceState(lock.Name(), db, now)
+	result.Kept, err = replaceState(lock.Name(), db, replacedPrefix, now)
 	return result, explain(filepath.Join(lock.Name(), FileName), err)
 }
 
@@ -71,68 +59,4 @@ func readBackup(file string) (*sql.DB, error) {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
-}
-
-func replaceState(dir string, db *sql.DB, now time.Time) (kept string, err error) {
-	if err := finishRestore(dir); err != nil {
-		return "", err
-	}
-	dated := filepath.Join(dir, keptPrefix+now.UTC().Format("20060102T150405Z"))
-	kept = dated
-	for n := 2; anyPartExists(kept); n++ {
-		kept = fmt.Sprintf("%s.%d", dated, n)
-	}
-	if err := install(db, kept+incomingSuffix, giveToFolderOwner); err != nil {
-		return "", err
-	}
-	if err := finishRestore(dir); err != nil || !anyPartExists(kept) {
-		return "", err
-	}
-	return kept, nil
-}
-
-// giveToFolderOwner lets the service use a file that root has restored.
-func giveToFolderOwner(file *os.File) error {
-	folder, err := os.Stat(filepath.Dir(file.Name()))
-	if err != nil {
-		return err
-	}
-	if owner := folder.Sys().(*syscall.Stat_t); int(owner.Uid) != os.Geteuid() {
-		return file.Chown(int(owner.Uid), int(owner.Gid))
-	}
-	return nil
-}
-
-func anyPartExists(database string) bool {
-	_, errFile := os.Lstat(database)
-	_, errLog := os.Lstat(database + logSuffix)
-	return errFile == nil || errLog == nil
-}
-
-// currentFile gives the path of the database that holds a folder's state.
-func currentFile(dir string) (string, error) {
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		if name := entry.Name(); strings.HasPrefix(name, keptPrefix) && strings.HasSuffix(name, incomingSuffix) {
-			return filepath.Join(dir, name), nil
-		}
-	}
-	return filepath.Join(dir, FileName), err
-}
-
-// finishRestore puts an incoming database in place, if there is one. It can be
-// run again from any point.
-func finishRestore(dir string) error {
-	incoming, err := currentFile(dir)
-	kept, pending := strings.CutSuffix(incoming, incomingSuffix)
-	if err != nil || !pending {
-		return err
-	}
-	path := filepath.Join(dir, FileName)
-	for _, suffix := range []string{"", logSuffix, indexSuffix} {
-		if err := renameDurably(path+suffix, kept+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	return renameDurably(incoming, path)
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -32,6 +33,11 @@ type Store struct {
 
 	writing sync.Mutex
 	failure error // of the last write, if the disk or the file was to blame
+	// salvaged says that standIn must replace the file before anything is written.
+	salvaged bool
+	onDamage func(error)
+	// damage is what a read or a write has met, until a write deals with it.
+	damage atomic.Pointer[error]
 
 	reading sync.Mutex
 	standIn *sql.DB // a copy in memory, which is read while disk is nil
@@ -40,12 +46,13 @@ type Store struct {
 // Open locks dir, creating it if needed, and checks its database and brings it
 // up to date. A file that is refused is not touched. A full or read-only disk
 // is no error: the state can be read, and writes fail until the disk recovers.
+// Nor is damage that spares what switching needs; see [Snapshot.Damage].
 func Open(dir string) (*Store, error) {
 	lock, err := lockFolder(dir)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{path: filepath.Join(lock.Name(), FileName), lock: lock}
+	s := &Store{path: filepath.Join(lock.Name(), FileName), lock: lock, onDamage: func(error) {}}
 	if err := s.open(); err != nil {
 		_ = s.Close()
 		return nil, s.explain(err)
@@ -59,12 +66,16 @@ func (s *Store) open() error {
 		return err
 	}
 	s.opening.Store(checked.snapshot)
-	// It must be closed first: closing it later would drop the writer's file locks.
-	if err := checked.Close(); err != nil {
+	if checked.snapshot != nil && checked.snapshot.Damage != nil {
+		s.standIn, s.salvaged = checked.DB, true
+	} else if err := checked.Close(); err != nil { // closing it later would drop the writer's file locks
 		return err
 	}
 	if s.failure = s.prepare(); !isDiskFault(s.failure) {
 		return s.failure
+	}
+	if s.standIn != nil {
+		return nil
 	}
 	if checked, err = inspectFolder(s.lock.Name()); err != nil {
 		return err
@@ -97,8 +108,12 @@ func lockFolder(dir string) (*os.File, error) {
 	return folder, nil
 }
 
+func fileURI(path, options string) string {
+	return (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String()
+}
+
 func openFile(path, options string) (*sql.DB, error) {
-	db, err := sql.Open("sqlite3", (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String())
+	db, err := sql.Open("sqlite3", fileURI(path, options))
 	if err != nil {
 		return nil, err
 	}
@@ -106,40 +121,90 @@ func openFile(path, options string) (*sql.DB, error) {
 	return db, nil
 }
 
+// OnDamage has report told of damage that the store meets, and gets past, while
+// it is open. It is called during a commit.
+func (s *Store) OnDamage(report func(error)) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.onDamage = report
+}
+
 // write runs work in one transaction, and returns once that is on disk.
 func (s *Store) write(work func(*sql.Tx) error) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	if isDiskFault(s.failure) {
-		s.failure = s.prepare()
-	}
-	if s.failure != nil {
-		return s.explain(s.failure)
-	}
-	s.opening.Store(nil)
-	disk := s.disk.Load()
-	err := transact(disk.writer, work)
-	switch {
-	case isDamage(err):
-		s.failure = err // for good, so that the damage does not spread
-	case isDiskFault(err):
-		s.failure = err
-		disk.buryFailedCommit()
+	err := s.attempt(work)
+	if isDamage(err) && s.failure == nil {
+		s.damage.Store(new(err))
+		err = s.attempt(work)
 	}
 	return s.explain(err)
 }
 
-// prepare makes sure that the disk has room and that the database is open on it.
+func (s *Store) attempt(work func(*sql.Tx) error) error {
+	if isDiskFault(s.failure) || (s.failure == nil && s.damage.Load() != nil) {
+		s.failure = s.prepare() // damage to a vital table fails it for good, so that it does not spread
+	}
+	if s.failure != nil {
+		return s.failure
+	}
+	s.opening.Store(nil)
+	disk := s.disk.Load()
+	err := transact(disk.writer, work)
+	if isDiskFault(err) {
+		s.failure = err
+		disk.buryFailedCommit()
+	}
+	return err
+}
+
+// prepare makes sure that the disk has room and that a sound database is open on it.
 func (s *Store) prepare() error {
-	if err := probeRoom(s.lock.Name()); err != nil || s.disk.Load() != nil {
+	if damage := s.damage.Load(); damage != nil {
+		if err := s.leaveDamagedFile(*damage); err != nil {
+			return err
+		}
+	}
+	dir := s.lock.Name()
+	if err := probeRoom(dir); err != nil || s.disk.Load() != nil {
 		return err
 	}
-	if err := finishRestore(s.lock.Name()); err != nil {
+	if s.salvaged {
+		if _, err := replaceState(dir, s.standIn, damagedPrefix, time.Now()); err != nil {
+			return err
+		}
+		s.salvaged = false
+	}
+	if err := finishReplacing(dir); err != nil {
 		return err
 	}
 	disk, err := connect(s.path)
+	if err != nil {
+		return err
+	}
+	s.reading.Lock()
+	defer s.reading.Unlock()
 	s.disk.Store(disk)
-	return err
+	s.dropStandIn()
+	return nil
+}
+
+// leaveDamagedFile goes over to a copy in memory of what can be read.
+func (s *Store) leaveDamagedFile(damage error) error {
+	saved, err := salvageVitals(s.path, damage)
+	if err != nil {
+		return err
+	}
+	s.reading.Lock()
+	if disk := s.disk.Swap(nil); disk != nil {
+		_ = disk.close(true) // nothing more is wanted of it
+	}
+	s.dropStandIn()
+	s.standIn, s.salvaged = saved.DB, true
+	s.damage.Store(nil)
+	s.reading.Unlock()
+	s.onDamage(saved.snapshot.Damage)
+	return nil
 }
 
 // read lends work a connection, on which all its queries see the same commit.
@@ -149,7 +214,6 @@ func (s *Store) read(work func(*sql.DB) error) error {
 	defer s.reading.Unlock()
 	db := s.standIn
 	if disk := s.disk.Load(); disk != nil {
-		s.dropStandIn()
 		db = disk.reader
 	}
 	if db == nil {
@@ -159,7 +223,12 @@ func (s *Store) read(work func(*sql.DB) error) error {
 		return s.explain(err)
 	}
 	defer func() { _, _ = db.Exec("ROLLBACK") }() // fails only if an error has ended it already
-	return s.explain(work(db))
+	err := work(db)
+	if isDamage(err) {
+		s.damage.Store(new(err))
+		return plainError{"part of " + s.path + " is damaged; the next write saves what can be read, so try again", err}
+	}
+	return s.explain(err)
 }
 
 func (s *Store) dropStandIn() {
@@ -178,7 +247,7 @@ func (s *Store) Close() error {
 	s.dropStandIn()
 	var err error
 	if disk := s.disk.Swap(nil); disk != nil {
-		err = disk.close(isDamage(s.failure))
+		err = disk.close(s.damage.Load() != nil)
 	}
 	s.failure = errClosed
 	return errors.Join(err, s.lock.Close())
