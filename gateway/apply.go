@@ -21,12 +21,17 @@ func (c *Core) apply(d *draft) {
 	ids := sortedKeys(d.batch.Devices)
 	count := len(c.byID)
 
-	moved := map[devices.ID]*unit{}
+	moved, vacated := map[devices.ID]*unit{}, map[string]*unit{}
 	// Every switch is vacated before any is occupied, since devices may swap.
 	for _, id := range ids {
 		row, u := d.batch.Devices[id], c.byID[id]
-		if u != nil && (row == nil || row.Address != u.Address) {
-			moved[id] = u
+		switch {
+		case u == nil, row != nil && row.Address == u.Address:
+		case row == nil && d.latchedMeanwhile(u):
+			c.save(u) // it stays, so that its plug does
+			c.look(u)
+		default:
+			moved[id], vacated[c.commandTopic(u.Address)] = u, u
 			c.vacate(u)
 		}
 	}
@@ -35,7 +40,7 @@ func (c *Core) apply(d *draft) {
 	}
 	for _, id := range ids {
 		if row := d.batch.Devices[id]; row != nil {
-			c.applyDevice(d, row, moved[id])
+			c.applyDevice(d, row, moved[id], vacated)
 		}
 	}
 	for _, topic := range sortedKeys(d.batch.Releases) {
@@ -48,32 +53,47 @@ func (c *Core) apply(d *draft) {
 	for _, name := range sortedKeys(d.batch.Groups) {
 		c.replanGroup(name)
 	}
+	if len(moved) > 0 {
+		c.watchBridges()
+	}
 	c.statusStale = c.statusStale || len(c.byID) != count
 }
 
-// applyDevice takes a committed row. old is the device at its last address, if it has moved.
-func (c *Core) applyDevice(d *draft, row *store.DeviceRow, old *unit) {
-	u := c.byID[row.ID]
+// latchedMeanwhile says that a lock or a fault came while the draft was being written.
+func (d *draft) latchedMeanwhile(u *unit) bool {
+	return d.held[u.ID] != nil || d.ends[u.ID].in(u.memory).Fault != nil
+}
+
+// applyDevice takes a committed row. old is the device at its last address, if
+// it has moved. vacated has the devices that have just left their switches.
+func (c *Core) applyDevice(d *draft, row *store.DeviceRow, old *unit, vacated map[string]*unit) {
+	u, lock := c.byID[row.ID], d.held[row.ID]
 	if u == nil {
 		u = &unit{Device: row.Device}
 		if old != nil {
-			u.memory.Fault, u.memory.Hold, u.freshHold = old.memory.Fault, old.memory.Hold, old.freshHold
-			u.memory.Override = old.memory.Override
+			u.memory.Fault, u.memory.Hold, u.memory.Overrides = old.memory.Fault, old.memory.Hold, old.memory.Overrides
+		}
+		if last := vacated[c.commandTopic(row.Address)]; last != nil { // what keeps a plug off stays with it
+			left := d.ends[last.ID].in(last.memory)
+			lock, u.memory.Fault = cmp.Or(lock, d.held[last.ID]), cmp.Or(left.Fault, u.memory.Fault)
+			if last.memory.Hold.Is(devices.Off) {
+				u.memory.Hold = last.memory.Hold
+			}
 		}
 		c.occupy(u)
 	}
 	if c.scheduleOf(&u.Device) != c.scheduleOf(&row.Device) && !u.relay.Confirmed() {
 		u.relay.Resend(c.uptime) // a new schedule does not wait out an old back-off
 	}
-	if u.Lock == nil && row.Lock != nil {
+	if row.Lock != nil && row.Lock != u.Lock {
 		u.relay.Resend(c.uptime) // someone is about to open it, so ask afresh
 	}
 	c.describeAs(u, row.Device)
 	u.memory = d.ends[u.ID].in(u.memory)
-	if override, set := d.overrides[u.ID]; set {
-		u.memory.Override = override
+	if overrides, set := d.overrides[u.ID]; set {
+		u.memory.Overrides = overrides
 	}
-	if lock := d.held[u.ID]; lock != nil {
+	if lock != nil {
 		u.Lock = lock
 	}
 	c.look(u)

@@ -102,7 +102,9 @@ func (d *draft) moveWaits() {
 		if s := active(d.scheduleOf(row)); s != nil && !row.QuietUntil.IsZero() {
 			if _, edge := d.timetable(s, row.Group).At(c.now.Wall); !edge.Equal(row.QuietUntil) {
 				row.QuietUntil = edge
+				changed := row.Changed
 				d.setDevice(id, row)
+				row.Changed = changed // no request made this change
 			}
 		}
 	}

@@ -41,5 +41,7 @@ func (c *Core) Review(changes []Change) (review Review) {
 	for item, err := range d.conflicts() {
 		review.Objections = append(review.Objections, Objection{item, err})
 	}
+	d.warnOfGroups()
+	review.Warnings = d.slips.warnings
 	return review
 }

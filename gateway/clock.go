@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/internal/rules"
+	"github.com/tapwheel/tapwheel/store"
 )
 
 // Now is a reading of the clocks.
@@ -82,15 +84,13 @@ func (c *Core) SetTime(now Now) {
 func (c *Core) clockWasSet(by time.Duration) {
 	c.settings.Log.Warn("the clock was set; planning again", "by", by.Round(time.Millisecond), "now", c.local(c.now.Wall))
 	plausible := !c.now.Wall.Before(firstPlausibleTime)
-	for _, u := range c.units {
-		// A step to an impossible year moves no release, since the one back does not.
-		if c.trust.trusted && plausible {
+	// A step to an impossible year moves no release, since the one back does not.
+	if c.trust.trusted && plausible {
+		for _, u := range c.units {
 			c.shiftRelease(u, by)
-		} else if !c.trust.trusted {
-			c.shiftFresh(u, by)
 		}
 	}
-	c.retimeProvisional(shiftedBy(by))
+	c.retime(rules.Retiming{Step: by})
 	c.history.trim.postpone(c)
 	if plausible {
 		c.TrustClock()
@@ -107,15 +107,15 @@ func (c *Core) shiftRelease(u *unit, by time.Duration) {
 	}
 }
 
-// shiftFresh moves with the clock what was timed on it while it was untrusted.
-func (c *Core) shiftFresh(u *unit, by time.Duration) {
-	if memory := u.memory; u.freshHold && memory.Hold != nil {
-		hold := *memory.Hold
-		if hold.Since = hold.Since.Add(by); !hold.Until.IsZero() {
-			hold.Until = hold.Until.Add(by)
+// retime changes what was timed on an untrusted clock, also on its way to the disk.
+func (c *Core) retime(change rules.Retiming) {
+	for _, u := range c.units {
+		c.remember(u, rules.Retime(u.memory, change))
+	}
+	if d := c.writes.draft; d != nil {
+		for id, overrides := range d.overrides {
+			d.overrides[id] = rules.Retime(store.Memory{Overrides: overrides}, change).Overrides
 		}
-		memory.Hold = &hold
-		c.remember(u, memory)
 	}
 }
 
@@ -127,11 +127,3 @@ func (c *Core) instantOf(t time.Time) instant { return c.uptime + t.Sub(c.now.Wa
 
 // local gives a time as it is shown: in the gateway's zone, to the second.
 func (c *Core) local(t time.Time) time.Time { return t.Truncate(time.Second).In(c.settings.Zone) }
-
-// earliest returns the earlier of two times, where zero means never.
-func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
-		return b
-	}
-	return a
-}

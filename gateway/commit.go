@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"errors"
+	"maps"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -12,6 +13,8 @@ import (
 const (
 	// changesPerCommit closes a group of requests; one request is never split.
 	changesPerCommit = 512
+	// membersPerChange weighs the members that a change to a group reaches.
+	membersPerChange = 8
 	// writeRetry is the wait before unsaved state is offered to a failed disk again.
 	writeRetry = 10 * time.Second
 	// stuckAfter is when a commit that has not ended counts as a failing disk.
@@ -40,7 +43,7 @@ func (w *writes) ring(c *Core) {
 	w.stuck = true
 	c.raise(alertID{kind: AlertStorage}, errStuck.Error())
 	for _, s := range w.staged {
-		if s.refusal == nil && !s.outcome.Duplicate {
+		if s.applies() {
 			c.holdLocks(s.Request)
 		}
 	}
@@ -53,10 +56,13 @@ type submission struct {
 	answer func(Reply)
 
 	// Set by staging:
-	refusal *Error
-	outcome Outcome
-	subject devices.ID
+	refusal  *Error
+	outcome  Outcome
+	subject  devices.ID
+	warnings []Warning
 }
+
+func (s submission) applies() bool { return s.refusal == nil && !s.outcome.Duplicate }
 
 // Submit queues a request. answer is called once, from a method of the core,
 // and must not call back into it.
@@ -85,7 +91,7 @@ func (c *Core) save(u *unit) {
 
 func (c *Core) hasWrites() bool {
 	w := &c.writes
-	unsaved := !w.unsaved.empty() || len(w.releases) > 0 || len(c.alerts.unsaved) > 0 ||
+	unsaved := !w.unsaved.empty() || len(w.releases) > 0 || len(c.alerts.unsaved) > 0 || len(c.profiles.unsaved) > 0 ||
 		c.trust.recordDue || c.historyDue() || c.outbox.hasAdded() || c.outbox.hasDropped()
 	return w.draft == nil && (len(w.waiting) > 0 || (unsaved && !w.rest.on))
 }
@@ -102,9 +108,9 @@ func (c *Core) BeginCommit() *store.Batch {
 		s := w.waiting[0]
 		w.waiting[0], w.waiting = submission{}, w.waiting[1:]
 		s.refusal = d.stage(s.Request)
-		s.outcome, s.subject = d.outcome, d.subject
+		s.outcome, s.subject, s.warnings = d.outcome, d.subject, d.slips.first()
 		w.staged = append(w.staged, s)
-		changes += max(1, len(s.Changes))
+		changes += max(1, len(s.Changes)) + d.reached/membersPerChange
 	}
 	d.moveWaits()
 	d.firstClearing = c.outbox.End()
@@ -133,10 +139,9 @@ func (d *draft) addUnsaved() {
 	}
 	clear(c.alerts.unsaved)
 	if c.trust.recordDue {
-		c.trust.recordDue = false
-		b.Clock = &store.ClockRecord{Seen: c.now.Wall, BootID: c.trust.bootID}
-		c.arm(&c.trust.timer, &c.trust, c.uptime+recordEvery)
+		b.Clock = c.takeClockRecord()
 	}
+	b.Profiles, c.profiles.unsaved = c.profiles.unsaved, nil
 	c.forgetOldRequests()
 	b.Applied = c.repeats.unsaved()
 	d.forgetTombstones()
@@ -166,18 +171,20 @@ func (c *Core) EndCommit(err error) {
 			c.republish()
 			s.answer(c.replyTo(s))
 		case err != nil:
-			s.answer(c.cannotStore(s.Request, err))
+			s.answer(c.cannotStore(s, err))
 		default:
 			s.answer(c.replyTo(s))
 		}
 	}
 }
 
-func (c *Core) cannotStore(r Request, cause error) Reply {
-	reply := r.Refuse(unavailable(cause))
-	if reply.Held = c.holdLocks(r); reply.Held {
-		reply.Error.Message = "the lock is in force, but a restart would lose it until the disk recovers: " + cause.Error()
+// cannotStore refuses a request that has been staged, and holds its locks if it would have applied.
+func (c *Core) cannotStore(s submission, cause error) Reply {
+	if !s.applies() || !c.holdLocks(s.Request) {
+		return s.Refuse(unavailable(cause))
 	}
+	reply := s.Refuse(refuse(CodeUnavailable, "", "lock.held", cause))
+	reply.Held = true
 	return reply
 }
 
@@ -197,7 +204,8 @@ func (c *Core) abandon(d *draft, err error) {
 	for key := range d.batch.Alerts {
 		c.alerts.unsaved[key] = struct{}{}
 	}
-	c.trust.recordDue = c.trust.trusted
+	c.trust.recordDue = true
+	c.profiles.keep(d.batch.Profiles)
 	c.writes.rest.start(c, writeRetry)
 }
 
@@ -208,20 +216,24 @@ func (c *Core) replyTo(s submission) Reply {
 	if status, ok := c.DeviceStatus(s.subject); ok && len(s.Changes) == 1 {
 		s.outcome.Status = &status
 	}
-	return Reply{RequestID: s.ID, Verb: s.Verb, OK: true, Outcome: &s.outcome}
+	return Reply{RequestID: s.ID, Verb: s.Verb, OK: true, Outcome: &s.outcome, Warnings: s.warnings}
 }
 
 func (c *Core) refuseWaiting(cause error) {
 	for _, s := range c.writes.waiting {
 		if errors.Is(cause, errStopping) {
 			s.answer(s.Refuse(unavailable(cause)))
-		} else {
-			s.answer(c.cannotStore(s.Request, cause))
+			continue
 		}
+		trial := c.newDraft()
+		trial.applied = maps.Clone(c.writes.draft.applied)
+		s.refusal = trial.stage(s.Request)
+		s.outcome = trial.outcome
+		s.answer(c.cannotStore(s, cause))
 	}
 	c.writes.waiting = nil
 }
 
 func unavailable(cause error) *Error {
-	return Errorf(CodeUnavailable, "", "nothing was stored: %v; send the request again later", cause)
+	return refuse(CodeUnavailable, "", "request.unstored", cause)
 }

@@ -1,9 +1,11 @@
 package gateway
 
 import (
+	"maps"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/internal/rules"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 	"github.com/tapwheel/tapwheel/wheel"
@@ -25,6 +27,7 @@ type Core struct {
 	byID    map[devices.ID]*unit
 	byTopic map[string]*unit // by command topic; holds orphans too
 
+	profiles  profiles
 	groups    groups
 	calendars calendars
 
@@ -74,6 +77,7 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now Now, machine Machi
 		byTopic:   make(map[string]*unit, len(snapshot.Devices)),
 		groups:    groups{snapshot.Groups, map[devices.GroupName]map[devices.ID]*unit{}},
 		calendars: calendars{byName: snapshot.Calendars, uses: map[schedule.CalendarName]int{}},
+		profiles:  profiles{stored: map[devices.ProfileName]*store.Profile{}, retired: devices.Profiles{}},
 		revisions: snapshot.Revisions,
 		repeats:   newRepeats(snapshot.Applied),
 		outbox:    outbox{tail: newTail(snapshot.Outbox)},
@@ -108,10 +112,12 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now Now, machine Machi
 		u.relay.SetOwed(c.mayHaveLeftOn(row))
 		c.add(u)
 	}
-	c.retimeProvisional(restarted)
-	for _, topic := range sortedKeys(snapshot.Releases) {
-		c.loadOrphan(topic, snapshot.Releases[topic])
-	}
+	c.retime(rules.Retiming{Lost: true})
+	maps.Copy(c.profiles.stored, snapshot.Profiles)
+	releases := map[string]*store.Release{}
+	maps.Copy(releases, snapshot.Releases)
+	c.leaveOrphans(releases, c.profiles.follow(&c.settings))
+	c.watchBridges()
 	for _, key := range sortedKeys(snapshot.Alerts) {
 		c.adopt(snapshot.Alerts[key])
 	}

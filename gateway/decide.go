@@ -3,72 +3,38 @@ package gateway
 import (
 	"time"
 
-	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/internal/rules"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
 
-// decision is the state wanted at an instant.
-type decision struct {
-	state  devices.State
-	reason devices.Reason
-	// recheck is the first time at which the decision may differ; zero if never.
-	recheck time.Time
+// factsOf gathers what the rules need to know of a device.
+func (c *Core) factsOf(device *store.Device, memory store.Memory) rules.Facts {
+	f := c.bareFacts(device, memory)
+	if c.isScheduled(device) {
+		f.Timetable = c.timetableOf(device)
+	}
+	return f
 }
 
-// rule gives one reason's opinion on a device at t, with no reason if it has
-// none. Either way, recheck says when that may change.
-type rule func(c *Core, u *unit, t time.Time) decision
-
-// rules is in order of rank: the first with an opinion decides.
-var rules = [...]rule{(*Core).byLock, (*Core).byFault, (*Core).byButton, (*Core).byOverride, (*Core).byClock, (*Core).bySchedule}
-
-// decide is the only source of a wanted state. It changes nothing.
-func (c *Core) decide(u *unit, t time.Time, owed bool) decision {
-	var recheck time.Time
-	for _, apply := range rules {
-		d := apply(c, u, t)
-		recheck = earliest(recheck, d.recheck)
-		if d.reason != "" {
-			return decision{d.state, d.reason, recheck}
-		}
+// facts is [Core.factsOf] for a row that follows s, as the draft would leave it.
+func (d *draft) facts(row *store.DeviceRow, s *schedule.Schedule) rules.Facts {
+	f := d.core.bareFacts(&row.Device, row.Memory)
+	if active(s) != nil {
+		f.Timetable = d.timetable(s, row.Group)
 	}
-	if owed {
-		return decision{devices.Off, devices.ReasonRelease, recheck}
-	}
-	return decision{devices.None, devices.ReasonNone, recheck}
+	return f
 }
 
-func (*Core) byLock(u *unit, _ time.Time) decision {
-	if u.Lock == nil {
-		return decision{}
+func (c *Core) bareFacts(device *store.Device, memory store.Memory) rules.Facts {
+	f := rules.Facts{Lock: device.Lock, Memory: memory, QuietUntil: device.QuietUntil, LongestHold: c.settings.Policy.Hold}
+	if f.Clock.Trusted = c.trust.trusted; !f.Clock.Trusted {
+		f.Clock.GraceEnd = c.wallOf(c.trust.graceEnd)
 	}
-	return decision{state: devices.Off, reason: devices.ReasonLock}
+	return f
 }
 
-func (*Core) byFault(u *unit, _ time.Time) decision {
-	if u.memory.Fault == nil {
-		return decision{}
-	}
-	return decision{state: devices.Off, reason: devices.ReasonFault}
-}
-
-func (c *Core) bySchedule(u *unit, t time.Time) decision {
-	if !c.isScheduled(&u.Device) {
-		return decision{}
-	}
-	on, until := c.timetableOf(&u.Device).At(t)
-	if isQuiet(&u.Device, t, until) {
-		return decision{recheck: u.QuietUntil}
-	}
-	return decision{devices.StateOf(on), devices.ReasonSchedule, until}
-}
-
-// isQuiet says a device still waits for its schedule's first edge. An edge
-// before the one awaited means that the clock has been set back.
-func isQuiet(d *store.Device, t, nextEdge time.Time) bool {
-	return t.Before(d.QuietUntil) && !nextEdge.Before(d.QuietUntil)
-}
+func (c *Core) facts(u *unit) rules.Facts { return c.factsOf(&u.Device, u.memory) }
 
 // active gives a schedule if it is enabled, else nil.
 func active(s *schedule.Schedule) *schedule.Schedule {
@@ -112,22 +78,10 @@ func (c *Core) shownTime(u *unit, t time.Time) time.Time {
 
 // nextEdge looks ahead to the next change of the wanted state, if any.
 func (c *Core) nextEdge(u *unit) *Edge {
-	if edge := c.edgeAfter(u, c.decide(u, c.now.Wall, false)); !edge.At.IsZero() {
-		return &edge
+	f := c.facts(u)
+	at, state := rules.NextChange(f, rules.Decide(f, c.now.Wall, false))
+	if at.IsZero() {
+		return nil
 	}
-	return nil
-}
-
-// edgeAfter gives the first change from a decision; the zero Edge if there is none.
-func (c *Core) edgeAfter(u *unit, current decision) Edge {
-	// Every rule but the schedule has at most two boundaries, so this ends soon.
-	for !current.recheck.IsZero() {
-		at := current.recheck
-		next := c.decide(u, at, current.state == devices.On)
-		if next.state != current.state && next.state != devices.None {
-			return Edge{At: c.shownTime(u, at), State: next.state}
-		}
-		current = next
-	}
-	return Edge{}
+	return &Edge{At: c.shownTime(u, at), State: state}
 }

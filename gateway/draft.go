@@ -15,6 +15,9 @@ import (
 // MaxDevices is the most devices that one gateway keeps.
 const MaxDevices = 250_000
 
+// extraReach bounds the work of a request that names large groups again and again.
+const extraReach = 20_000
+
 // draft is the next commit: the live state as the requests staged so far would
 // leave it. Nothing in it takes effect until it is on disk.
 type draft struct {
@@ -26,8 +29,8 @@ type draft struct {
 	claims map[string]int
 	// ends holds what requests end in each device's memory.
 	ends map[devices.ID]ending
-	// overrides holds those that requests set, or with nil clear.
-	overrides map[devices.ID]*store.Override
+	// overrides holds the lists that requests change.
+	overrides map[devices.ID]*store.Overrides
 	// joined has at least the devices that each group gains.
 	joined map[devices.GroupName][]devices.ID
 	// uses counts the schedules that each calendar gains or loses.
@@ -40,7 +43,11 @@ type draft struct {
 	firstClearing int64
 
 	// Of the request being staged:
-	source  store.Source
+	source store.Source
+	// blind says that it may have waited in a queue, and does not say what its sender had seen.
+	blind   bool
+	reached int // members of groups, counted each time
+	slips   slips
 	outcome Outcome
 	subject devices.ID // the device that it last named
 	undo    []func()
@@ -52,8 +59,9 @@ type counts struct{ devices, groups, calendars int }
 
 // claim is a command topic that a change gave to a device.
 type claim struct {
-	topic string
-	item  int
+	topic  string
+	device devices.ID
+	item   int
 }
 
 func (c *Core) newDraft() *draft {
@@ -67,7 +75,7 @@ func (c *Core) newDraft() *draft {
 	}}
 	d.applied, d.claims = map[store.Digest]struct{}{}, map[string]int{}
 	d.ends, d.held = map[devices.ID]ending{}, map[devices.ID]*store.Lock{}
-	d.overrides, d.joined = map[devices.ID]*store.Override{}, map[devices.GroupName][]devices.ID{}
+	d.overrides, d.joined = map[devices.ID]*store.Overrides{}, map[devices.GroupName][]devices.ID{}
 	d.uses = map[schedule.CalendarName]int{}
 	return d
 }
@@ -75,6 +83,7 @@ func (c *Core) newDraft() *draft {
 // stage adds all of a request's changes, or none.
 func (d *draft) stage(r Request) *Error {
 	d.source, d.outcome, d.subject, d.undo = r.Source, Outcome{}, "", d.undo[:0]
+	d.blind, d.reached, d.slips = r.Source.Queued(), 0, slips{typed: r.Source == SourceCommandLine && r.Verb != VerbImport}
 	if d.outcome.Duplicate = d.isRepeat(r.Digest); d.outcome.Duplicate {
 		return nil
 	}
@@ -113,7 +122,20 @@ func (d *draft) stageChanges(changes []Change) *Error {
 		d.item = item
 		return err
 	}
+	d.passHolds()
+	d.warnOfGroups()
 	return nil
+}
+
+// passHolds keeps a plug that was pressed off from starting under another device's name.
+func (d *draft) passHolds() {
+	for _, claim := range d.claimed {
+		u, row := d.core.byTopic[claim.topic], d.device(claim.device)
+		if u != nil && row != nil && u.ID != row.ID && u.memory.Hold.Is(devices.Off) && d.core.commandTopic(row.Address) == claim.topic {
+			row.Hold = u.memory.Hold
+			put(d, d.batch.Devices, row.ID, row)
+		}
+	}
 }
 
 // conflicts yields the changes that leave two devices on one command topic, the latest first.
@@ -124,7 +146,7 @@ func (d *draft) conflicts() iter.Seq2[int, *Error] {
 			if u := d.core.byTopic[claim.topic]; u != nil && !u.orphan {
 				owners++
 			}
-			if owners > 1 && !yield(claim.item, Errorf(CodeConflict, "topic", "another device has the command topic %q; move or delete that one first", claim.topic)) {
+			if owners > 1 && !yield(claim.item, refuse(CodeConflict, "topic", "topic.taken", claim.topic)) {
 				return
 			}
 		}
@@ -132,17 +154,20 @@ func (d *draft) conflicts() iter.Seq2[int, *Error] {
 }
 
 func (d *draft) checkLimits() *Error {
+	if limit := d.counts.devices + extraReach; d.reached > limit {
+		return refuse(CodeTooLarge, "group", "limit.reach", limit)
+	}
 	if d.counts.groups > MaxGroups {
-		return Errorf(CodeTooLarge, "group", "this gateway has its limit of %d groups with a schedule; delete some first", MaxGroups)
+		return refuse(CodeTooLarge, "group", "limit.groups", MaxGroups)
 	}
 	if d.counts.calendars > MaxCalendars {
-		return Errorf(CodeTooLarge, "name", "this gateway has its limit of %d calendars; delete some first", MaxCalendars)
+		return refuse(CodeTooLarge, "name", "limit.calendars", MaxCalendars)
 	}
 	if d.counts.devices > MaxDevices {
-		return Errorf(CodeTooLarge, "device", "this gateway has its limit of %d devices; delete some first", MaxDevices)
+		return refuse(CodeTooLarge, "device", "limit.devices", MaxDevices)
 	}
 	if orphans := len(d.core.units) - len(d.core.byID); orphans > MaxDevices && d.outcome.Created > 0 {
-		return Errorf(CodeTooLarge, "device", "%d deleted devices have yet to confirm that they are off; check the local broker", orphans)
+		return refuse(CodeTooLarge, "device", "limit.orphans", orphans)
 	}
 	return nil
 }

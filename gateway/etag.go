@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"encoding/binary"
 	"strconv"
 	"time"
 
@@ -10,10 +11,10 @@ import (
 )
 
 // ETag stands for all that is stored about a device, a group or a calendar. It
-// is made from that content, so no restart or restore gives it another meaning.
+// is a hash, so no restart or restore gives it another meaning.
 type ETag string
 
-func etagOf(content ...any) ETag { return ETag(strconv.FormatUint(fingerprint(encode(content)), 36)) }
+func etagOf(content []byte) ETag { return ETag(strconv.FormatUint(fingerprint(content), 36)) }
 
 // target is what a change is about. It has one of its fields.
 type target struct {
@@ -50,6 +51,15 @@ type IfMatch struct {
 // IfAbsent is a change that applies only if its target did not exist just before the request.
 type IfAbsent struct{ Change }
 
+func (m IfMatch) stage(d *draft) *Error {
+	blind := d.blind
+	defer func() { d.blind = blind }()
+	d.blind = false
+	return m.Change.stage(d)
+}
+
+func errGuarded(id devices.ID) *Error { return refuse(CodeConflict, "if_match", "etag.needed", id) }
+
 // condition gives a change without its condition, and the etag that it asks for, if it asks.
 func condition(change Change) (plain Change, wanted ETag, asks bool) {
 	switch c := change.(type) {
@@ -61,7 +71,7 @@ func condition(change Change) (plain Change, wanted ETag, asks bool) {
 	return change, "", false
 }
 
-// unmet yields the changes whose conditions do not hold. It comes before any is staged.
+// unmet gives the changes whose conditions do not hold. It comes before any is staged.
 func (d *draft) unmet(changes []Change) (objections []Objection) {
 	known := map[target]ETag{}
 	for i, change := range changes {
@@ -104,9 +114,30 @@ func deviceETag(row *store.DeviceRow) ETag {
 	if row == nil {
 		return ""
 	}
-	device := row.Device
-	device.QuietUntil = time.Time{}
-	return etagOf(device, row.Fault, row.Hold, row.Override)
+	var content []byte
+	if row.Lock != nil {
+		content = append(append(content, row.Lock.Source...), row.Lock.Note...)
+		content = appendSpan(content, 'l', row.Lock.Since, row.Lock.Since)
+	}
+	if row.Fault != nil {
+		content = appendSpan(content, 'f', row.Fault.Since, row.Fault.Since)
+	}
+	if row.Hold != nil {
+		content = appendSpan(content, byte(row.Hold.State), row.Hold.Since, row.Hold.Since)
+	}
+	return etagOf(binary.AppendVarint(appendOverrides(content, row), row.Changed))
+}
+
+func appendOverrides(content []byte, row *store.DeviceRow) []byte {
+	content = append(append(content, row.ID...), 0)
+	for _, o := range row.Overrides.All() {
+		content = appendSpan(append(append(content, o.Source...), o.Group...), byte(o.State), o.From, o.Until)
+	}
+	return content
+}
+
+func appendSpan(content []byte, kind byte, from, until time.Time) []byte {
+	return binary.AppendVarint(binary.AppendVarint(append(content, kind), from.UnixNano()), until.UnixNano())
 }
 
 // groupETag covers the group's schedule, who is in it, and what its overrides could end.
@@ -114,18 +145,18 @@ func groupETag(s *schedule.Schedule, members []*store.DeviceRow) ETag {
 	if s == nil && len(members) == 0 {
 		return ""
 	}
-	content := []any{s}
+	content := encode(s)
 	for _, row := range members {
-		content = append(content, row.ID, row.Override)
+		content = appendOverrides(content, row)
 	}
-	return etagOf(content...)
+	return etagOf(content)
 }
 
 func calendarETag(calendar *schedule.Calendar) ETag {
 	if calendar == nil {
 		return ""
 	}
-	return etagOf(calendar)
+	return etagOf(encode(calendar))
 }
 
 // live is a draft with nothing staged, for reading only.

@@ -4,8 +4,10 @@ import (
 	"slices"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/internal/rules"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // MaxGroups is the most groups that may have a schedule.
@@ -78,17 +80,35 @@ func (d *draft) setGroup(name devices.GroupName, s *schedule.Schedule) {
 	put(d, d.batch.Groups, name, s)
 	d.moveUses(old, s)
 	d.counts.groups += presence(s) - presence(old)
-	for _, row := range d.members(name) {
+	members := d.members(name)
+	d.reached += len(members)
+	for _, row := range members {
 		if row.Schedule != nil {
+			if s == nil && d.keepCalendars(row, old) {
+				d.setDevice(row.ID, row)
+			}
 			continue
 		}
 		before := *row
 		row.QuietUntil = d.quietUntil(row)
-		row.Owed = (before.Owed || canSwitchOn(&before, old)) && !impliesDebt(&row.Device, s)
+		row.Owed = (before.Owed || rules.CanSwitchOn(d.facts(&before, old))) && !impliesDebt(&row.Device, s)
 		if *row != before {
 			put(d, d.batch.Devices, row.ID, row)
 		}
 	}
+}
+
+// keepCalendars writes the calendars that a device's own schedule has from a
+// group into that schedule, so that losing the group does not lose its holidays.
+func (d *draft) keepCalendars(row *store.DeviceRow, group *schedule.Schedule) bool {
+	if row.Schedule == nil || row.Schedule.Calendars != nil || len(namedBy(group)) == 0 {
+		return false
+	}
+	row.Schedule = new(*row.Schedule)
+	row.Schedule.Calendars = group.Calendars
+	d.markModified(store.ScheduleOf(row.ID))
+	d.warn(WarnCalendarsKept, "warning.calendars_kept", row.ID, words.Join("list.comma", group.Calendars))
+	return true
 }
 
 // presence counts a thing that may be nil.

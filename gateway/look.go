@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/internal/rules"
 )
 
 // look is tend, and has the unit's status published if that has changed.
@@ -28,45 +29,42 @@ func (c *Core) tend(u *unit) (until time.Time) {
 	}
 	c.recordConfirmation(u)
 	c.count(u)
-	c.tendHold(u)
-	c.tendOverride(u)
-	d := c.decideDebt(u)
+	f := c.facts(u)
+	var expiry time.Time
+	f.Memory, expiry = rules.Expire(f, c.now.Wall)
+	c.remember(u, f.Memory)
+	d := c.decideDebt(u, f)
 	if u.orphan && !u.relay.Owed() {
 		c.dropOrphan(u)
 		return until
 	}
-	if d.state == devices.On && u.profile != nil && u.profile.CarriesUntil() {
-		until = c.edgeAfter(u, d).At
+	if d.State == devices.On && u.profile != nil && u.profile.CarriesUntil() {
+		if until, _ = rules.NextChange(f, d); !until.IsZero() {
+			until = c.shownTime(u, until)
+		}
 	}
 	c.want(u, d, until)
 	if c.hasEndedRules(&u.Device) {
 		c.save(u)
 	}
-	c.arm(&u.timer, u, min(c.watch(u), c.planEdge(u, d.recheck), c.planCommand(u)))
+	c.arm(&u.timer, u, min(c.watch(u), c.planEdge(u, rules.Earliest(d.Recheck, expiry)), c.planCommand(u)))
 	return until
 }
 
-func (c *Core) want(u *unit, d decision, until time.Time) {
-	if d.state != u.relay.Wanted() {
-		u.onEdge = d.state != devices.None && u.edge != 0 && u.edge <= c.uptime
+func (c *Core) want(u *unit, d rules.Decision, until time.Time) {
+	if d.State != u.relay.Wanted() {
+		u.onEdge = d.State != devices.None && u.edge != 0 && u.edge <= c.uptime
 	}
-	if (d.state != u.relay.Wanted() || d.reason != u.reason) && !u.orphan {
-		c.settings.Log.Debug("wanted state changed", "device", u.ID, "wanted", d.state, "reason", d.reason)
+	if (d.State != u.relay.Wanted() || d.Reason != u.reason) && !u.orphan {
+		c.settings.Log.Debug("wanted state changed", "device", u.ID, "wanted", d.State, "reason", d.Reason)
 		c.statuses.push(u)
 	}
-	u.reason = d.reason
-	u.relay.Want(c.uptime, d.state, until)
+	u.reason = d.Reason
+	u.relay.Want(c.uptime, d.State, until)
 }
 
-// planEdge gives when a unit's rules next change within the plan's horizon. A
-// hold or an override ends even beneath a rule that outranks it.
+// planEdge places the next change of a unit's rules on the timeline, if it is within the plan's horizon.
 func (c *Core) planEdge(u *unit, recheck time.Time) instant {
-	if hold := u.memory.Hold; hold != nil && hold.Until.After(c.now.Wall) {
-		recheck = earliest(recheck, hold.Until)
-	}
-	if o := u.memory.Override; o != nil && o.Until.After(c.now.Wall) {
-		recheck = earliest(recheck, o.Until)
-	}
 	edge := never
 	if !recheck.IsZero() && recheck.Before(c.plan.horizon) {
 		edge = c.instantOf(recheck)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/store"
 )
 
 // Reconfigure takes the profiles, circuits, policy and calendars of new
@@ -30,8 +31,11 @@ func (c *Core) Reconfigure(next Settings) error {
 	}
 	var affected []*unit
 	for _, u := range c.units {
-		if u.profile != nil && profiles[u.Profile] == nil {
-			return fmt.Errorf("profiles.%s: is gone, but device %s still needs it; move or delete that first, and let it confirm that it is off", u.Profile, u.ID)
+		if c.profiles.retired[u.Profile] != nil {
+			continue
+		}
+		if u.profile != nil && profiles[u.Profile] == nil && !u.orphan {
+			return fmt.Errorf("profiles.%s: is gone, but device %s still needs it; move or delete that first", u.Profile, u.ID)
 		}
 		if u.profile != profiles[u.Profile] {
 			affected = append(affected, u)
@@ -59,7 +63,7 @@ func (c *Core) checkTopics(affected []*unit, profiles devices.Profiles) (displac
 		}
 		topic := profiles[u.Profile].CommandTopic(u.Topic)
 		other := taken[topic]
-		if holder := c.byTopic[topic]; other == nil && holder != nil && holder.profile == profiles[holder.Profile] {
+		if holder := c.byTopic[topic]; other == nil && holder != nil && (holder.profile == profiles[holder.Profile] || c.profiles.retired[holder.Profile] != nil) {
 			other = holder
 		}
 		switch taken[topic] = u; {
@@ -97,9 +101,10 @@ func freeAt(k *circuit, stagger time.Duration) instant { return k.FreeAt - k.Sta
 
 // reroute moves units to new profiles, as a restart would.
 func (c *Core) reroute(units []*unit, profiles devices.Profiles) {
-	oldTopics := make([]string, len(units))
-	for i, u := range units {
-		if oldTopics[i] = c.commandTopic(u.Address); u.orphan {
+	releases := map[string]*store.Release{}
+	for _, u := range units {
+		if u.orphan {
+			releases[c.commandTopic(u.Address)] = u.release()
 			c.remove(u)
 		} else {
 			c.unroute(u)
@@ -108,7 +113,7 @@ func (c *Core) reroute(units []*unit, profiles devices.Profiles) {
 		}
 	}
 	c.settings.Profiles = profiles
-	replaced := func(p *devices.Profile) bool { return profiles[p.Name] != p }
+	replaced := func(p *devices.Profile) bool { return c.profile(p.Name) != p }
 	r := &c.routes
 	r.profiles = slices.DeleteFunc(r.profiles, replaced)
 	for _, shapes := range []*[]devices.Shape{&r.shapes, &r.unsubscribed, &r.stale} {
@@ -120,12 +125,5 @@ func (c *Core) reroute(units []*unit, profiles devices.Profiles) {
 			u.relay.Reconnected(c.uptime)
 		}
 	}
-	for i, u := range units {
-		if u.orphan {
-			c.loadOrphan(oldTopics[i], u.release())
-			// A device that inherits the debt saves it in the commit that drops the orphan's record.
-			c.look(c.byTopic[c.commandTopic(u.Address)])
-			c.save(u)
-		}
-	}
+	c.leaveOrphans(releases, c.profiles.follow(&c.settings))
 }

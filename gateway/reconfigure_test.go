@@ -8,8 +8,18 @@ import (
 )
 
 func init() {
-	// reload-profiles NAME:LEVEL:UNIT...: each listens on LEVEL/{topic}, reports on up/{topic}, and counts energy in UNIT
+	// gateway-id ID, while the gateway is down
+	steps["gateway-id"] = func(s *site, a []string) {
+		s.settings.ID = a[0]
+		s.settings.Profiles = must(devices.LoadProfiles(s.settings.Prefix(), nil))
+	}
+	// reload-profiles, then as for profiles
 	steps["reload-profiles"] = func(s *site, a []string) {
+		steps["profiles"](s, a)
+		s.reload()
+	}
+	// profiles NAME:LEVEL:UNIT...: each listens on LEVEL/{topic}, reports on up/{topic}, and counts energy in UNIT
+	steps["profiles"] = func(s *site, a []string) {
 		specs := map[string]devices.Spec{}
 		for _, text := range a {
 			part, up := strings.Split(text, ":"), []string{"up/{topic}"}
@@ -19,7 +29,6 @@ func init() {
 			}}
 		}
 		s.settings.Profiles = must(devices.LoadProfiles(prefix, specs))
-		s.reload()
 	}
 	// reload-stagger DURATION, of the default circuit
 	steps["reload-stagger"] = func(s *site, a []string) {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/internal/rules"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -17,17 +18,6 @@ import (
 // releaseLimit is how long an unconfirmed off is pursued for its own sake.
 const releaseLimit = 7 * 24 * time.Hour
 
-// canSwitchOn says a device that follows s has a rule that may want it on at some time.
-func canSwitchOn(row *store.DeviceRow, s *schedule.Schedule) bool {
-	return active(s) != nil || isHeldOn(row) || isOverriddenOn(row)
-}
-
-func isHeldOn(row *store.DeviceRow) bool { return row.Hold != nil && row.Hold.State == devices.On }
-
-func isOverriddenOn(row *store.DeviceRow) bool {
-	return row.Override != nil && row.Override.State == devices.On
-}
-
 // impliesDebt says that any later start will assume a debt, without a record, to a device that follows s.
 func impliesDebt(d *store.Device, s *schedule.Schedule) bool {
 	return active(s) != nil && d.QuietUntil.IsZero()
@@ -35,18 +25,15 @@ func impliesDebt(d *store.Device, s *schedule.Schedule) bool {
 
 // mayHaveLeftOn says whether an earlier run may have left a device on.
 func (c *Core) mayHaveLeftOn(row *store.DeviceRow) bool {
-	doubtful := !c.trust.trusted
-	return row.Owed || isHeldOn(row) ||
-		(isOverriddenOn(row) && (doubtful || row.Override.Provisional || !c.now.Wall.Before(row.Override.From))) ||
-		(c.isScheduled(&row.Device) && (doubtful || row.QuietUntil.IsZero() || c.hasEndedRules(&row.Device)))
+	return row.Owed || impliesDebt(&row.Device, c.scheduleOf(&row.Device)) || rules.MayHaveSwitchedOn(c.factsOf(&row.Device, row.Memory), c.now.Wall)
 }
 
 // decideDebt decides for now, and keeps the stored debt in step.
-func (c *Core) decideDebt(u *unit) decision {
+func (c *Core) decideDebt(u *unit, f rules.Facts) rules.Decision {
 	since := u.memory.ReleaseSince
-	d := c.decide(u, c.now.Wall, u.relay.Owed())
+	d := rules.Decide(f, c.now.Wall, u.relay.Owed())
 	switch {
-	case d.reason != devices.ReasonRelease:
+	case d.Reason != devices.ReasonRelease:
 		since = time.Time{}
 	case !c.trust.trusted: // the seven days neither start nor end
 	case since.IsZero():
@@ -54,10 +41,10 @@ func (c *Core) decideDebt(u *unit) decision {
 	case c.now.Wall.Sub(since) >= releaseLimit:
 		c.settings.Log.Warn("off was not confirmed in 7 days; the device may still be on", "device", u.ID)
 		u.relay.SetOwed(false)
-		return c.decideDebt(u)
+		return c.decideDebt(u, f)
 	}
 	if !since.IsZero() && c.trust.trusted {
-		d.recheck = earliest(d.recheck, since.Add(releaseLimit))
+		d.Recheck = rules.Earliest(d.Recheck, since.Add(releaseLimit))
 	}
 	memory := u.memory
 	memory.Owed, memory.ReleaseSince = u.relay.Owed() && !impliesDebt(&u.Device, c.scheduleOf(&u.Device)), since
@@ -70,14 +57,14 @@ func newOrphan(id devices.ID, address devices.Address) *unit {
 }
 
 func (c *Core) loadOrphan(storedTopic string, release *store.Release) {
-	// A new gateway id or an edited profile moves the command topic.
+	// The topic moves only if no record tells what the profile was.
 	topic := c.commandTopic(release.Address)
 	if topic != storedTopic {
 		c.writes.releases[storedTopic], c.writes.releases[topic] = struct{}{}, struct{}{}
 	}
 	if heir := c.byTopic[topic]; heir != nil {
 		heir.relay.SetOwed(true)
-		c.decideDebt(heir) // so that one commit moves the debt from the release to the device
+		c.decideDebt(heir, c.facts(heir)) // so that one commit moves the debt from the release to the device
 		c.writes.releases[topic] = struct{}{}
 		return
 	}

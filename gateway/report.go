@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/internal/rules"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -84,7 +85,7 @@ type Period struct {
 // Period measures dates in the gateway's zone.
 func (c *Core) Period(from, to schedule.Date) Period {
 	zone := c.settings.Zone
-	return Period{from, to, max(0, earliest(c.now.Wall, (to+1).At(0, zone)).Sub(from.At(0, zone)))}
+	return Period{from, to, max(0, rules.Earliest(c.now.Wall, (to+1).At(0, zone)).Sub(from.At(0, zone)))}
 }
 
 // Report covers the present devices, and deleted ones that ran in the period.

@@ -28,7 +28,7 @@ const (
 
 // The ways in, as the history names them.
 const (
-	SourceMQTT        store.Source = "mqtt"
+	SourceMQTT                     = store.SourceMQTT
 	SourceCommandLine store.Source = "command line"
 	SourceConsole     store.Source = "console"
 	SourceAPI         store.Source = "api"
@@ -72,8 +72,10 @@ type Reply struct {
 type Outcome struct {
 	Changed int `json:"changed"`
 	Created int `json:"created"`
-	// Skipped counts the locked members that an override of a group left alone.
+	// Skipped counts the members that a group's on or auto left under something else.
 	Skipped *int `json:"skipped,omitempty"`
+	// Replaced lists the first overrides and holds that an override ended.
+	Replaced []Replaced `json:"replaced,omitempty"`
 	// From and Until are an override's start, and its latest end.
 	From  time.Time `json:"from,omitzero"`
 	Until time.Time `json:"until,omitzero"`
@@ -81,6 +83,12 @@ type Outcome struct {
 	Duplicate bool `json:"duplicate,omitempty"`
 	// Status is set when the request concerned one device that still exists.
 	Status *DeviceStatus `json:"status,omitempty"`
+}
+
+// Replaced is an override or a hold that was ended, on so many devices.
+type Replaced struct {
+	Opinion
+	Devices int `json:"devices"`
 }
 
 // Refuse returns the reply that turns r down.

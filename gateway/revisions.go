@@ -24,21 +24,25 @@ func (d *draft) admit(target store.Target, number *int64, same bool) (bool, *Err
 	stored := d.revision(target)
 	switch {
 	case number == nil:
-		if stored.Number != nil {
-			put(d, d.batch.Revisions, target, store.Revision{Number: stored.Number, Modified: true})
-		}
+		d.markModified(target)
 		return true, nil
 	case stored.Number == nil || *number > *stored.Number:
 	case *number < *stored.Number:
-		return false, Errorf(CodeStale, "revision", "revision %d is older than the stored %d; send a higher one", *number, *stored.Number)
+		return false, refuse(CodeStale, "revision", "revision.stale", *number, *stored.Number)
 	case stored.Modified:
 	case same:
 		return false, nil
 	default:
-		return false, Errorf(CodeConflict, "revision", "revision %d is stored with other content; send a higher one", *number)
+		return false, refuse(CodeConflict, "revision", "revision.taken", *number)
 	}
 	put(d, d.batch.Revisions, target, store.Revision{Number: number})
 	return true, nil
+}
+
+func (d *draft) markModified(target store.Target) {
+	if number := d.revision(target).Number; number != nil {
+		put(d, d.batch.Revisions, target, store.Revision{Number: number, Modified: true})
+	}
 }
 
 // admitDelete is admit for the deletion of a target that may not exist. Only

@@ -34,7 +34,7 @@ func (c *Core) refreshDelay() time.Duration {
 // commandTopic identifies a switch. One whose profile has left the
 // configuration gets a name that no topic can have.
 func (c *Core) commandTopic(a devices.Address) string {
-	if profile := c.settings.Profiles[a.Profile]; profile != nil {
+	if profile := c.profile(a.Profile); profile != nil {
 		return profile.CommandTopic(a.Topic)
 	}
 	return "#" + string(a.Profile) + "/" + a.Topic
@@ -48,7 +48,7 @@ func (c *Core) route(u *unit) {
 		return
 	}
 	c.byTopic[topic] = u
-	if u.profile = c.settings.Profiles[u.Profile]; u.profile == nil {
+	if u.profile = c.profile(u.Profile); u.profile == nil {
 		return
 	}
 	c.joinHub(u)

@@ -1,9 +1,11 @@
 package gateway
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/internal/rules"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -28,7 +30,7 @@ func (d *draft) existing(id devices.ID) (*store.DeviceRow, *Error) {
 	if row := d.device(id); row != nil {
 		return row, nil
 	}
-	return nil, Errorf(CodeNotFound, "device", "there is no device %q; ids are case-sensitive", id)
+	return nil, target{device: id}.missing()
 }
 
 // deviceOrNew is device for a verb that creates what it names.
@@ -45,7 +47,7 @@ func (d *draft) deviceOrNew(id devices.ID) *store.DeviceRow {
 // with any debt that the change would otherwise lose.
 func (d *draft) setDevice(id devices.ID, after *store.DeviceRow) {
 	before := d.device(id)
-	owed := before != nil && (before.Owed || canSwitchOn(before, d.scheduleOf(before)))
+	owed := before != nil && (before.Owed || rules.CanSwitchOn(d.facts(before, d.scheduleOf(before))))
 	moved := before == nil || after == nil || before.Address != after.Address
 	if moved {
 		d.moveClaim(before, after)
@@ -55,6 +57,7 @@ func (d *draft) setDevice(id devices.ID, after *store.DeviceRow) {
 		put(d, d.batch.Releases, d.core.commandTopic(before.Address), release)
 	}
 	if after != nil {
+		after.Changed = max(after.Changed+1, d.core.now.Wall.UnixNano())
 		if moved {
 			owed, after.ReleaseSince = d.takeRelease(after.Address), time.Time{}
 		}
@@ -89,32 +92,54 @@ func (d *draft) moveClaim(before, after *store.DeviceRow) {
 	if after != nil {
 		topic := d.core.commandTopic(after.Address)
 		put(d, d.claims, topic, d.claims[topic]+1)
-		d.claimed = append(d.claimed, claim{topic, d.item})
+		d.claimed = append(d.claimed, claim{topic, after.ID, d.item})
 	}
 }
 
-// ending names the parts of a device's memory that a request ends. The rest
-// of its memory may change while the commit is under way, and is kept.
-type ending uint8
-
-const (
-	endsFault ending = 1 << iota
-	endsHold
-)
+// ending names what requests end of a device's memory. A fault or a press off
+// that comes while the commit is under way was not seen, and is kept.
+type ending struct {
+	fault      *store.Fault
+	pressedOn  bool
+	pressedOff *store.Hold
+}
 
 func (e ending) in(memory store.Memory) store.Memory {
-	if e&endsFault != 0 {
+	if memory.Fault == e.fault {
 		memory.Fault = nil
 	}
-	if e&endsHold != 0 {
+	if hold := memory.Hold; (e.pressedOn && hold.Is(devices.On)) || (e.pressedOff != nil && hold.Is(devices.Off) && hold.Since.Equal(e.pressedOff.Since)) {
 		memory.Hold = nil
 	}
 	return memory
 }
 
-func (d *draft) end(row *store.DeviceRow, e ending) {
-	row.Memory = e.in(row.Memory)
-	put(d, d.ends, row.ID, d.ends[row.ID]|e)
+func (d *draft) endFault(row *store.DeviceRow) {
+	e := d.ends[row.ID]
+	e.fault, row.Fault = cmp.Or(row.Fault, e.fault), nil
+	put(d, d.ends, row.ID, e)
+}
+
+func (d *draft) endHold(row *store.DeviceRow) {
+	e := d.ends[row.ID]
+	if e.pressedOn = true; row.Hold.Is(devices.Off) {
+		e.pressedOff = row.Hold
+	}
+	row.Hold = nil
+	put(d, d.ends, row.ID, e)
+}
+
+// checkLeaving refuses to part a device from a plug that is being kept off.
+func (d *draft) checkLeaving(row *store.DeviceRow) *Error {
+	switch f := d.facts(row, nil); {
+	case f.Lock != nil:
+		return refuse(CodeLocked, "device", "device.locked", row.ID)
+	case f.Fault != nil:
+		return refuse(CodeLocked, "device", "device.faulted", row.ID)
+	case d.blind && f.Guarded():
+		return errGuarded(row.ID)
+	}
+	return nil
 }
 
 // takeRelease removes the release at an address, and says if there was one.
@@ -132,14 +157,7 @@ func (d *draft) takeRelease(address devices.Address) bool {
 
 // hasEndedRules says a device's row holds something that has had its time.
 func (c *Core) hasEndedRules(d *store.Device) bool {
-	if d.QuietUntil.IsZero() || !c.trust.trusted {
-		return false
-	}
-	if !c.isScheduled(d) {
-		return true
-	}
-	_, nextEdge := c.timetableOf(d).At(c.now.Wall)
-	return !isQuiet(d, c.now.Wall, nextEdge)
+	return !d.QuietUntil.IsZero() && c.trust.trusted && !c.factsOf(d, store.Memory{}).IsQuiet(c.now.Wall)
 }
 
 // rowOf gives a unit as it should be stored now.

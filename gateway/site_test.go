@@ -55,6 +55,7 @@ type site struct {
 	log      []string
 	commands map[string]int // unless nil, commands are counted here and not noted
 	backup   string
+	seen     gateway.ETag
 }
 
 func newSite(t testing.TB) *site {

@@ -137,7 +137,7 @@ var steps = map[string]func(s *site, args []string){
 	"ask": func(s *site, a []string) {
 		s.submit(gateway.Verb(a[0]), strings.Join(a[1:], " "), func(r gateway.Reply) {
 			if r.Outcome != nil {
-				r.Status = nil
+				r.Status, r.Warnings = nil, nil
 			}
 			s.note("%s", must(json.Marshal(r)))
 		})
@@ -181,7 +181,7 @@ func scheduleJSON(target string, args []string) string {
 }
 
 func (s *site) submit(verb gateway.Verb, payload string, answer func(gateway.Reply)) {
-	request, err := protocol.Parse(verb, []byte(payload))
+	request, err := protocol.Parse(verb, []byte(s.withETag(payload)))
 	if err != nil {
 		answer(request.Refuse(err))
 		return
@@ -190,14 +190,14 @@ func (s *site) submit(verb gateway.Verb, payload string, answer func(gateway.Rep
 	s.core.Submit(request, answer)
 }
 
-func (s *site) request(verb gateway.Verb, payload string) {
-	s.submit(verb, payload, func(r gateway.Reply) {
-		if r.Held {
-			s.note("refused: %s, held", r.Error.Code)
-		} else if !r.OK {
-			s.note("%s", strings.TrimSpace(fmt.Sprintf("refused: %s %s", r.Error.Code, r.Error.Field)))
-		}
-	})
+func (s *site) request(verb gateway.Verb, payload string) { s.submit(verb, payload, s.noteRefusal) }
+
+func (s *site) noteRefusal(r gateway.Reply) {
+	if r.Held {
+		s.note("refused: %s, held", r.Error.Code)
+	} else if !r.OK {
+		s.note("%s", strings.TrimSpace(fmt.Sprintf("refused: %s %s", r.Error.Code, r.Error.Field)))
+	}
 }
 
 func (s *site) showRetained(topic string, keys []string) {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/internal/rules"
 	"github.com/tapwheel/tapwheel/store"
 	"github.com/tapwheel/tapwheel/wheel"
 )
@@ -17,6 +17,9 @@ const (
 	backwardsLimit = time.Minute
 	// recordEvery is long, because each record is a write to flash.
 	recordEvery = 10 * time.Minute
+	// doubtEvery is how often the grace that has been used is recorded. Each
+	// record counts the time until the next, so no restart can prolong the grace.
+	doubtEvery = time.Minute
 )
 
 var firstPlausibleTime = time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -28,21 +31,41 @@ type trust struct {
 	graceEnd instant // while untrusted
 
 	bootID    string
+	recorded  store.ClockRecord // the last from a trusted clock
 	recordDue bool
 	timer     wheel.Handle
 }
 
-func (t *trust) ring(*Core) { t.recordDue = t.trusted }
+func (t *trust) ring(*Core) { t.recordDue = true }
+
+// takeClockRecord gives the record to write now, and sets the timer for the next.
+func (c *Core) takeClockRecord() *store.ClockRecord {
+	t, next := &c.trust, c.uptime+recordEvery
+	if t.recordDue = false; t.trusted {
+		t.recorded = store.ClockRecord{Seen: c.now.Wall, BootID: t.bootID}
+	}
+	record := t.recorded
+	if !t.trusted {
+		next = c.uptime + doubtEvery
+		if record.Doubted = min(clockGrace, clockGrace-(t.graceEnd-next)); record.Doubted == clockGrace {
+			next = never
+		}
+	}
+	c.arm(&t.timer, t, next)
+	return &record
+}
 
 // judgeClock decides at a start whether to trust the clock.
-func (c *Core) judgeClock(machine Machine, record *store.ClockRecord) {
+func (c *Core) judgeClock(machine Machine, stored *store.ClockRecord) {
+	assign(&c.trust.recorded, stored)
+	record, standing := c.trust.recorded, c.alerts.standing[alertID{kind: AlertClock}.key()]
 	c.trust.bootID, c.trust.trusted = machine.BootID, true
 	now := c.local(c.now.Wall)
 	switch {
 	case machine.Synchronised:
 	case now.Before(firstPlausibleTime):
 		c.distrustClock(implausible(now))
-	case record == nil:
+	case record.Seen.IsZero():
 	case now.Before(record.Seen.Add(-backwardsLimit)):
 		c.distrustClock(fmt.Sprintf("it reads %s, but read %s before", now.Format(time.DateTime), c.local(record.Seen).Format(time.DateTime)))
 	case record.BootID != machine.BootID && !machine.HasRTC:
@@ -50,14 +73,19 @@ func (c *Core) judgeClock(machine Machine, record *store.ClockRecord) {
 	}
 	if c.trust.trusted {
 		c.TrustClock()
+		return
 	}
+	if standing != nil { // the time for which the gateway was down counts too, if the clock shows it
+		record.Doubted = max(record.Doubted, min(clockGrace, c.now.Wall.Sub(standing.Since)))
+	}
+	c.trust.graceEnd -= record.Doubted
 }
 
 func implausible(now time.Time) string { return "it reads " + now.Format(time.DateTime) }
 
 func (c *Core) distrustClock(why string) {
 	if c.trust.trusted {
-		c.trust.trusted, c.trust.recordDue, c.trust.graceEnd = false, false, c.uptime+clockGrace
+		c.trust.trusted, c.trust.recordDue, c.trust.graceEnd = false, true, c.uptime+clockGrace
 	}
 	c.raise(alertID{kind: AlertClock}, why)
 }
@@ -68,24 +96,10 @@ func (c *Core) TrustClock() {
 	c.trust.trusted, c.trust.recordDue = true, true
 	c.clear(alertID{kind: AlertClock})
 	if !wasTrusted {
-		for _, u := range c.units {
-			u.freshHold = false
-		}
-		c.retimeProvisional(settled)
+		c.retime(rules.Retiming{Trusted: true})
 		c.planDay()
 	}
 }
 
 // ClockTrusted says that schedules are being followed.
 func (c *Core) ClockTrusted() bool { return c.trust.trusted }
-
-// byClock keeps schedules from running on a clock that may be wrong.
-func (c *Core) byClock(u *unit, t time.Time) decision {
-	if c.trust.trusted || !c.isScheduled(&u.Device) {
-		return decision{}
-	}
-	if end := c.wallOf(c.trust.graceEnd); t.Before(end) {
-		return decision{devices.None, devices.ReasonClock, end}
-	}
-	return decision{state: devices.Off, reason: devices.ReasonClock}
-}

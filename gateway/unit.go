@@ -31,10 +31,8 @@ type unit struct {
 	recorded devices.State
 	awaited  bool
 	onEdge   bool // a timed change awaits its command
-	// freshHold says the hold was made on this untrusted clock, so it is timed by elapsed time.
-	freshHold bool
-	orphan    bool
-	gone      bool
+	orphan   bool
+	gone     bool
 }
 
 func (c *Core) add(u *unit) {

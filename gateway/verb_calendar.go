@@ -26,7 +26,7 @@ func (s SetCalendar) stage(d *draft) *Error {
 	}
 	entries := calendar.Entries()
 	if len(entries) > schedule.MaxEntries {
-		return Errorf(CodeTooLarge, "days", "the calendar would have %d entries, and the limit is %d; replace it with only the years ahead", len(entries), schedule.MaxEntries)
+		return refuse(CodeTooLarge, "days", "limit.entries", len(entries), schedule.MaxEntries)
 	}
 	if applies, err := d.admit(store.CalendarNamed(s.Name), s.Revision, old != nil && slices.Equal(old.Entries(), entries)); !applies {
 		return err
@@ -46,16 +46,16 @@ type DeleteCalendar struct {
 func (del DeleteCalendar) stage(d *draft) *Error {
 	var missing *Error
 	if d.calendar(del.Name) == nil {
-		missing = Errorf(CodeNotFound, "calendar", "there is no calendar %q; names are case-sensitive", del.Name)
+		missing = del.target().missing()
 	}
 	if applies, err := d.admitDelete(store.CalendarNamed(del.Name), del.Revision, missing); !applies {
 		return err
 	}
 	if slices.Contains(d.core.settings.Calendars, del.Name) {
-		return Errorf(CodeConflict, "calendar", "the configuration's calendars include %q; take it out there first", del.Name)
+		return refuse(CodeConflict, "calendar", "calendar.configured", del.Name)
 	}
 	if uses := d.core.calendars.uses[del.Name] + d.uses[del.Name]; uses > 0 {
-		return Errorf(CodeConflict, "calendar", "%q is named by %d of the schedules; take it out of those first", del.Name, uses)
+		return refuse(CodeConflict, "calendar", "calendar.followed", del.Name, uses)
 	}
 	d.counts.calendars--
 	put(d, d.batch.Calendars, del.Name, nil)

@@ -19,7 +19,7 @@ func (del DeleteDevice) stage(d *draft) *Error {
 	case !del.OnlySchedule:
 		targets = append(targets, store.DetailsOf(del.Device))
 	case missing == nil && row.Schedule == nil:
-		missing = Errorf(CodeNotFound, "device", "device %q has no schedule of its own", del.Device)
+		missing = refuse(CodeNotFound, "device", "device.unscheduled", del.Device)
 	}
 	for _, target := range targets {
 		if applies, err := d.admitDelete(target, del.Revision, missing); !applies {
@@ -30,10 +30,11 @@ func (del DeleteDevice) stage(d *draft) *Error {
 	switch {
 	case del.OnlySchedule:
 		row.Schedule, entry.Detail = nil, "schedule"
-	case row.Lock != nil:
-		return Errorf(CodeLocked, "device", "device %q is locked off; unlock it first", del.Device)
 	default:
-		d.end(row, endsFault|endsHold)
+		if err := d.checkLeaving(row); err != nil {
+			return err
+		}
+		d.endHold(row)
 		put(d, d.overrides, del.Device, nil)
 		row = nil
 	}
@@ -51,7 +52,7 @@ type DeleteGroupSchedule struct {
 func (del DeleteGroupSchedule) stage(d *draft) *Error {
 	var missing *Error
 	if d.groupSchedule(del.Group) == nil {
-		missing = Errorf(CodeNotFound, "group", "group %q has no schedule; names are case-sensitive", del.Group)
+		missing = refuse(CodeNotFound, "group", "group.unscheduled", del.Group)
 	}
 	if applies, err := d.admitDelete(store.ScheduleOfGroup(del.Group), del.Revision, missing); !applies {
 		return err

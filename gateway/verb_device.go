@@ -1,11 +1,15 @@
 package gateway
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/store"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // SetDevice describes a device, and creates it if needed. A nil field keeps
@@ -38,6 +42,15 @@ func (s SetDevice) stage(d *draft) *Error {
 	if applies, err := d.admit(store.DetailsOf(s.Device), s.Revision, exists && row.Device == before); !applies {
 		return err
 	}
+	if row.Address != before.Address {
+		if err := cmp.Or(d.checkLeaving(row), d.core.checkBroker(row.Address)); err != nil {
+			return err
+		}
+	}
+	if row.Group != before.Group && namedBy(d.groupSchedule(row.Group)) == nil {
+		d.keepCalendars(row, d.groupSchedule(before.Group))
+	}
+	d.warnOfDevice(s, before, row, exists)
 	d.setDevice(s.Device, row)
 	d.changed(store.Entry{Kind: EntryDevice, Device: s.Device, Detail: differences(before, row.Device)})
 	return nil
@@ -76,17 +89,41 @@ func (s SetDevice) address(profiles devices.Profiles, a devices.Address) (device
 	profile := profiles[a.Profile]
 	switch {
 	case profile == nil:
-		names := strings.ReplaceAll(strings.Trim(fmt.Sprint(profiles.Names()), "[]"), " ", ", ")
-		return a, Errorf(CodeInvalid, "profile", "there is no profile %q; use one of %s", a.Profile, names)
+		names := words.Join("list.comma", profiles.Names())
+		return a, refuse(CodeInvalid, "profile", "profile.missing", a.Profile, names)
 	case !profile.UsesID():
 		assign(&a.Topic, s.Topic)
 		if err := profile.CheckTopic(a.Topic); err != nil {
-			return a, Errorf(CodeInvalid, "topic", "%v", err)
+			return a, Refuse(CodeInvalid, "topic", words.Of(err))
 		}
 	case s.Topic != nil && *s.Topic != "":
-		return a, Errorf(CodeInvalid, "topic", "a %s device's topics come from its id; leave topic out, or give its profile too", a.Profile)
+		return a, refuse(CodeInvalid, "topic", "topic.unwanted", a.Profile)
 	default:
 		a.Topic = string(s.Device)
 	}
 	return a, nil
+}
+
+// bridgeProfile needs a broker that takes any name: one with a space makes the embedded broker cut the whole bridge off.
+const bridgeProfile devices.ProfileName = "zigbee2mqtt"
+
+func (c *Core) checkBroker(a devices.Address) *Error {
+	switch {
+	case !c.settings.Embedded:
+	case a.Profile == bridgeProfile:
+		return refuse(CodeInvalid, "profile", "embedded.bridge")
+	case strings.ContainsFunc(a.Topic, unicode.IsSpace):
+		return refuse(CodeInvalid, "topic", "embedded.space", a.Topic)
+	}
+	return nil
+}
+
+// watchBridges keeps an alert up while such devices, stored under another broker, are on the embedded one.
+func (c *Core) watchBridges() {
+	id := alertID{kind: AlertLink, subject: string(bridgeProfile)}
+	if c.settings.Embedded && slices.ContainsFunc(c.units, func(u *unit) bool { return !u.orphan && u.Profile == bridgeProfile }) {
+		c.raise(id, "")
+	} else {
+		c.clear(id)
+	}
 }

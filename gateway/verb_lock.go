@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -24,25 +25,29 @@ func (s SetLock) stage(d *draft) *Error {
 	entry := store.Entry{Kind: EntryUnlock, Device: s.Device, Detail: s.Note}
 	if s.Locked {
 		entry.Kind = EntryLock
-		row.Lock = s.renewing(row.Lock, d.core.now.Wall)
+		row.Lock = s.renewing(row.Lock, d.core.now.Wall, d.source)
 	} else {
 		if err := d.core.checkDeadline("expires", s.Expires); err != nil {
 			return err
 		}
-		if row.Lock = nil; row.Fault != nil {
-			d.end(row, endsFault)
+		if d.blind && d.facts(row, nil).LatchGuarded() {
+			return errGuarded(s.Device)
 		}
+		row.Lock = nil
+		d.endFault(row)
 	}
 	d.setDevice(s.Device, row)
 	d.changed(entry)
 	return nil
 }
 
-// renewing keeps what a second lock does not replace.
-func (s SetLock) renewing(old *store.Lock, now time.Time) *store.Lock {
-	lock := store.Lock{Since: now}
-	if assign(&lock, old); s.Note != "" {
-		lock.Note = s.Note
+// renewing keeps what a second lock does not replace. Once made on site, a lock stays guarded.
+func (s SetLock) renewing(old *store.Lock, now time.Time, source store.Source) *store.Lock {
+	lock := store.Lock{Since: now, Source: source}
+	assign(&lock, old)
+	lock.Note = cmp.Or(s.Note, lock.Note)
+	if !source.Queued() {
+		lock.Source = source
 	}
 	return &lock
 }
@@ -52,9 +57,9 @@ func (c *Core) checkDeadline(field string, deadline time.Time) *Error {
 	switch {
 	case deadline.IsZero():
 	case !c.trust.trusted:
-		return Errorf(CodeUnavailable, field, "the gateway's clock is not trusted, so it cannot tell if this is late; use its command line, or send this again later")
+		return refuse(CodeUnavailable, field, "clock.cannot_tell_late")
 	case !c.now.Wall.Before(deadline):
-		return Errorf(CodeExpired, field, "has passed, as it is %s here; send a new request if this is still wanted", c.local(c.now.Wall).Format(time.RFC3339))
+		return refuse(CodeExpired, field, "deadline.passed", c.local(c.now.Wall).Format(time.RFC3339))
 	}
 	return nil
 }
@@ -69,11 +74,13 @@ func (c *Core) holdLocks(r Request) (held bool) {
 		if u == nil || !s.Locked {
 			continue
 		}
-		held, u.Lock = true, s.renewing(u.Lock, c.now.Wall)
+		held, u.Lock = true, s.renewing(u.Lock, c.now.Wall, r.Source)
 		if d := c.writes.draft; d != nil {
 			d.held[u.ID] = u.Lock
 		}
 		c.record(store.Entry{Kind: EntryLock, Device: u.ID, Source: r.Source, Detail: s.Note})
+		u.Changed++
+		u.relay.Resend(c.uptime)
 		c.save(u)
 		c.look(u)
 	}

@@ -2,20 +2,23 @@ package gateway
 
 import (
 	"cmp"
+	"errors"
+	"slices"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/internal/rules"
 	"github.com/tapwheel/tapwheel/store"
 )
 
 const (
 	// MaxOverrideOn is the longest that an override keeps a heater on.
 	MaxOverrideOn = 24 * time.Hour
-	// usualOverride ends an override that names no end, if no edge does sooner.
-	usualOverride = 2 * time.Hour
+	// maxReplaced keeps a reply small.
+	maxReplaced = 20
 )
 
-// SetOverride replaces the override of a device, or of a group's present members.
+// SetOverride overrides the schedule of a device, or of a group's present members.
 type SetOverride struct {
 	Device devices.ID
 	Group  devices.GroupName // instead of Device
@@ -40,21 +43,16 @@ func (s SetOverride) stage(d *draft) *Error {
 	var lastEnd time.Time
 	skipped := 0
 	for _, row := range rows {
-		if s.State == devices.On && (row.Lock != nil || row.Fault != nil) {
-			if s.Group == "" {
-				return Errorf(CodeLocked, "device", "device %q is kept off by a lock or a fault; unlock it first", s.Device)
-			}
+		result, err := d.override(row, span)
+		if err != nil {
+			return err
+		}
+		if result.Skipped {
 			skipped++
-			continue
 		}
-		if s.Group == "" {
-			d.end(row, endsHold)
+		if result.Until.After(lastEnd) && s.State != devices.None {
+			lastEnd = result.Until
 		}
-		if row.Override = d.overrideFor(row, span); row.Override != nil && row.Override.Until.After(lastEnd) {
-			lastEnd = row.Override.Until
-		}
-		put(d, d.overrides, row.ID, row.Override)
-		d.setDevice(row.ID, row)
 	}
 	if s.Group != "" {
 		d.outcome.Skipped = cmp.Or(d.outcome.Skipped, new(0))
@@ -75,16 +73,17 @@ func (s SetOverride) targets(d *draft) ([]*store.DeviceRow, *Error) {
 		return []*store.DeviceRow{row}, err
 	}
 	if rows := d.members(s.Group); len(rows) > 0 {
+		d.reached += len(rows)
 		return rows, nil
 	}
-	return nil, Errorf(CodeNotFound, "group", "no device is in the group %q; names are case-sensitive", s.Group)
+	return nil, refuse(CodeNotFound, "group", "group.empty", s.Group)
 }
 
 // span places the override in time. Its Until is zero if each device's schedule decides that.
 func (s SetOverride) span(c *Core, source store.Source) (store.Override, *Error) {
-	span := store.Override{State: s.State, From: s.From, Until: s.Until, Source: source, Provisional: !c.trust.trusted}
+	span := store.Override{State: s.State, From: s.From, Until: s.Until, Source: source, Group: s.Group, Provisional: !c.trust.trusted}
 	if !c.trust.trusted && (!s.From.IsZero() || !s.Until.IsZero()) {
-		return span, Errorf(CodeUnavailable, "until", "the gateway's clock is not trusted, so it cannot tell when that is; use `tapwheel on` or `off` with --for, or send this again later")
+		return span, refuse(CodeUnavailable, "until", "clock.cannot_tell_when")
 	}
 	if span.From.IsZero() {
 		span.From = c.now.Wall.Add(s.In)
@@ -101,24 +100,46 @@ func (s SetOverride) span(c *Core, source store.Source) (store.Override, *Error)
 	switch length := span.Until.Sub(span.From); {
 	case span.Until.IsZero() || s.State == devices.None:
 	case length <= 0:
-		return span, Errorf(CodeInvalid, field, "is not after the override's start, %s", c.local(span.From).Format(time.RFC3339))
+		return span, refuse(CodeInvalid, field, "override.backwards", c.local(span.From).Format(time.RFC3339))
 	case s.State == devices.On && length > MaxOverrideOn:
-		return span, Errorf(CodeInvalid, field, "an override keeps a device on for 24 hours at most; for longer, change its schedule")
+		return span, refuse(CodeInvalid, field, "override.too_long")
 	}
 	return span, nil
 }
 
-// overrideFor gives a device's own copy of span, or nil if that only clears.
-func (d *draft) overrideFor(row *store.DeviceRow, span store.Override) *store.Override {
-	if span.State == devices.None {
-		return nil
+// override stages what span does to one device.
+func (d *draft) override(row *store.DeviceRow, span store.Override) (rules.Overridden, *Error) {
+	f, now := d.facts(row, d.scheduleOf(row)), d.core.now.Wall
+	if span.State == devices.On && span.Group == "" && f.Latched() {
+		return rules.Overridden{}, refuse(CodeLocked, "device", "device.latched", row.ID)
 	}
-	if span.Until.IsZero() {
-		span.Until = span.From.Add(usualOverride).Truncate(time.Second)
-		if s := active(d.scheduleOf(row)); s != nil && d.core.trust.trusted {
-			_, edge := d.timetable(s, row.Group).At(span.From)
-			span.Until = earliest(span.Until, edge)
-		}
+	result, err := rules.Override(f, span, now, d.blind)
+	switch {
+	case errors.Is(err, rules.ErrGuarded):
+		return result, errGuarded(row.ID)
+	case err != nil:
+		return result, refuse(CodeTooLarge, "from", "limit.bookings", row.ID, rules.MaxBookings)
+	case result.Skipped && span.State == devices.On:
+		return result, nil
 	}
-	return &span
+	// A booking that is due may have ended a hold already.
+	if expired, _ := rules.Expire(f, now); result.EndsHold || (expired.Hold == nil && row.Hold.Is(devices.On)) {
+		d.endHold(row)
+	}
+	for _, ended := range result.Replaced {
+		d.outcome.noteReplaced(inZone(ended, d.core.settings.Zone))
+	}
+	row.Overrides = result.Overrides
+	put(d, d.overrides, row.ID, row.Overrides)
+	d.setDevice(row.ID, row)
+	return result, nil
+}
+
+func (o *Outcome) noteReplaced(ended Opinion) {
+	switch i := slices.IndexFunc(o.Replaced, func(r Replaced) bool { return r.Opinion == ended }); {
+	case i >= 0:
+		o.Replaced[i].Devices++
+	case len(o.Replaced) < maxReplaced:
+		o.Replaced = append(o.Replaced, Replaced{ended, 1})
+	}
 }

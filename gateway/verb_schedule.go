@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/internal/rules"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -29,9 +30,10 @@ func (s SetSchedule) stage(d *draft) *Error {
 	}
 	for i, name := range s.Schedule.Calendars {
 		if d.calendar(name) == nil {
-			return Errorf(CodeNotFound, fmt.Sprintf("calendars[%d]", i), "there is no calendar %q; send or import it first", name)
+			return refuse(CodeNotFound, fmt.Sprintf("calendars[%d]", i), "calendar.unsent", name)
 		}
 	}
+	d.warnOfSchedule(s)
 	stored := new(s.Schedule)
 	if row == nil {
 		d.setGroup(s.Group, stored)
@@ -50,7 +52,7 @@ func (d *draft) quietUntil(row *store.DeviceRow) time.Time {
 	if s == nil || s.Apply != schedule.ApplyNextEdge || !c.trust.trusted {
 		return time.Time{}
 	}
-	if u := c.byID[row.ID]; u != nil && c.decide(u, c.now.Wall, false).state == devices.On {
+	if u := c.byID[row.ID]; u != nil && rules.Decide(c.facts(u), c.now.Wall, false).State == devices.On {
 		return time.Time{}
 	}
 	_, edge := d.timetable(s, row.Group).At(c.now.Wall)

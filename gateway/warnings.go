@@ -9,6 +9,19 @@ import (
 // WarningCode is the kind of a warning.
 type WarningCode string
 
+// The kinds of warning.
+const (
+	WarnCreated       WarningCode = "created"
+	WarnOvernight     WarningCode = "overnight"
+	WarnWatts         WarningCode = "watts"
+	WarnTopic         WarningCode = "command_topic"
+	WarnSimilarGroup  WarningCode = "similar_group"
+	WarnNoMembers     WarningCode = "no_members"
+	WarnNoSchedule    WarningCode = "no_schedule"
+	WarnZone          WarningCode = "timezone"
+	WarnCalendarsKept WarningCode = "calendars_kept"
+)
+
 // Warning names something that was accepted, but looks like a slip.
 type Warning struct {
 	Code    WarningCode `json:"code"`

@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/internal/rules"
 	"github.com/tapwheel/tapwheel/schedule"
-	"github.com/tapwheel/tapwheel/store"
 )
 
 // Explanation is why a device is as it is.
@@ -16,8 +16,9 @@ type Explanation struct {
 	Rules []Opinion `json:"rules"`
 	// Schedule is null for a device that follows none.
 	Schedule *ScheduleNow `json:"schedule"`
-	// Pending is an override that has yet to start.
-	Pending *Opinion `json:"pending"`
+	// Bookings are the overrides that have yet to start, and Pending is the next of them.
+	Bookings []Opinion `json:"bookings"`
+	Pending  *Opinion  `json:"pending"`
 	// Heard is when the device last gave its state, if it has since the gateway started.
 	Heard time.Time `json:"heard,omitzero"`
 	// Unanswered counts the commands that it has not confirmed, and Retry is when the next goes.
@@ -28,14 +29,7 @@ type Explanation struct {
 }
 
 // Opinion is what one rule wants.
-type Opinion struct {
-	Reason devices.Reason `json:"reason"`
-	State  devices.State  `json:"state"`
-	Since  time.Time      `json:"since,omitzero"`
-	Until  time.Time      `json:"until,omitzero"`
-	Note   string         `json:"note,omitempty"`   // of a lock; a fault's cause
-	Source store.Source   `json:"source,omitempty"` // of an override
-}
+type Opinion = rules.Opinion
 
 // ScheduleNow is the part of a schedule that bears on the present instant.
 type ScheduleNow struct {
@@ -62,16 +56,9 @@ func (c *Core) Explain(id devices.ID) (Explanation, bool) {
 	c.look(u)
 	now := c.now.Wall
 	e := Explanation{At: c.shownTime(u, now), Status: c.statusOf(u), Schedule: c.scheduleNow(u), BrokerDown: !c.deviceLinkUp}
-	for _, apply := range rules {
-		if d := apply(c, u, now); d.reason != "" {
-			e.Rules = append(e.Rules, c.opinionOf(u, d))
-		}
-	}
-	if len(e.Rules) == 0 {
-		e.Rules = []Opinion{c.opinionOf(u, c.decide(u, now, u.relay.Owed()))}
-	}
-	if o := u.memory.Override; o != nil && now.Before(o.From) {
-		e.Pending = new(c.opinionOf(u, decision{o.State, devices.ReasonOverride, o.Until}))
+	e.Rules = c.shown(u, rules.Opinions(c.facts(u), now, u.relay.Owed()))
+	if e.Bookings = c.shown(u, rules.Bookings(c.facts(u), now)); len(e.Bookings) > 0 {
+		e.Pending = &e.Bookings[0]
 	}
 	if u.heard != 0 {
 		e.Heard = c.shownTime(u, c.wallOf(u.heard))
@@ -85,24 +72,19 @@ func (c *Core) Explain(id devices.ID) (Explanation, bool) {
 	return e, true
 }
 
-func (c *Core) opinionOf(u *unit, d decision) Opinion {
-	o := Opinion{Reason: d.reason, State: d.state, Until: d.recheck}
-	switch m := u.memory; d.reason {
-	case devices.ReasonLock:
-		o.Since, o.Note = u.Lock.Since, u.Lock.Note
-	case devices.ReasonFault:
-		o.Since, o.Note = m.Fault.Since, m.Fault.Cause
-	case devices.ReasonButton:
-		o.Since = m.Hold.Since
-	case devices.ReasonOverride:
-		o.Since, o.Source = m.Override.From, m.Override.Source
-	case devices.ReasonRelease, devices.ReasonNone:
-		o.Since, o.Until = m.ReleaseSince, time.Time{}
-	case devices.ReasonClock, devices.ReasonSchedule:
+// shown gives opinions with their times as the device's messages show them.
+func (c *Core) shown(u *unit, opinions []Opinion) []Opinion {
+	all := []Opinion{}
+	for _, o := range opinions {
+		all = append(all, inZone(o, c.zoneOf(c.scheduleOf(&u.Device))))
 	}
+	return all
+}
+
+func inZone(o Opinion, zone *time.Location) Opinion {
 	for _, t := range []*time.Time{&o.Since, &o.Until} {
 		if !t.IsZero() {
-			*t = c.shownTime(u, *t)
+			*t = t.Truncate(time.Second).In(zone)
 		}
 	}
 	return o
@@ -115,8 +97,8 @@ func (c *Core) scheduleNow(u *unit) *ScheduleNow {
 	}
 	timetable, following := c.timetableOf(&u.Device), followed.Following()
 	s := &ScheduleNow{Group: followed.Group, Enabled: followed.Schedule.Enabled, Date: schedule.DateOf(c.now.Wall, timetable.Zone), Windows: []schedule.Window{}}
-	if d := c.bySchedule(u, c.now.Wall); d.reason == "" && !d.recheck.IsZero() {
-		s.WaitsUntil = c.shownTime(u, d.recheck)
+	if c.facts(u).IsQuiet(c.now.Wall) {
+		s.WaitsUntil = c.shownTime(u, u.QuietUntil)
 	}
 	if window, started, ok := timetable.WindowAt(c.now.Wall); ok {
 		s.Window, s.Date = &window, started

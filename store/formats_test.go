@@ -21,6 +21,13 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 			dir := t.TempDir()
 			execute(t, dir, string(dump))
 			want := storedRecords(t, dir)
+			for _, record := range want {
+				// Format 4 held one override, which is now a list of one.
+				if keys := record.(map[string]any); keys["override"] != nil {
+					keys["overrides"] = []any{keys["override"]}
+					delete(keys, "override")
+				}
+			}
 			got := load(t, open(t, dir))
 
 			if diff := cmp.Diff(want, loadedRecords(t, got)); diff != "" {
@@ -77,6 +84,12 @@ func loadedRecords(t *testing.T, s *Snapshot) map[string]any {
 	}
 	for i, letter := range s.Outbox.Items {
 		add("outbox", s.Outbox.First+int64(i), letter)
+	}
+	for id, counter := range s.Counters {
+		add("counters", id, counter)
+	}
+	for name, profile := range s.Profiles {
+		add("profiles", name, profile)
 	}
 	if s.Clock != nil {
 		add("clock", 1, s.Clock)

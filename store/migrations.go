@@ -82,7 +82,16 @@ var migrations = [...]string{
 		PRIMARY KEY (date, device)
 	) STRICT, WITHOUT ROWID;`,
 
-	`CREATE TABLE counters (
+	`UPDATE devices SET record = json_remove(json_set(record, '$.overrides', json_array(record -> 'override')), '$.override')
+		WHERE record LIKE '%"override":%' AND record -> 'override' IS NOT NULL;
+	ALTER TABLE history ADD COLUMN former_grp TEXT; -- null unless the entry changed its device's group
+	ALTER TABLE history ADD COLUMN skipped TEXT;    -- a JSON list of the members that a group's change left out
+	UPDATE history SET former_grp = moves.former FROM (
+		SELECT seq, lag(substr(rest, 1, instr(rest, ';') - 1), 1, '') OVER (PARTITION BY device ORDER BY seq) AS former FROM (
+			SELECT seq, device, iif(kind = 'delete', ';', substr(detail || ';', instr('; ' || detail, '; group=') + 6)) AS rest FROM history
+			WHERE (kind = 'device' AND instr('; ' || detail, '; group=')) OR (kind = 'delete' AND device != '' AND detail = ''))
+	) AS moves WHERE history.seq = moves.seq;
+	CREATE TABLE counters (
 		device TEXT PRIMARY KEY,
 		record TEXT NOT NULL
 	) STRICT, WITHOUT ROWID;

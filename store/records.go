@@ -22,13 +22,22 @@ type Device struct {
 	Schedule *schedule.Schedule  `json:"schedule,omitempty"`
 	// QuietUntil is when a schedule applied at its next edge takes effect.
 	QuietUntil time.Time `json:"quiet_until,omitzero"`
+	// Changed rises with each request that changes the device. It is usually that time, in Unix nanoseconds.
+	Changed int64 `json:"changed,omitempty"`
 }
 
 // Lock keeps a device off for a repair.
 type Lock struct {
-	Since time.Time `json:"since"`
-	Note  string    `json:"note,omitempty"`
+	Since  time.Time `json:"since"`
+	Note   string    `json:"note,omitempty"`
+	Source Source    `json:"source,omitempty"`
 }
+
+// SourceMQTT is the one way in on which a request may wait.
+const SourceMQTT Source = "mqtt"
+
+// Queued says that a request from the source may be older than it seems.
+func (s Source) Queued() bool { return s == SourceMQTT }
 
 // Fault is an overload or overheating that a device reported.
 type Fault struct {
@@ -42,7 +51,12 @@ type Hold struct {
 	Since time.Time     `json:"since"`
 	// Until is zero for an off that lasts until someone ends it.
 	Until time.Time `json:"until,omitzero"`
+	// Provisional says that its times are readings of this run's untrusted clock.
+	Provisional bool `json:"-"`
 }
+
+// Is says that there is a hold, of that state.
+func (h *Hold) Is(state devices.State) bool { return h != nil && h.State == state }
 
 // Override is a state that is wanted for a while, whatever the schedule says.
 type Override struct {
@@ -52,13 +66,37 @@ type Override struct {
 	Source Source        `json:"source,omitempty"`
 	// Provisional says that its times are readings of a clock that is not trusted.
 	Provisional bool `json:"provisional,omitempty"`
+	// Group made it, unless it is the device's own.
+	Group devices.GroupName `json:"group,omitempty"`
+	// Started says that it has ended what it ends, so a clock that goes back does not start it again.
+	Started bool `json:"started,omitempty"`
+}
+
+// Overrides is a device's overrides, in the order of their making. A list
+// never changes, and is held by pointer so that rows can be compared.
+type Overrides []Override
+
+// OverridesOf gives nil for none.
+func OverridesOf(all []Override) *Overrides {
+	if len(all) == 0 {
+		return nil
+	}
+	return new(Overrides(all))
+}
+
+// All works on nil too.
+func (o *Overrides) All() []Override {
+	if o == nil {
+		return nil
+	}
+	return *o
 }
 
 // Memory is the part of a device's row that changes without a request.
 type Memory struct {
-	Override *Override `json:"override,omitempty"`
-	Fault    *Fault    `json:"fault,omitempty"`
-	Hold     *Hold     `json:"hold,omitempty"`
+	Overrides *Overrides `json:"overrides,omitempty"`
+	Fault     *Fault     `json:"fault,omitempty"`
+	Hold      *Hold      `json:"hold,omitempty"`
 	// Owed says the gateway may have left the device on. It is not set while an
 	// enabled schedule implies as much, which spares the disk a write an edge.
 	Owed bool `json:"owed,omitempty"`
@@ -119,8 +157,10 @@ type Revision struct {
 
 // ClockRecord is the last time that the gateway saw on a clock it trusted.
 type ClockRecord struct {
-	Seen   time.Time `json:"seen"`
+	Seen   time.Time `json:"seen,omitzero"`
 	BootID string    `json:"boot_id"`
+	// Doubted is how long it has since run on one that it did not, rounded up.
+	Doubted time.Duration `json:"doubted,omitempty"`
 }
 
 // AlertKey tells one standing alert from another.

@@ -1,0 +1,74 @@
+package rules
+
+import (
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/store"
+)
+
+var buttonRule = rule{
+	decide:  byButton,
+	explain: func(f Facts, _ time.Time, o *Opinion) { o.Since = f.Hold.Since },
+	expire:  expireHold,
+	retime:  retimeHold,
+	firstOn: func(f Facts) (time.Time, bool) { return time.Time{}, f.Hold.Is(devices.On) },
+}
+
+// Press gives the hold that a press starts, and what the rules beneath it want.
+// There is no hold if those agree with the person, or want nothing.
+func Press(f Facts, state devices.State, now time.Time) (hold *store.Hold, beneath devices.State) {
+	f.Hold = nil
+	if beneath = Decide(f, now, false).State; beneath == state || beneath == devices.None {
+		return nil, beneath
+	}
+	hold = &store.Hold{State: state, Since: now, Provisional: !f.Clock.Trusted}
+	if state == devices.On {
+		hold.Until = Earliest(f.nextScheduled(now, devices.None), now.Add(f.LongestHold).Truncate(time.Second))
+	}
+	return hold, beneath
+}
+
+func byButton(f Facts, t time.Time) Decision {
+	switch hold := f.Hold; {
+	case hold == nil:
+		return Decision{}
+	case !f.Clock.Trusted && !hold.Provisional:
+		return offIf(hold.State == devices.Off, devices.ReasonButton)
+	case !hold.Until.IsZero() && !t.Before(hold.Until):
+		return Decision{}
+	default:
+		return Decision{hold.State, devices.ReasonButton, hold.Until}
+	}
+}
+
+// expireHold also keeps an off's end on the next on edge as schedules change.
+func expireHold(f Facts, now time.Time) (store.Memory, time.Time) {
+	switch hold := f.Hold; {
+	case hold == nil || (!f.Clock.Trusted && !hold.Provisional):
+		return f.Memory, time.Time{}
+	case !hold.Until.IsZero() && !now.Before(hold.Until),
+		hold.State == devices.On && hold.Until.Sub(now) > f.LongestHold+time.Minute: // a clock that goes back must not prolong it
+		f.Hold = nil
+		return f.Memory, time.Time{}
+	case hold.State == devices.Off:
+		if until := f.nextScheduled(now, devices.On); !until.Equal(hold.Until) {
+			f.Hold = new(*hold)
+			f.Hold.Until = until
+		}
+	}
+	return f.Memory, f.Hold.Until
+}
+
+func retimeHold(m store.Memory, change Retiming) store.Memory {
+	if m.Hold == nil || !m.Hold.Provisional {
+		return m
+	}
+	hold := *m.Hold
+	hold.Since, hold.Provisional = hold.Since.Add(change.Step), !change.Trusted && !change.Lost
+	if !hold.Until.IsZero() {
+		hold.Until = hold.Until.Add(change.Step)
+	}
+	m.Hold = &hold
+	return m
+}
