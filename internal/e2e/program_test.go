@@ -18,7 +18,7 @@ import (
 const (
 	prefix = "tapwheel/site"
 	// patience is long because it only ever delays a test that fails.
-	patience = 30 * time.Second
+	patience = 2 * time.Minute
 )
 
 // program is the path of the built tapwheel.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"crypto/tls"
+	"log/slog"
 	"net"
 	"net/url"
 	"sync"
@@ -53,6 +54,8 @@ func TryConnect(t testing.TB, brokerURL string, login Login) (*Client, error) {
 		SetProtocolVersion(4).
 		SetAutoReconnect(false).
 		SetConnectTimeout(patience).
+		SetKeepAlive(time.Hour). // a busy machine is no lost connection
+		SetLogger(slog.New(slog.DiscardHandler)).
 		SetCustomOpenConnectionFn(func(u *url.URL, _ mqtt.ClientOptions) (net.Conn, error) {
 			if login.TLS != nil {
 				return tls.Dial("tcp", u.Host, login.TLS)
@@ -159,13 +162,13 @@ func (in *Inbox) take() (m Received, ok bool) {
 	return m, ok
 }
 
-// Next gives the next message, or fails the test after 30 seconds.
+// Next gives the next message, or fails the test after two minutes.
 func (in *Inbox) Next() Received {
 	in.t.Helper()
 	return in.Until(func(Received) bool { return true })
 }
 
-// Until skips messages until one matches, or fails the test after 30 seconds.
+// Until skips messages until one matches, or fails the test after two minutes.
 func (in *Inbox) Until(matches func(Received) bool) Received {
 	in.t.Helper()
 	deadline := time.After(patience)

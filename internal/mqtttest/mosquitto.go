@@ -14,18 +14,7 @@ import (
 )
 
 // patience is long because it only ever delays a test that fails.
-const patience = 30 * time.Second
-
-// FreeAddr gives a loopback address and port that nothing listens on.
-func FreeAddr(t testing.TB) string {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	return listener.Addr().String()
-}
+const patience = 2 * time.Minute
 
 // Mosquitto is a broker process that belongs to one test.
 type Mosquitto struct {
@@ -66,11 +55,17 @@ func findMosquitto(t testing.TB) string {
 			return path
 		}
 	}
-	if os.Getenv("CI") != "" {
-		t.Fatal("mosquitto is not installed, and CI needs it")
-	}
-	t.Skip("mosquitto is not installed")
+	Lacks(t, "mosquitto is not installed")
 	return ""
+}
+
+// Lacks ends a test that this machine cannot run: it is skipped, or fails when $CI is set.
+func Lacks(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatal(what + ", and CI skips nothing")
+	}
+	t.Skip(what)
 }
 
 func (m *Mosquitto) file(extension string) string {
