@@ -3,6 +3,7 @@ package link
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"net"
 	"net/url"
 	"sync"
@@ -59,7 +60,10 @@ func converse(run context.Context, o Options, broker URL, talk Conversation, con
 	}
 	connected()
 
-	session := &Session{alive: alive, client: client, wire: line, pace: newPace(o.PublishRate, run.Done()), window: cmp.Or(o.Window, defaultWindow)}
+	session := &Session{
+		alive: alive, client: client, wire: line, pace: newPace(o.PublishRate, run.Done()),
+		window: cmp.Or(o.Window, defaultWindow), topics: topicRules{noSpaces: o.NoSpaces},
+	}
 	err = talk.Serve(active, session)
 	if alive.Err() != nil {
 		return context.Cause(alive)
@@ -88,6 +92,7 @@ func clientOptions(o Options, c Credentials, broker URL, conn net.Conn) *mqtt.Cl
 	options := mqtt.NewClientOptions().
 		AddBroker(broker.String()).
 		SetCustomOpenConnectionFn(func(*url.URL, mqtt.ClientOptions) (net.Conn, error) { return conn, nil }).
+		SetLogger(slog.New(slog.DiscardHandler)). // the default formats each line before it discards it
 		SetProtocolVersion(4).
 		SetClientID(o.ClientID).
 		SetUsername(c.Username).
@@ -116,7 +121,7 @@ func (in inbox) add(ctx context.Context, m mqtt.Message) {
 		return
 	}
 	select {
-	case in.queue <- Incoming{Message{m.Topic(), m.Payload(), m.Qos(), m.Retained()}, m.Ack}:
+	case in.queue <- Incoming{Message{m.Topic(), m.Payload(), m.Qos(), m.Retained()}, m.MessageID(), m.Duplicate(), m.Ack}:
 	case <-ctx.Done():
 	}
 }

@@ -36,6 +36,10 @@ type Message struct {
 // arrives with its payload cut short.
 type Incoming struct {
 	Message
+	// PacketID is 0 at QoS 0. Duplicate says that the broker has sent this
+	// message before, though that need not have arrived.
+	PacketID  uint16
+	Duplicate bool
 	// Ack acknowledges the message; nothing else does. It may be called from
 	// any goroutine, and does nothing once the connection has ended.
 	Ack func()
@@ -72,6 +76,8 @@ type Options struct {
 	// Persistent asks the broker to keep subscriptions and unacknowledged
 	// messages while the link is down.
 	Persistent bool
+	// NoSpaces is for a broker that hangs up on a topic with a space, as nats-server does.
+	NoSpaces bool
 	// Will is published by the broker whenever the connection ends, except
 	// when Run's context has ended and every publish was acknowledged.
 	Will *Message

@@ -28,50 +28,73 @@ type Session struct {
 	wire   *wire
 	pace   *pace
 	window uint64
+	topics topicRules
 }
 
 // Subscribe returns once the broker has granted every filter.
 func (s *Session) Subscribe(ctx context.Context, qos byte, filters ...string) error {
+	refused, err := s.TrySubscribe(ctx, qos, filters...)
+	if len(refused) > 0 {
+		return fmt.Errorf("the broker refused a subscription to %q; check its access rules", refused[0])
+	}
+	return err
+}
+
+// TrySubscribe asks for every filter, and gives those that the broker refused or
+// would hang up on. A refusal leaves the session usable.
+func (s *Session) TrySubscribe(ctx context.Context, qos byte, filters ...string) (refused []string, err error) {
+	var valid []string
 	for _, filter := range filters {
-		if err := checkFilter(filter, qos); err != nil {
-			return err
+		if s.topics.checkFilter(filter, qos) == nil {
+			valid = append(valid, filter)
+		} else {
+			refused = append(refused, filter)
 		}
 	}
-	for batch := range slices.Chunk(filters, filtersPerSubscribe) {
-		wanted := make(map[string]byte, len(batch))
+	for batch := range slices.Chunk(valid, filtersPerSubscribe) {
+		granted, err := s.subscribe(ctx, qos, batch)
+		if err != nil {
+			return nil, err
+		}
 		for _, filter := range batch {
-			wanted[filter] = qos
-		}
-		// The call can block for the whole write timeout, even after the connection is lost.
-		var token mqtt.Token
-		taken, sentAt := make(chan struct{}), time.Now()
-		go func() {
-			defer close(taken)
-			token = s.client.SubscribeMultiple(wanted, nil)
-		}()
-		if err := s.await(ctx, taken, sentAt); err != nil {
-			return err
-		}
-		if err := s.await(ctx, token.Done(), sentAt); err != nil {
-			return err
-		}
-		if err := token.Error(); err != nil {
-			s.wire.lose(plainCause(err))
-			return context.Cause(s.alive)
-		}
-		for filter, granted := range token.(*mqtt.SubscribeToken).Result() {
-			if granted > 2 {
-				return fmt.Errorf("the broker refused a subscription to %q; check its access rules", filter)
+			if granted[filter] > 2 {
+				refused = append(refused, filter)
 			}
 		}
 	}
-	return nil
+	return refused, nil
+}
+
+// subscribe sends one packet, and gives each filter's return code.
+func (s *Session) subscribe(ctx context.Context, qos byte, filters []string) (map[string]byte, error) {
+	wanted := make(map[string]byte, len(filters))
+	for _, filter := range filters {
+		wanted[filter] = qos
+	}
+	// The call can block for the whole write timeout, even after the connection is lost.
+	var token mqtt.Token
+	taken, sentAt := make(chan struct{}), time.Now()
+	go func() {
+		defer close(taken)
+		token = s.client.SubscribeMultiple(wanted, nil)
+	}()
+	if err := s.await(ctx, taken, sentAt); err != nil {
+		return nil, err
+	}
+	if err := s.await(ctx, token.Done(), sentAt); err != nil {
+		return nil, err
+	}
+	if err := token.Error(); err != nil {
+		s.wire.lose(plainCause(err))
+		return nil, context.Cause(s.alive)
+	}
+	return token.(*mqtt.SubscribeToken).Result(), nil
 }
 
 // Publish sends m after all earlier messages. It waits for the publish rate and
 // for a socket that is behind, but not for the acknowledgement.
 func (s *Session) Publish(ctx context.Context, m Message) error {
-	if err := checkTopic(m.Topic, m.QoS); err != nil {
+	if err := s.topics.checkTopic(m.Topic, m.QoS); err != nil {
 		return err
 	}
 	s.pace.wait(ctx, s.alive)
