@@ -29,6 +29,7 @@ func runCommand(o *options) *cobra.Command {
 			defer stop()
 			hangups := make(chan os.Signal, 1)
 			signal.Notify(hangups, syscall.SIGHUP)
+			signal.Ignore(syscall.SIGPIPE) // the log's reader may go away
 			level := slog.LevelInfo
 			if verbose {
 				level = slog.LevelDebug

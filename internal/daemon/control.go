@@ -9,32 +9,28 @@ import (
 	"github.com/tapwheel/tapwheel/store"
 )
 
-// waitToRetry parts two attempts to open a socket. It is false if ctx ends first.
+// waitToRetry parts two attempts at something that failed. It is false if ctx ends first.
 func waitToRetry(ctx context.Context) bool {
 	_, err := receive(ctx, time.After(5*time.Second))
 	return err == nil
 }
 
 // openControl opens the command line's socket, and gives the function that
-// serves it. Switching does not need the socket, so a failure is only retried.
+// serves it. Switching does not need it, so a failure raises an alert and is retried.
 func openControl(o Options, g *gateway.Gateway, db *store.Store, reload func() error) func(context.Context) {
 	socket, err := control.Listen(o.Config.StateDir)
 	return func(ctx context.Context) {
 		for {
+			g.Trouble(gateway.AlertLink, socketDown, err)
 			if err == nil {
-				err = control.Serve(ctx, socket, g, db, reload)
+				if err = control.Serve(ctx, socket, g, db, reload); ctx.Err() == nil {
+					g.Trouble(gateway.AlertLink, socketDown, err)
+				}
 			}
-			if ctx.Err() != nil {
+			if !waitToRetry(ctx) {
 				return
 			}
-			o.Log.Error("the command line cannot reach the gateway; switching goes on, and the socket will be tried again", "error", err)
-			for err != nil {
-				if !waitToRetry(ctx) {
-					return
-				}
-				socket, err = control.Listen(o.Config.StateDir)
-			}
-			o.Log.Info("the command line can reach the gateway again")
+			socket, err = control.Listen(o.Config.StateDir)
 		}
 	}
 }

@@ -72,8 +72,6 @@ func Run(ctx context.Context, o Options) error {
 	}
 	collectGarbageAt(gcWhileRunning)
 	reloader := &reloader{options: o, links: links, gateway: g, current: current}
-	serveControl := openControl(o, g, db, reloader.reload)
-	consoleURL, serveWeb := openWeb(o, current, g)
 
 	// The gateway outlives the ways into it, so that a request which was taken
 	// is stored, and one which was not stays with its broker.
@@ -84,10 +82,16 @@ func Run(ctx context.Context, o Options) error {
 	defer coreTask.Wait()
 	defer stopCore()
 
-	tasks.Go(func() { runDeviceLink(ctx, o, links.devices, g) })
-	tasks.Go(func() { runRequestLink(ctx, o, links.requests, g) })
+	tasks.Go(func() { runDeviceLink(ctx, o, links, g) })
+	tasks.Go(func() { runRequestLink(ctx, o, links, g) })
+
+	// These touch files that switching does not need, so they come after the links.
+	serveControl := openControl(o, g, db, reloader.reload)
+	consoleURL, serveWeb := openWeb(o, current, g, links.health)
 	tasks.Go(func() { serveControl(ctx) })
 	tasks.Go(func() { serveWeb(ctx) })
+	tasks.Go(func() { watchCertificate(ctx, current, g) })
+	tasks.Go(func() { reloader.tendBroker(ctx) })
 	tasks.Go(func() { reloader.onSignal(ctx) })
 
 	o.Log.Info("started; publish schedules to "+cfg.Prefix()+"/request/schedule",
@@ -107,6 +111,7 @@ func settingsOf(o Options, links brokers) gateway.Settings {
 	cfg := o.Config
 	settings := gateway.Settings{
 		ID: cfg.ID, Version: o.Version, Zone: cfg.Zone, Log: o.Log, HasCloud: links.hasCloud,
+		Embedded: links.embedded != nil, ZoneUnset: cfg.ZoneUnset,
 		Policy: cfg.Policy, Profiles: cfg.Profiles, Staggers: cfg.Staggers, Calendars: cfg.Calendars,
 	}
 	if h := cfg.HomeAssistant; h != nil {

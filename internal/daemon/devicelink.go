@@ -2,6 +2,10 @@ package daemon
 
 import (
 	"context"
+	"errors"
+	"log/slog"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/internal/link"
@@ -14,14 +18,17 @@ const reportQoS = 0
 // commandWindow is wide, since the local broker has no quotas.
 const commandWindow = 1024
 
-func runDeviceLink(ctx context.Context, o Options, options link.Options, g *gateway.Gateway) {
+func runDeviceLink(ctx context.Context, o Options, links brokers, g *gateway.Gateway) {
+	options := links.devices
+	options.NoSpaces = links.embedded != nil
 	options.Log, options.OnDown, options.Window = o.Log, g.DeviceLinkDown, commandWindow
-	link.Run(ctx, options, func() link.Conversation { return deviceTalk{g, o.Config.Local.QoS} })
+	link.Run(ctx, options, func() link.Conversation { return deviceTalk{g, o.Log, o.Config.Local.QoS} })
 }
 
 // deviceTalk carries commands out and reports in.
 type deviceTalk struct {
 	gateway    *gateway.Gateway
+	log        *slog.Logger
 	commandQoS byte
 }
 
@@ -32,6 +39,14 @@ func (t deviceTalk) Receive(_ context.Context, m link.Incoming) {
 
 func (t deviceTalk) Serve(ctx context.Context, s *link.Session) error {
 	t.gateway.DeviceLinkUp()
+	reports := &subscriptions{gateway: t.gateway, session: s, subject: reportsRefused, qos: reportQoS}
+	tasks, talking := errgroup.WithContext(ctx)
+	tasks.Go(func() error { return reports.retry(talking) })
+	tasks.Go(func() error { return t.command(talking, s, reports) })
+	return tasks.Wait()
+}
+
+func (t deviceTalk) command(ctx context.Context, s *link.Session, reports *subscriptions) error {
 	for {
 		// Room comes first, so that a command is built only when it can go.
 		if err := s.WaitRoom(ctx); err != nil {
@@ -41,11 +56,13 @@ func (t deviceTalk) Serve(ctx context.Context, s *link.Session) error {
 		switch {
 		case err != nil:
 		case out.Subscribe != nil:
-			err = s.Subscribe(ctx, reportQoS, out.Subscribe...)
+			err = reports.add(ctx, out.Subscribe...)
 		default:
 			err = s.Publish(ctx, link.Message{Topic: out.Topic, Payload: out.Payload, QoS: t.commandQoS})
 		}
-		if err != nil {
+		if errors.Is(err, link.ErrInvalid) {
+			t.log.Warn("a command cannot be sent", "error", err) // its device will be unconfirmed
+		} else if err != nil {
 			return err
 		}
 	}

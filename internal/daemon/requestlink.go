@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"strings"
 	"time"
@@ -11,66 +12,101 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/internal/broker"
 	"github.com/tapwheel/tapwheel/internal/link"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 )
 
-// How many requests, and bytes of them, may wait for the disk. Further ones
-// wait with the broker.
+// How many requests may wait for their replies, and how many bytes of them for
+// the disk. Further ones wait with the broker.
 const (
-	maxUnanswered      = 1024
-	maxUnansweredBytes = 2 * protocol.MaxBytes
+	maxUnanswered     = 1024
+	maxUndecidedBytes = 2 * protocol.MaxBytes
 )
 
-func runRequestLink(ctx context.Context, o Options, options link.Options, g *gateway.Gateway) {
-	prefix := o.Config.Prefix()
+func runRequestLink(ctx context.Context, o Options, links brokers, g *gateway.Gateway) {
+	options, prefix := links.requests, o.Config.Prefix()
 	will := link.Message{Topic: prefix + "/status", Payload: g.OfflineStatus(), QoS: 1, Retained: true}
 	options.Log, options.OnDown, options.Will = o.Log, g.RequestLinkDown, &will
+	seen := &deliveries{unnoticed: options.KeepAlive + time.Minute}
+	room := semaphore.NewWeighted(maxUndecidedBytes)
+	talk := new(requestTalk)
 	link.Run(ctx, options, func() link.Conversation {
-		return &requestTalk{
-			gateway: g, log: o.Log, prefix: prefix, will: will,
-			taken: make(chan takenRequest, maxUnanswered), room: semaphore.NewWeighted(maxUnansweredBytes),
+		seen.nextConnection(talk.up, talk.down)
+		talk = &requestTalk{
+			gateway: g, links: links, log: o.Log, prefix: prefix, will: will,
+			seen: seen, room: room, taken: make(chan takenRequest, maxUnanswered),
 		}
+		return talk
 	})
 }
 
 // requestTalk carries requests in, and replies and statuses out.
 type requestTalk struct {
 	gateway *gateway.Gateway
+	links   brokers
 	log     *slog.Logger
 	prefix  string
 	will    link.Message
-	taken   chan takenRequest // in order of arrival, which is the order of replies
+	seen    *deliveries
 	room    *semaphore.Weighted
+	taken   chan takenRequest // in order of arrival, which is the order of replies
+
+	up, down time.Time // of the connection
 }
 
 type takenRequest struct {
-	reply <-chan gateway.Reply // nil for a message that is ignored
-	ack   func()
-	size  int64
+	delivery *delivery // nil for a message that is ignored
+	arrival  arrival
+	reply    <-chan gateway.Reply // for a first delivery
+	ack      func()
 }
 
 func (t *requestTalk) Receive(ctx context.Context, m link.Incoming) {
-	size := int64(min(len(m.Payload), protocol.MaxBytes))
-	if t.room.Acquire(ctx, size) != nil {
+	request, err := t.take(ctx, m)
+	if err != nil {
 		return
 	}
 	select {
-	case t.taken <- takenRequest{t.submit(m.Message), m.Ack, size}:
+	case t.taken <- request:
 	case <-ctx.Done():
 	}
 }
 
-func (t *requestTalk) submit(m link.Message) <-chan gateway.Reply {
+func (t *requestTalk) take(ctx context.Context, m link.Incoming) (takenRequest, error) {
+	request := takenRequest{ack: m.Ack}
 	verb, isRequest := strings.CutPrefix(m.Topic, t.prefix+"/request/")
 	if !isRequest || len(m.Payload) == 0 {
-		return nil
+		return request, nil
 	}
 	if m.Retained {
 		t.log.Warn("ignored a retained request; publish requests without the retain flag", "topic", m.Topic)
-		return nil
+		return request, nil
 	}
-	request, refusal := protocol.ParseQueued(gateway.Verb(verb), m.Payload)
+	size := int64(min(len(m.Payload), protocol.MaxBytes))
+	if err := t.room.Acquire(ctx, size); err != nil {
+		return request, err
+	}
+	request.delivery, request.arrival = t.seen.take(m)
+	if request.arrival != firstDelivery {
+		t.room.Release(size)
+		return request, nil
+	}
+	// The room comes back with the decision and not with the reply, which may
+	// wait for acknowledgements that are behind further requests.
+	decision, reply := t.submit(gateway.Verb(verb), m.Payload), make(chan gateway.Reply, 1)
+	request.reply = reply
+	go func(d *delivery) {
+		decided := <-decision
+		t.room.Release(size)
+		d.decide(decided)
+		reply <- decided
+	}(request.delivery)
+	return request, nil
+}
+
+func (t *requestTalk) submit(verb gateway.Verb, payload []byte) <-chan gateway.Reply {
+	request, refusal := protocol.ParseQueued(verb, payload)
 	if refusal == nil {
 		request.Source = gateway.SourceMQTT
 		return t.gateway.Submit(request)
@@ -81,17 +117,23 @@ func (t *requestTalk) submit(m link.Message) <-chan gateway.Reply {
 }
 
 func (t *requestTalk) Serve(ctx context.Context, s *link.Session) error {
+	t.up = time.Now()
 	tasks, talking := errgroup.WithContext(ctx)
+	repeater := t.links.repeater(s)
+	tasks.Go(func() error { return repeater.Run(talking) })
 	// Queued requests may arrive before the subscription is granted.
 	tasks.Go(func() error { return t.answer(talking, s) })
 	tasks.Go(func() error {
-		if err := s.Subscribe(talking, 1, t.prefix+"/request/#"); err != nil {
+		requests := &subscriptions{gateway: t.gateway, session: s, subject: requestsRefused, qos: 1}
+		if err := requests.add(talking, t.prefix+"/request/#"); err != nil {
 			return err
 		}
+		tasks.Go(func() error { return requests.retry(talking) })
 		t.gateway.RequestLinkUp()
-		return t.publish(talking, s)
+		return t.publish(talking, s, repeater)
 	})
 	err := tasks.Wait()
+	t.down = time.Now()
 
 	// A clean disconnect cancels the will, so say it here.
 	goodbye, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
@@ -104,29 +146,44 @@ func (t *requestTalk) Serve(ctx context.Context, s *link.Session) error {
 func (t *requestTalk) answer(ctx context.Context, s *link.Session) error {
 	for {
 		request, err := receive(ctx, t.taken)
-		if err == nil && request.reply != nil {
-			err = t.reply(ctx, s, request.reply)
-		}
 		if err != nil {
 			return err
 		}
+		if d := request.delivery; d != nil {
+			if err := t.reply(ctx, s, request); err != nil {
+				return err
+			}
+			d.ackedAt = time.Now()
+		}
 		request.ack()
-		t.room.Release(request.size)
 	}
 }
 
-func (t *requestTalk) reply(ctx context.Context, s *link.Session, pending <-chan gateway.Reply) error {
-	reply, err := receive(ctx, pending)
+func (t *requestTalk) reply(ctx context.Context, s *link.Session, request takenRequest) error {
+	switch request.arrival {
+	case sameConnection:
+		return nil
+	case newConnection:
+		if _, err := receive(ctx, request.delivery.decided); err != nil {
+			return err
+		}
+		return t.send(ctx, s, request.delivery.repeat)
+	}
+	reply, err := receive(ctx, request.reply)
 	if err != nil {
 		return err
 	}
 	if !reply.OK {
 		t.log.Warn("refused a request", "verb", reply.Verb, "request_id", reply.RequestID, "code", reply.Error.Code, "error", reply.Error)
 	}
+	return t.send(ctx, s, reply)
+}
+
+func (t *requestTalk) send(ctx context.Context, s *link.Session, reply gateway.Reply) error {
 	for page := range t.gateway.Pages(reply) {
 		payload, err := json.Marshal(page)
 		if err == nil && page.Page != nil {
-			err = s.WaitRoom(ctx)
+			err = t.waitRoom(ctx, s)
 		}
 		if err == nil {
 			err = s.Publish(ctx, link.Message{Topic: t.prefix + "/reply", Payload: payload, QoS: 1})
@@ -138,14 +195,28 @@ func (t *requestTalk) reply(ctx context.Context, s *link.Session, pending <-chan
 	return nil
 }
 
-func (t *requestTalk) publish(ctx context.Context, s *link.Session) error {
+// waitRoom gives up once no more requests can be taken, since the
+// acknowledgements that make room may be behind them.
+func (t *requestTalk) waitRoom(ctx context.Context, s *link.Session) error {
+	for len(t.taken) < cap(t.taken) {
+		briefly, cancel := context.WithTimeout(ctx, time.Second)
+		err := s.WaitRoom(briefly)
+		cancel()
+		if !errors.Is(err, context.DeadlineExceeded) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *requestTalk) publish(ctx context.Context, s *link.Session, repeater *broker.Repeater) error {
 	for {
 		if err := s.WaitRoom(ctx); err != nil {
 			return err
 		}
 		m, err := t.gateway.NextPublication(ctx)
 		if err == nil {
-			err = s.Publish(ctx, link.Message{Topic: m.Topic, Payload: m.Payload, QoS: 1, Retained: m.Retained})
+			err = repeater.Publish(ctx, link.Message{Topic: m.Topic, Payload: m.Payload, QoS: 1, Retained: m.Retained})
 		}
 		if err == nil && m.Receipt != 0 {
 			if err = s.Flush(ctx); err == nil {

@@ -14,13 +14,13 @@ import (
 // openWeb opens the console's port, and gives its URL if that worked, and the
 // function that serves it. Switching does not need it, so a failure raises an
 // alert and is retried.
-func openWeb(o Options, current *atomic.Pointer[config.Config], g *gateway.Gateway) (url string, serve func(context.Context)) {
+func openWeb(o Options, current *atomic.Pointer[config.Config], g *gateway.Gateway, health func() error) (url string, serve func(context.Context)) {
 	settings := o.Config.HTTP
 	if settings.Listen == "" {
 		g.ConsoleServed(nil)
 		return "", func(context.Context) {}
 	}
-	options := web.Options{Listen: settings.Listen, StateDir: o.Config.StateDir, Gateway: g, Log: o.Log}
+	options := web.Options{Listen: settings.Listen, StateDir: o.Config.StateDir, Gateway: g, Health: health, Log: o.Log}
 	if settings.UsesTLS() {
 		options.Certificate = func() (*tls.Certificate, error) { return current.Load().HTTP.Certificate() }
 	} else if !netip.MustParseAddrPort(settings.Listen).Addr().IsLoopback() {
@@ -48,6 +48,22 @@ func openWeb(o Options, current *atomic.Pointer[config.Config], g *gateway.Gatew
 				return
 			}
 			server, err = open()
+		}
+	}
+}
+
+// watchCertificate keeps an alert up while the console's certificate cannot be read.
+func watchCertificate(ctx context.Context, current *atomic.Pointer[config.Config], g *gateway.Gateway) {
+	for {
+		settings := current.Load().HTTP
+		if settings.Listen == "" || !settings.UsesTLS() {
+			g.Trouble(gateway.AlertLink, badCertificate, nil)
+			return
+		}
+		_, err := settings.Certificate()
+		g.Trouble(gateway.AlertLink, badCertificate, err)
+		if !waitToRetry(ctx) {
+			return
 		}
 	}
 }

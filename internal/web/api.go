@@ -7,6 +7,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/internal/console"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -28,6 +29,11 @@ var statusOf = map[gateway.Code]int{
 // health answers only if the gateway's state can be reached.
 func (s site) health(w http.ResponseWriter, _ *http.Request) {
 	s.gateway.View(func(*gateway.Core) {})
+	if s.ailment != nil && s.ailment() != nil {
+		// Anyone may ask, so the cause stays in the alert.
+		http.Error(w, "the embedded broker is not working", http.StatusServiceUnavailable)
+		return
+	}
 	_, _ = io.WriteString(w, "ok\n")
 }
 
@@ -69,9 +75,17 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, bool) {
 func (s site) submit(w http.ResponseWriter, r *http.Request, verb gateway.Verb, payload []byte) {
 	request, refusal := protocol.Parse(verb, payload)
 	reply := request.Refuse(refusal)
+	request.Source = s.sourceOf(r)
+	if r.Context().Err() != nil {
+		// Whoever gave up waiting takes the request to have failed.
+		fail(w, http.StatusServiceUnavailable, gateway.Errorf(gateway.CodeUnavailable, "", "nothing was stored: the caller closed the connection"))
+		return
+	}
 	if refusal == nil {
-		request.Source = s.sourceOf(r)
 		reply = <-s.gateway.Submit(request)
+	}
+	if request.Source == gateway.SourceConsole {
+		reply = reply.In(console.LanguageOf(r))
 	}
 	if !reply.OK {
 		writeJSON(w, statusOf[reply.Error.Code], reply)

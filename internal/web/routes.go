@@ -40,11 +40,12 @@ type route struct {
 type site struct {
 	gateway  *gateway.Gateway
 	sessions *sessions
+	ailment  func() error // may be nil
 }
 
-func newSite(g *gateway.Gateway, token string) site {
+func newSite(g *gateway.Gateway, token string, health func() error) site {
 	name := secretOf(g.Status().ID)
-	return site{g, newSessions(token, fmt.Sprintf("tapwheel-%x", name[:4]))}
+	return site{g, newSessions(token, fmt.Sprintf("tapwheel-%x", name[:4])), health}
 }
 
 // routes is every route there is.
@@ -103,6 +104,9 @@ func (s site) guard(to route) http.Handler {
 		case to.access != anyone && !isPage && (from == "cross-site" || from == "same-site"):
 			refuse(w, http.StatusForbidden, "requests from other sites are refused")
 		case to.access == anyone, s.sessions.hasBearer(r), to.access == signedIn && s.sessions.hasSession(r):
+			if to.access != anyone {
+				keepConnection(r)
+			}
 			r.Body = http.MaxBytesReader(w, r.Body, limit)
 			to.handler.ServeHTTP(w, r)
 		case isPage:

@@ -14,9 +14,6 @@ import (
 	"github.com/tapwheel/tapwheel/internal/httpserve"
 )
 
-// maxConnections leaves file descriptors and memory for switching, whatever callers do.
-const maxConnections = 256
-
 // Options says what to serve, and where.
 type Options struct {
 	Listen   string
@@ -24,7 +21,9 @@ type Options struct {
 	// Certificate, if set, turns TLS on. It is called for each connection.
 	Certificate func() (*tls.Certificate, error)
 	Gateway     *gateway.Gateway
-	Log         *slog.Logger
+	// Health, if set, says why the embedded broker is not working.
+	Health func() error
+	Log    *slog.Logger
 }
 
 // Server has its port and its token.
@@ -53,8 +52,11 @@ func Open(o Options) (*Server, error) {
 			GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return o.Certificate() },
 		})
 	}
+	callers := &connections{open: map[net.Conn]*connection{}}
 	s.http = &http.Server{
-		Handler:           newSite(o.Gateway, token).handler(),
+		ConnContext:       callers.opened,
+		ConnState:         callers.changed,
+		Handler:           newSite(o.Gateway, token, o.Health).handler(),
 		MaxHeaderBytes:    16 << 10,
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       time.Minute,

@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -53,7 +54,7 @@ func newCaller(t *testing.T) caller {
 		running.Wait()
 		must(0, db.Close())
 	})
-	s := newSite(g, token)
+	s := newSite(g, token, nil)
 	return caller{t, s, s.handler()}
 }
 
@@ -188,4 +189,26 @@ func TestTokenIsMadeOnceAndKeptFromOthers(t *testing.T) {
 	if _, err := EnsureToken(dir); err == nil {
 		t.Error("an empty token was taken")
 	}
+}
+
+func TestHealthFollowsTheEmbeddedBrokerAndNotAlerts(t *testing.T) {
+	c := newCaller(t)
+	var failure error
+	c.Handler = newSite(c.gateway, token, func() error { return failure }).handler()
+	c.gateway.Trouble(gateway.AlertLink, "cloud", errors.New("away"))
+	c.call("GET /healthz", "", 200, "ok")
+	failure = errors.New("no space in /run")
+	if body := c.call("GET /healthz", "", 503, "embedded broker").Body.String(); strings.Contains(body, "/run") {
+		t.Errorf("told a stranger %q", body)
+	}
+}
+
+func TestRequestOfACallerWhoHasGoneIsNotApplied(t *testing.T) {
+	c := newCaller(t)
+	gone, leave := context.WithCancel(t.Context())
+	leave()
+	request := httptest.NewRequestWithContext(gone, "POST", "/api/v1/schedule", strings.NewReader(`{"device":"a","windows":[]}`))
+	request.Header.Set("Authorization", "Bearer "+token)
+	c.ServeHTTP(httptest.NewRecorder(), request)
+	c.call("GET /api/v1/devices/a", "", 404, "", bearer)
 }
