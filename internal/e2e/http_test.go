@@ -59,7 +59,12 @@ func TestHTTPWithTLS(t *testing.T) {
 	identity := authority.Issue()
 	b := webBox(t, address, fmt.Sprintf("cert_file = %q\nkey_file = %q\n", identity.CertFile, identity.KeyFile))
 	b.start()
+	wantHealthyOverTLS(b, authority, address)
+}
+
+func wantHealthyOverTLS(b *box, authority *mqtttest.Authority, address string) {
+	b.t.Helper()
 	if got := b.shell(fmt.Sprintf("curl -sS --noproxy '*' --cacert %s https://%s/healthz", authority.CertFile, address)); got != "ok\n" {
-		t.Errorf("got %q", got)
+		b.t.Errorf("got %q", got)
 	}
 }

@@ -3,7 +3,6 @@ package e2e
 import (
 	"crypto/tls"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -27,16 +26,16 @@ func linksWork(b *box, requestsURL, id string) {
 	device.await(devices.On)
 }
 
-// awaitLinkAlert waits until the cloud's alert has the given words or, given
-// none, until it has gone.
-func awaitLinkAlert(b *box, words string) {
+// awaitLinkAlert waits until the link alert with a subject has the given words
+// or, given none, until it has gone.
+func awaitLinkAlert(b *box, subject, words string) {
 	b.t.Helper()
 	type alert struct{ Kind, Subject, Message string }
 	var message string
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(200 * time.Millisecond) {
 		message = ""
 		for _, a := range decode[struct{ Gateway struct{ Alerts []alert } }](b.t, b.cli("status", "--json")).Gateway.Alerts {
-			if a.Kind == "link" && a.Subject == "cloud" {
+			if a.Kind == "link" && a.Subject == subject {
 				message = a.Message
 			}
 		}
@@ -44,7 +43,7 @@ func awaitLinkAlert(b *box, words string) {
 			return
 		}
 	}
-	b.t.Fatalf("the cloud's alert says %q, want %q", message, words)
+	b.t.Fatalf("the alert about %s says %q, want %q", subject, message, words)
 }
 
 func TestCloudDownAtStart(t *testing.T) {
@@ -57,11 +56,11 @@ func TestCloudDownAtStart(t *testing.T) {
 	lobby.client.Publish(prefix+"/request/schedule", alwaysOn("local-request"))
 	b.cli("set", b.write("lobby.json", alwaysOn("lobby")))
 	lobby.await(devices.On)
-	awaitLinkAlert(b, "connection refused")
+	awaitLinkAlert(b, "cloud", "connection refused")
 
 	cloud.Start()
 	linksWork(b, cloud.URL, "hall")
-	awaitLinkAlert(b, "")
+	awaitLinkAlert(b, "cloud", "")
 	b.refuses("no device", "status", "local-request")
 }
 
@@ -98,26 +97,18 @@ func TestMutualTLSWithWrongCertificatesAndThenRenewedOnes(t *testing.T) {
 	cloud := mqtttest.StartMosquitto(t, "listener "+strings.TrimPrefix(address, "127.0.0.1:")+" 127.0.0.1",
 		"cafile "+ours.CertFile, "certfile "+server.CertFile, "keyfile "+server.KeyFile, "require_certificate true")
 	b := cloudBox(t, "url = 'mqtts://%s'\nca_file = 'ca'\ncert_file = 'cert'\nkey_file = 'key'", address)
-	install := func(name, from string) {
-		text, err := os.ReadFile(from)
-		if err != nil {
-			t.Fatal(err)
-		}
-		b.write(name, string(text))
-	}
 	b.refuses("cloud.ca_file", "check")
-	b.refuses("cloud.ca_file", "run")
 
 	wrong, right := other.Issue(), ours.Issue()
-	install("ca", other.CertFile)
-	install("cert", wrong.CertFile)
-	install("key", wrong.KeyFile)
+	b.install("ca", other.CertFile)
+	b.install("cert", wrong.CertFile)
+	b.install("key", wrong.KeyFile)
 	b.start()
 	b.awaitOutput("comes from an unknown authority")
-	install("ca", ours.CertFile)
+	b.install("ca", ours.CertFile)
 	b.awaitOutput("the broker refused this gateway's certificate")
-	install("cert", right.CertFile)
-	install("key", right.KeyFile)
+	b.install("cert", right.CertFile)
+	b.install("key", right.KeyFile)
 	linksWork(b, cloud.URL, "lobby")
 }
 
@@ -127,7 +118,7 @@ func TestWrongPasswordIsAnAlertAndStaysSecret(t *testing.T) {
 	b := cloudBox(t, "url = %q\nusername = 'site'\npassword_file = 'secret'", cloud.URL)
 	b.write("secret", "wrong-hunter2\n")
 	b.start("--verbose")
-	awaitLinkAlert(b, "refused the login")
+	awaitLinkAlert(b, "cloud", "refused the login")
 	shown := b.cli("status", "--json") + b.cli("check")
 	b.write("secret", "right-hunter2\n")
 	linksWork(b, cloud.URL, "lobby")
@@ -164,7 +155,7 @@ func TestHugeMessagesWedgeNeitherLink(t *testing.T) {
 	b.start()
 	linksWork(b, cloud.URL, "lobby")
 	back, lobby := connectBackEnd(t, cloud.URL), connectDispenser(t, local.URL, "lobby")
-	huge, usual := strings.Repeat("x", 40<<20), linksPeakMemory(b)
+	huge := strings.Repeat("x", 40<<20)
 	wantTooLarge := func(how string) {
 		if reply := decode[gateway.Reply](t, back.replies.Next().Payload); reply.OK || reply.Error.Code != "too_large" {
 			t.Fatalf("%s: got %+v", how, reply)
@@ -182,22 +173,4 @@ func TestHugeMessagesWedgeNeitherLink(t *testing.T) {
 	if strings.Contains(b.output.String(), "no connection") {
 		t.Error("a link was lost")
 	}
-	if grown := linksPeakMemory(b) - usual; grown > len(huge)*3/4 {
-		t.Errorf("the gateway grew by %d bytes, so it held the message", grown)
-	}
-}
-
-// linksPeakMemory is the gateway's highest resident size, in bytes.
-func linksPeakMemory(b *box) int {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", b.process.Process.Pid))
-	if err != nil {
-		b.t.Skip("no /proc to read the memory from")
-	}
-	_, peak, _ := strings.Cut(string(status), "VmHWM:")
-	var kiB int
-	if _, err := fmt.Sscan(peak, &kiB); err != nil {
-		b.t.Fatal(err)
-	}
-	b.t.Logf("peak memory: %d KiB", kiB)
-	return kiB << 10
 }

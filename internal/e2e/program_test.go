@@ -100,6 +100,14 @@ func (b *box) write(name, text string) string {
 	return path
 }
 
+// install copies a file to beside the configuration.
+func (b *box) install(name, from string) {
+	b.t.Helper()
+	text, err := os.ReadFile(from)
+	b.must(err)
+	b.write(name, string(text))
+}
+
 func (b *box) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(program, append(args, "--config", filepath.Join(b.dir, "config.toml"))...)
 	cmd.Dir = b.dir

@@ -25,21 +25,9 @@ type Proxy struct {
 // StartProxy forwards connections to the broker at an address and port.
 func StartProxy(t testing.TB, brokerAddr string) *Proxy {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { listener.Close() })
-	p := &Proxy{Addr: listener.Addr().String(), URL: "mqtt://" + listener.Addr().String()}
-	go func() {
-		for {
-			client, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			go p.serve(t, client, brokerAddr, p.accepted.Add(1))
-		}
-	}()
+	p := new(Proxy)
+	p.Addr = forward(t, brokerAddr, func(client, broker net.Conn) { p.serve(t, client, broker) })
+	p.URL = "mqtt://" + p.Addr
 	return p
 }
 
@@ -53,13 +41,8 @@ func (p *Proxy) Throttle(pause time.Duration) { p.pause.Store(int64(pause)) }
 // Connections counts those accepted so far.
 func (p *Proxy) Connections() int { return int(p.accepted.Load()) }
 
-func (p *Proxy) serve(t testing.TB, client net.Conn, brokerAddr string, number int64) {
-	defer client.Close()
-	broker, err := net.Dial("tcp", brokerAddr)
-	if err != nil {
-		return
-	}
-	defer broker.Close()
+func (p *Proxy) serve(t testing.TB, client, broker net.Conn) {
+	number := p.accepted.Add(1)
 	ended := make(chan struct{}, 2)
 	carry := func(to, from net.Conn) {
 		buffer := make([]byte, 32<<10)
