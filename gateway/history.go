@@ -136,22 +136,55 @@ func (c *Core) recordConfirmation(u *unit) {
 	}
 }
 
-// History gives the latest entries, oldest first. For a device they include
-// those of its present group and of the whole site.
+// History gives the latest entries, stored or not, oldest first. For a device
+// they include those of the whole site, and of each group while it was a member.
 func (g *Gateway) History(query store.HistoryQuery) ([]store.Entry, error) {
 	var zone *time.Location
-	g.View(func(c *Core) {
-		if u := c.byID[query.Device]; u != nil {
-			query.Group = u.Group
-		}
-		zone = c.settings.Zone
-	})
-	g.awaitCommit()
+	query.Live = func(pin func()) (live store.LiveHistory) {
+		g.betweenCommits(pin, func(c *Core) { live, zone = c.liveHistory(query), c.settings.Zone })
+		return live
+	}
 	entries, err := g.store.History(query)
 	for i := range entries {
 		entries[i].At = entries[i].At.In(zone)
 	}
 	return entries, err
+}
+
+func (c *Core) liveHistory(query store.HistoryQuery) (live store.LiveHistory) {
+	if u := c.byID[query.Device]; u != nil {
+		live.Group = u.Group
+	}
+	for i := range c.history.unsaved {
+		if entry := &c.history.unsaved[i]; query.Keeps(entry, live.Group) {
+			live.Unsaved = append(live.Unsaved, *entry)
+		}
+	}
+	return live
+}
+
+// betweenCommits pins a read of the store and views the core while no commit
+// is under way, so that nothing is seen twice or missed. It does not wait out
+// a stuck disk, and then misses what is being written.
+func (g *Gateway) betweenCommits(pin func(), view func(*Core)) {
+	var stuck bool
+	g.View(func(c *Core) { stuck = c.writes.stuck })
+	if !stuck {
+		held, done := make(chan struct{}), make(chan struct{})
+		defer close(done)
+		go func() {
+			g.committing.Lock()
+			defer g.committing.Unlock()
+			close(held)
+			<-done
+		}()
+		select {
+		case <-held:
+		case <-time.After(stuckAfter):
+		}
+	}
+	pin()
+	g.View(view)
 }
 
 // Flush writes the history and usage that are unsaved. If that fails the storage

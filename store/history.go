@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"math"
 	"slices"
 	"time"
 
@@ -39,11 +40,27 @@ type Entry struct {
 
 // HistoryQuery picks the latest entries.
 type HistoryQuery struct {
-	// Device, unless empty, keeps only its own entries, those of Group, and the whole site's.
+	// Device, unless empty, keeps only its own entries, its group's and the whole site's.
 	Device devices.ID
-	Group  devices.GroupName
 	Since  time.Time
 	Limit  int
+	// Live, unless nil, gives what the disk lacks at the moment when it calls
+	// pin, which settles the commit that is read.
+	Live func(pin func()) LiveHistory
+}
+
+// LiveHistory is what a running gateway adds to the stored history.
+type LiveHistory struct {
+	// Group is the present one of the query's device.
+	Group devices.GroupName
+	// Unsaved follow the stored entries. They are those that the query keeps.
+	Unsaved []Entry
+}
+
+// Keeps says whether a query wants an entry made while its device was in a group.
+func (q HistoryQuery) Keeps(e *Entry, group devices.GroupName) bool {
+	applied := e.Device == "" && (e.Group == "" || e.Group == group) && !slices.Contains(e.Skipped, q.Device)
+	return e.At.Unix() >= q.Since.Unix() && (q.Device == "" || e.Device == q.Device || applied)
 }
 
 // History gives entries in the order in which they happened. It scans the
@@ -51,7 +68,18 @@ type HistoryQuery struct {
 func (s *Store) History(q HistoryQuery) (entries []Entry, err error) {
 	const query = `SELECT at, kind, device, grp, state, reason, source, detail FROM history
 		WHERE at >= ?1 AND (?2 = '' OR device = ?2 OR (device = '' AND grp IN ('', ?3))) ORDER BY seq DESC LIMIT ?4`
+	if q.Limit < 0 {
+		q.Limit = math.MaxInt
+	}
 	err = s.read(func(db *sql.DB) error {
+		live, err := pinned(db, q.Live)
+		if err != nil {
+			return err
+		}
+		for _, e := range slices.Backward(live.Unsaved[max(0, len(live.Unsaved)-q.Limit):]) {
+			e.At = time.Unix(e.At.Unix(), 0) // as it will be stored
+			entries = append(entries, e)
+		}
 		return eachRow(db, query, func(rows *sql.Rows) error {
 			var e Entry
 			var at int64
@@ -59,10 +87,19 @@ func (s *Store) History(q HistoryQuery) (entries []Entry, err error) {
 			e.At = time.Unix(at, 0)
 			entries = append(entries, e)
 			return err
-		}, q.Since.Unix(), q.Device, q.Group, q.Limit)
+		}, q.Since.Unix(), q.Device, live.Group, q.Limit-len(entries))
 	})
 	slices.Reverse(entries)
 	return entries, err
+}
+
+// pinned calls live, unless it is nil, at the start of a read. SQLite settles
+// what a transaction sees at its first query.
+func pinned[T any](db *sql.DB, live func(pin func()) T) (value T, err error) {
+	if live != nil {
+		value = live(func() { err = db.QueryRow("SELECT count(*) FROM sqlite_schema").Scan(new(int)) })
+	}
+	return value, err
 }
 
 func (w *writer) putHistory(entries []Entry, forgetBefore time.Time) {
