@@ -2,6 +2,8 @@ package store
 
 import (
 	"database/sql"
+	"encoding/json"
+	"errors"
 	"math"
 	"slices"
 	"time"
@@ -40,7 +42,7 @@ type Entry struct {
 
 // HistoryQuery picks the latest entries.
 type HistoryQuery struct {
-	// Device, unless empty, keeps only its own entries, its group's and the whole site's.
+	// Device, unless empty, keeps only its own entries, the whole site's, and those of a group that applied to it.
 	Device devices.ID
 	Since  time.Time
 	Limit  int
@@ -66,8 +68,6 @@ func (q HistoryQuery) Keeps(e *Entry, group devices.GroupName) bool {
 // History gives entries in the order in which they happened. It scans the
 // table, since an index by device would multiply what each commit writes to flash.
 func (s *Store) History(q HistoryQuery) (entries []Entry, err error) {
-	const query = `SELECT at, kind, device, grp, state, reason, source, detail FROM history
-		WHERE at >= ?1 AND (?2 = '' OR device = ?2 OR (device = '' AND grp IN ('', ?3))) ORDER BY seq DESC LIMIT ?4`
 	if q.Limit < 0 {
 		q.Limit = math.MaxInt
 	}
@@ -80,17 +80,61 @@ func (s *Store) History(q HistoryQuery) (entries []Entry, err error) {
 			e.At = time.Unix(e.At.Unix(), 0) // as it will be stored
 			entries = append(entries, e)
 		}
-		return eachRow(db, query, func(rows *sql.Rows) error {
-			var e Entry
-			var at int64
-			err := rows.Scan(&at, &e.Kind, &e.Device, &e.Group, &e.State, &e.Reason, &e.Source, &e.Detail)
-			e.At = time.Unix(at, 0)
-			entries = append(entries, e)
-			return err
-		}, q.Since.Unix(), q.Device, live.Group, q.Limit-len(entries))
+		walk := historyWalk{HistoryQuery: q, group: live.Group, before: math.MaxInt64, found: entries}
+		err = walk.run(db)
+		entries = walk.found
+		return err
 	})
 	slices.Reverse(entries)
 	return entries, err
+}
+
+// historyWalk goes back through the history, and through its device's groups as it does.
+type historyWalk struct {
+	HistoryQuery
+	group  devices.GroupName // the device's, just before the entry last seen
+	before int64             // that entry's number
+	found  []Entry           // newest first
+}
+
+// errEnough ends a query whose further rows are not wanted.
+var errEnough = errors.New("enough rows")
+
+func (w *historyWalk) run(db *sql.DB) error {
+	const query = `SELECT seq, at, kind, device, grp, state, reason, source, detail, former_grp, skipped FROM history
+		WHERE seq < ?1 AND (at >= ?2 OR former_grp IS NOT NULL) AND (?3 = '' OR device = ?3 OR (device = '' AND grp IN ('', ?4))) ORDER BY seq DESC`
+	for len(w.found) < w.Limit {
+		err := eachRow(db, query, w.take, w.before, w.Since.Unix(), w.Device, w.group)
+		if !errors.Is(err, errEnough) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *historyWalk) take(rows *sql.Rows) error {
+	var e Entry
+	var at int64
+	var skipped sql.RawBytes
+	err := rows.Scan(&w.before, &at, &e.Kind, &e.Device, &e.Group, &e.State, &e.Reason, &e.Source, &e.Detail, &e.FormerGroup, &skipped)
+	if err == nil && len(skipped) > 0 {
+		err = json.Unmarshal(skipped, &e.Skipped)
+	}
+	if err != nil {
+		return err
+	}
+	e.At = time.Unix(at, 0)
+	if w.Keeps(&e, w.group) {
+		w.found = append(w.found, e)
+	}
+	moved := e.FormerGroup != nil && e.Device == w.Device
+	if moved {
+		w.group = *e.FormerGroup
+	}
+	if moved || len(w.found) == w.Limit {
+		return errEnough
+	}
+	return nil
 }
 
 // pinned calls live, unless it is nil, at the start of a read. SQLite settles
@@ -104,8 +148,12 @@ func pinned[T any](db *sql.DB, live func(pin func()) T) (value T, err error) {
 
 func (w *writer) putHistory(entries []Entry, forgetBefore time.Time) {
 	for _, e := range entries {
-		w.exec("INSERT INTO history (at, kind, device, grp, state, reason, source, detail) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-			e.At.Unix(), string(e.Kind), string(e.Device), string(e.Group), int64(e.State), string(e.Reason), string(e.Source), e.Detail)
+		var skipped sql.NullString
+		if len(e.Skipped) > 0 {
+			skipped = sql.NullString{String: w.json(e.Skipped), Valid: true}
+		}
+		w.exec("INSERT INTO history (at, kind, device, grp, state, reason, source, detail, former_grp, skipped) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+			e.At.Unix(), string(e.Kind), string(e.Device), string(e.Group), int64(e.State), string(e.Reason), string(e.Source), e.Detail, e.FormerGroup, skipped)
 	}
 	if len(entries) > 0 {
 		w.capHistory(len(entries))

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
 )
 
 func TestOnlyChangesPushChangesOutOfTheHistory(t *testing.T) {
@@ -49,4 +51,46 @@ func TestOnlyChangesPushChangesOutOfTheHistory(t *testing.T) {
 	fill(MaxHistory+changesCountedEvery-3, "mqtt")
 	add(1, Entry{At: at, Kind: "schedule", Device: "b", Source: "mqtt"})
 	holds()
+}
+
+func TestADevicesHistoryFollowsItsGroups(t *testing.T) {
+	t.Parallel()
+	s := open(t, t.TempDir())
+	from := func(group devices.GroupName) *devices.GroupName { return &group }
+	entries := []Entry{
+		{Group: "east", Detail: "before it joined"},
+		{Device: "a", FormerGroup: from(""), Detail: "1"},
+		{Group: "east", Detail: "2"},
+		{Group: "west", Detail: "before it moved"},
+		{Device: "b", FormerGroup: from("west"), Detail: "another's move"},
+		{Group: "east", Skipped: []devices.ID{"b"}, Detail: "3"},
+		{Device: "a", FormerGroup: from("east"), Detail: "4"},
+		{Group: "east", Detail: "after it moved"},
+		{Group: "west", Skipped: []devices.ID{"b", "a"}, Detail: "skipped"},
+		{Group: "west", Detail: "5"},
+		{Detail: "6"},
+	}
+	for i := range entries {
+		entries[i].At = time.Unix(100, 0)
+	}
+	check(t, s.Commit(&Batch{History: entries}))
+	live := func(pin func()) LiveHistory {
+		pin()
+		check(t, s.Commit(&Batch{History: []Entry{{At: time.Unix(100, 0), Detail: "7"}}}))
+		return LiveHistory{Group: "west", Unsaved: []Entry{{Detail: "7"}}}
+	}
+	for _, c := range []struct {
+		limit int
+		want  string
+	}{{20, "1234567"}, {6, "345677"}} {
+		found, err := s.History(HistoryQuery{Device: "a", Limit: c.limit, Live: live})
+		check(t, err)
+		got := ""
+		for _, e := range found {
+			got += e.Detail
+		}
+		if got != c.want {
+			t.Errorf("got %s, want %s", got, c.want)
+		}
+	}
 }
