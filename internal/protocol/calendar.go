@@ -25,14 +25,14 @@ func ParseCalendarDays(payload []byte) ([]schedule.Entry, *gateway.Error) {
 func readCalendar(o object) gateway.Change {
 	o.allow(calendarKeys...)
 	return gateway.SetCalendar{
-		Name:     readName[schedule.CalendarName](o.need("name", `the calendar's name, such as "cn"`)),
+		Name:     readName[schedule.CalendarName](o.need("name", "give.calendar")),
 		Revision: o.get("revision").wholeNumber(),
 		Entries:  readEntries(o),
 	}
 }
 
 func readEntries(o object) (entries []schedule.Entry) {
-	for _, day := range o.need("days", `a list such as [{"from": "2026-10-01", "to": "2026-10-07", "as": "off"}]`).list(schedule.MaxEntries) {
+	for _, day := range o.need("days", "give.entries").list(schedule.MaxEntries) {
 		entries = append(entries, readEntry(day.object()))
 	}
 	return entries
@@ -40,13 +40,13 @@ func readEntries(o object) (entries []schedule.Entry) {
 
 func readEntry(o object) schedule.Entry {
 	o.allow("from", "to", "as", "label")
-	from, to, as := o.need("from", `a date such as "2026-10-01"`), o.get("to"), o.need("as", `"off", "workday" or a weekday`)
+	from, to, as := o.need("from", "give.date"), o.get("to"), o.need("as", "give.as")
 	entry := schedule.Entry{From: parsed(from, from.text(), schedule.ParseDate), As: parsed(as, as.text(), schedule.ParseAs), Label: readLabel(o.get("label"))}
 	if entry.To = entry.From; to.given() {
 		entry.To = parsed(to, to.text(), schedule.ParseDate)
 	}
 	if err := entry.Validate(); err != nil {
-		to.fail("%v", err)
+		to.blame(err)
 	}
 	return entry
 }

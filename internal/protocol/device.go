@@ -9,7 +9,7 @@ import (
 	"github.com/tapwheel/tapwheel/gateway"
 )
 
-const deviceRemedy = `the device's id, such as "lobby-1"`
+const deviceRemedy = "give.device"
 
 func readDevice(o object) gateway.Change {
 	o.allow("device", "revision", "name", "group", "circuit", "profile", "topic", "watts")
@@ -30,7 +30,7 @@ func readDeviceID(v value) devices.ID { return readName[devices.ID](v) }
 func readName[T ~string](v value) T {
 	name := v.textOrDigits()
 	if err := devices.CheckName(name); err != nil {
-		v.fail("%v", err)
+		v.blame(err)
 	}
 	return T(name)
 }
@@ -45,7 +45,7 @@ func readNameOrNone[T ~string](v value) T {
 func readLabel(v value) string {
 	text := strings.TrimSpace(v.textOrDigits())
 	if err := devices.CheckLabel(text); err != nil {
-		v.fail("%v", err)
+		v.blame(err)
 	}
 	return text
 }
@@ -53,7 +53,7 @@ func readLabel(v value) string {
 func readWatts(v value) int32 {
 	watts, err := strconv.ParseFloat(string(v.raw), 64)
 	if err != nil || watts < 0 || watts > devices.MaxWatts {
-		v.fail("must be a number from 0 to %d, such as 1500, not %s", devices.MaxWatts, v.describe())
+		v.fail("json.watts", devices.MaxWatts, v.describe())
 		return 0
 	}
 	return int32(math.Round(watts))

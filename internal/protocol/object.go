@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // object is a JSON object whose keys match in any letter case.
@@ -20,7 +22,7 @@ type member struct {
 func (v value) object() object {
 	o := object{value: v}
 	if v.kind() != kindObject {
-		v.fail("must be %s, not %s", kindObject, v.describe())
+		v.fail("json.wrong_type", kindObject, v.describe())
 	}
 	for key, raw := range members(v.raw) {
 		o.members = append(o.members, member{key, raw})
@@ -34,7 +36,7 @@ func (o object) allow(keys ...string) {
 	for _, m := range o.members {
 		if !slices.ContainsFunc(keys, m.is) {
 			escaped := quote(m.key)
-			o.child(escaped[1:len(escaped)-1]).fail("unknown key %s; the keys here are %s", escaped, strings.Join(keys, ", "))
+			o.child(escaped[1:len(escaped)-1]).fail("json.unknown_key", escaped, strings.Join(keys, ", "))
 			return
 		}
 	}
@@ -52,7 +54,7 @@ func (o object) get(key string) value {
 	for _, m := range o.members {
 		if m.is(key) {
 			if v.raw != nil {
-				v.fail("the key %s is repeated; give it once", quote(m.key))
+				v.fail("json.repeated_key", quote(m.key))
 				break
 			}
 			v.raw = m.raw
@@ -62,10 +64,10 @@ func (o object) get(key string) value {
 }
 
 // need is get for a required key. The remedy describes a good value.
-func (o object) need(key, remedy string) value {
+func (o object) need(key string, remedy words.Kind) value {
 	v := o.get(key)
 	if !v.given() {
-		v.fail("is missing; give %s", remedy)
+		v.fail("json.missing", words.Say(remedy))
 	}
 	return v
 }
@@ -73,7 +75,7 @@ func (o object) need(key, remedy string) value {
 // either refuses two keys that rule each other out.
 func (o object) either(key, other string) {
 	if v := o.get(other); v.given() && o.get(key).given() {
-		v.fail("cannot go with %s; give one of them", quote(key))
+		v.fail("json.either", quote(key))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // maxDuration keeps a slip of the finger from switching a device off for years.
@@ -18,15 +19,15 @@ func readOverride(o object) gateway.Change {
 	o.allow("device", "group", "state", "from", "until", "in", "for")
 	var change gateway.SetOverride
 	change.Device, change.Group = readTarget(o)
-	state := o.need("state", `"on", "off" or "auto"`)
+	state := o.need("state", "give.state")
 	var known bool
 	if change.State, known = overrideStates[strings.ToLower(strings.TrimSpace(state.text()))]; !known {
-		state.fail(`%s is not known; write "on", "off" or "auto"`, state.describe())
+		state.fail("json.state", state.describe())
 	}
 	if o.parsing.queued && change.State != devices.None {
-		o.need("until", "the instant at which it ends, so that an override which waited in a queue cannot act late")
+		o.need("until", "give.until")
 		if in := o.get("in"); in.given() {
-			in.fail(`cannot be used over MQTT, where a request may wait; give "from"`)
+			in.fail("json.queued_in")
 		}
 	}
 	o.either("from", "in")
@@ -42,7 +43,7 @@ func readTarget(o object) (devices.ID, devices.GroupName) {
 	if group := o.get("group"); group.given() {
 		return "", readName[devices.GroupName](group)
 	}
-	return readDeviceID(o.need("device", deviceRemedy+`, or "group"`)), ""
+	return readDeviceID(o.need("device", "give.target")), ""
 }
 
 func readDuration(v value) time.Duration {
@@ -51,13 +52,13 @@ func readDuration(v value) time.Duration {
 	}
 	d, ok := ParseDuration(v.text())
 	if !ok {
-		v.fail("%s is %s", v.describe(), DurationRemedy)
+		v.fail("json.duration", v.describe(), DurationRemedy)
 	}
 	return d
 }
 
 // DurationRemedy goes with a refusal from ParseDuration.
-const DurationRemedy = `not a length of time from 1s to 366d; write one such as "30m", "1h30m" or "3d"`
+var DurationRemedy = words.Say("json.duration_remedy")
 
 // ParseDuration reads the length of an override, or the wait before it.
 func ParseDuration(text string) (time.Duration, bool) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // The limits of a request.
@@ -49,10 +50,10 @@ func parse(verb gateway.Verb, payload []byte, state *parsing) (gateway.Request, 
 	request := gateway.Request{ID: findRequestID(text), Verb: gateway.Verb(clip(string(verb), maxName))}
 	read, known := verbs[verb]
 	if !known {
-		return request, gateway.Errorf(gateway.CodeInvalid, "", "%q is not a verb; use one of %s", request.Verb, verbNames())
+		return request, refusal(gateway.CodeInvalid, "json.verb", request.Verb, verbNames())
 	}
 	if len(payload) > MaxBytes {
-		return request, gateway.Errorf(gateway.CodeTooLarge, "", "the request is over 1 MiB; send it as several smaller ones")
+		return request, refusal(gateway.CodeTooLarge, "json.too_large")
 	}
 	if err := checkSyntax(text); err != nil {
 		return request, err
@@ -60,7 +61,7 @@ func parse(verb gateway.Verb, payload []byte, state *parsing) (gateway.Request, 
 
 	root := value{raw: text, parsing: state}
 	if root.kind() == kindList {
-		root.fail(`the request is a list; send several payloads as {"items": [...]}`)
+		root.fail("json.is_list")
 	}
 	body := root.object()
 	readRequestID(body.take("request_id"))
@@ -70,7 +71,7 @@ func parse(verb gateway.Verb, payload []byte, state *parsing) (gateway.Request, 
 	} else if request.Listed = body.has("items"); request.Listed {
 		common := readETag(body.take("if_match"))
 		body.allow("items")
-		for _, item := range body.need("items", "a list of payloads").list(MaxItems) {
+		for _, item := range body.need("items", "give.items").list(MaxItems) {
 			if state.err == nil {
 				changes = append(changes, readItem(item.object(), read, common))
 			}
@@ -107,7 +108,7 @@ func readItem(o object, read func(object) gateway.Change, common gateway.ETag) g
 func readETag(v value) gateway.ETag {
 	etag := strings.TrimSpace(v.text())
 	if v.given() && etag == "" {
-		v.fail("is empty; give the etag from a status or a read, or leave the key out")
+		v.fail("json.etag")
 	}
 	return gateway.ETag(etag)
 }
@@ -125,7 +126,7 @@ func findRequestID(text []byte) string {
 func readRequestID(v value) string {
 	id := v.textOrDigits()
 	if len(id) > maxRequestID {
-		v.refuse(gateway.CodeTooLarge, "has %d bytes; use at most %d", len(id), maxRequestID)
+		v.refuse(gateway.CodeTooLarge, words.Say("json.long_id", len(id), maxRequestID))
 		return ""
 	}
 	return id
@@ -137,4 +138,9 @@ func verbNames() string {
 		names = append(names, string(verb))
 	}
 	return strings.Join(names, ", ")
+}
+
+// refusal is about a request as a whole.
+func refusal(code gateway.Code, text words.Kind, args ...any) *gateway.Error {
+	return gateway.Refuse(code, "", words.Say(text, args...))
 }

@@ -8,10 +8,11 @@ import (
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 const (
-	timeRemedy = `a time such as "07:30"`
+	timeRemedy = "give.time"
 	// maxDayEntries is far above any real list of days.
 	maxDayEntries = 64
 )
@@ -73,7 +74,7 @@ func readLongForm(o object) gateway.SetSchedule {
 	var change gateway.SetSchedule
 	change.Device, change.Group = readTarget(o)
 	change.Schedule.Enabled = true
-	windows := o.need("windows", `a list such as [{"days": "mon-fri", "on": "07:00", "off": "18:00"}]`)
+	windows := o.need("windows", "give.windows")
 	for _, entry := range windows.list(schedule.MaxWindows) {
 		change.Schedule.Windows = append(change.Schedule.Windows, readWindow(entry.object()))
 	}
@@ -82,7 +83,7 @@ func readLongForm(o object) gateway.SetSchedule {
 
 func readWindow(o object) schedule.Window {
 	o.allow("days", "on", "off")
-	days := o.need("days", `days such as "mon-fri" or "daily"`)
+	days := o.need("days", "give.days")
 	return checkWindow(readDays(days), days, o.need("on", timeRemedy), o.need("off", timeRemedy))
 }
 
@@ -100,7 +101,7 @@ func readDays(v value) (days schedule.Days) {
 func readShortForm(o object) gateway.SetSchedule {
 	o.allow(shortFormKeys...)
 	change := gateway.SetSchedule{Device: readShortFormID(o)}
-	week := o.need("week", `seven digits, Sunday first, such as "0111110"`)
+	week := o.need("week", "give.week")
 	days := parsed(week, week.textOrDigits(), schedule.ParseMask)
 	on, off := o.need("opentime", timeRemedy), o.need("closetime", timeRemedy)
 	if days == 0 {
@@ -117,18 +118,18 @@ func readShortForm(o object) gateway.SetSchedule {
 func readShortFormID(o object) devices.ID {
 	alias := o.get("eId")
 	if !alias.given() {
-		return readDeviceID(o.need("Mac", "the device's id, such as 9999"))
+		return readDeviceID(o.need("Mac", "give.mac"))
 	}
 	id := readDeviceID(alias)
 	if mac := o.get("Mac"); mac.given() && readDeviceID(mac) != id {
-		alias.fail("names another device than Mac does; give only one of them")
+		alias.fail("json.two_ids")
 	}
 	return id
 }
 
 func readTime(v value) schedule.TimeOfDay {
 	if v.kind() == kindNumber {
-		v.fail("%s is a number; give %s", v.describe(), timeRemedy)
+		v.fail("json.time_number", v.describe(), words.Say(timeRemedy))
 	}
 	return parsed(v, v.text(), schedule.ParseTime)
 }
@@ -138,7 +139,7 @@ func checkWindow(set schedule.Days, days, on, off value) schedule.Window {
 	window := schedule.Window{Days: set, On: readTime(on), Off: readTime(off)}
 	var wrong *schedule.WindowError
 	if errors.As(window.Validate(), &wrong) {
-		map[string]value{"days": days, "on": on, "off": off}[wrong.Field].fail("%s", wrong.Problem)
+		map[string]value{"days": days, "on": on, "off": off}[wrong.Field].blame(wrong.Cause)
 	}
 	return window
 }

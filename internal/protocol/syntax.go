@@ -23,10 +23,10 @@ func decodeText(payload []byte) []byte {
 // checkSyntax accepts exactly one JSON value, in UTF-8.
 func checkSyntax(text []byte) *gateway.Error {
 	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
-		return gateway.Errorf(gateway.CodeInvalid, "", "the request is not UTF-8 text; save or send it as UTF-8")
+		return refusal(gateway.CodeInvalid, "json.encoding")
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
-		return gateway.Errorf(gateway.CodeInvalid, "", "the request is empty; give a JSON object")
+		return refusal(gateway.CodeInvalid, "json.empty")
 	}
 	var syntax *json.SyntaxError
 	if !errors.As(json.Unmarshal(text, new(json.RawMessage)), &syntax) {
@@ -41,8 +41,7 @@ func checkSyntax(text []byte) *gateway.Error {
 		// The decoder would name only the first byte of a curly quote or a full-width comma.
 		cause = "unexpected " + quote(string(r))
 	}
-	return gateway.Errorf(gateway.CodeInvalid, "",
-		"not JSON at line %d, column %d: %s; send one object, with plain double quotes and no comments or trailing commas",
+	return refusal(gateway.CodeInvalid, "json.syntax",
 		line, column, cause)
 }
 

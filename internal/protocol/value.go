@@ -3,12 +3,12 @@ package protocol
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // How many bytes of a sender's text an error repeats, and of an error in all.
@@ -32,17 +32,19 @@ type value struct {
 	parsing *parsing
 }
 
-// kind is a JSON type, as an error message names it.
+// kind is a JSON type.
 type kind string
 
 const (
 	kindNull   kind = "null"
-	kindText   kind = "a string"
-	kindNumber kind = "a number"
-	kindBool   kind = "true or false"
-	kindList   kind = "a list"
-	kindObject kind = "an object"
+	kindText   kind = "string"
+	kindNumber kind = "number"
+	kindBool   kind = "boolean"
+	kindList   kind = "list"
+	kindObject kind = "object"
 )
+
+func (k kind) Phrase() words.Phrase { return words.Say("json." + words.Kind(k)) }
 
 func (v value) kind() kind {
 	raw := bytes.TrimSpace(v.raw)
@@ -66,33 +68,36 @@ func (v value) kind() kind {
 
 func (v value) given() bool { return v.kind() != kindNull }
 
-func (v value) refuse(code gateway.Code, format string, args ...any) {
+func (v value) refuse(code gateway.Code, cause words.Phrase) {
 	if v.parsing.err == nil {
-		v.parsing.err = &gateway.Error{Code: code, Field: v.path, Message: clip(fmt.Sprintf(format, args...), maxMessage)}
+		v.parsing.err = gateway.Refuse(code, v.path, cause)
+		v.parsing.err.Message = clip(v.parsing.err.Message, maxMessage)
 	}
 }
 
-func (v value) fail(format string, args ...any) { v.refuse(gateway.CodeInvalid, format, args...) }
+func (v value) blame(cause error) { v.refuse(gateway.CodeInvalid, words.Of(cause)) }
+
+func (v value) fail(text words.Kind, args ...any) { v.blame(words.Say(text, args...)) }
 
 // decode fills into from a value of the wanted kind, and refuses any other.
 func (v value) decode(want kind, into any) {
 	if got := v.kind(); got != want && got != kindNull {
-		v.fail("must be %s, not %s", want, v.describe())
+		v.fail("json.wrong_type", want, v.describe())
 	} else if got == want {
 		if err := json.Unmarshal(v.raw, into); err != nil {
-			v.fail("%v", err)
+			v.blame(err)
 		}
 	}
 }
 
-func (v value) describe() string {
+func (v value) describe() words.Phrase {
 	switch kind := v.kind(); kind {
 	case kindText:
-		return "the string " + quote(v.text())
+		return words.Say("json.this_string", clip(v.text(), maxName))
 	case kindNumber, kindBool:
-		return clip(string(bytes.TrimSpace(v.raw)), maxName)
+		return words.Verbatim(clip(string(bytes.TrimSpace(v.raw)), maxName))
 	default:
-		return string(kind)
+		return kind.Phrase()
 	}
 }
 
@@ -107,7 +112,7 @@ func (v value) textOrDigits() string {
 		return v.text()
 	}
 	if strings.Trim(string(v.raw), "0123456789") != "" {
-		v.fail("%s is not plain digits, and may have been rounded; write it as a string", v.describe())
+		v.fail("json.rounded", v.describe())
 		return ""
 	}
 	return string(v.raw)
@@ -125,7 +130,7 @@ func (v value) wholeNumber() *int64 {
 	}
 	n, err := strconv.ParseInt(string(v.raw), 10, 64)
 	if err != nil || n < 0 {
-		v.fail("must be a whole number from 0 to 2^63-1, such as 7, not %s", v.describe())
+		v.fail("json.whole_number", v.describe())
 	}
 	return &n
 }
@@ -137,7 +142,7 @@ func (v value) instant() time.Time {
 	}
 	t, err := time.Parse(time.RFC3339, strings.ToUpper(strings.TrimSpace(v.text())))
 	if err != nil || t.Year() < 1970 || t.Year() > 2200 {
-		v.fail(`%s is not an instant; write one with its offset, such as "2026-09-01T18:00:00+08:00"`, v.describe())
+		v.fail("json.instant", v.describe())
 	}
 	return t.UTC()
 }
@@ -154,7 +159,7 @@ func (v value) list(limit int) []value {
 	var raws []json.RawMessage
 	v.decode(kindList, &raws)
 	if len(raws) > limit {
-		v.refuse(gateway.CodeTooLarge, "has %d entries; use at most %d", len(raws), limit)
+		v.refuse(gateway.CodeTooLarge, words.Say("json.long_list", len(raws), limit))
 		return nil
 	}
 	entries := make([]value, len(raws))
@@ -165,19 +170,19 @@ func (v value) list(limit int) []value {
 }
 
 // oneOf reads a word from a fixed set, in any letter case.
-func oneOf[T ~string](v value, otherwise T, words ...T) T {
+func oneOf[T ~string](v value, otherwise T, choices ...T) T {
 	if !v.given() {
 		return otherwise
 	}
 	text := strings.TrimSpace(v.text())
-	quoted := make([]string, len(words))
-	for i, word := range words {
+	quoted := make([]string, len(choices))
+	for i, word := range choices {
 		if strings.EqualFold(text, string(word)) {
 			return word
 		}
 		quoted[i] = quote(string(word))
 	}
-	v.fail("%s is not known; write %s, or leave the key out", quote(text), strings.Join(quoted, " or "))
+	v.fail("json.choice", quote(text), words.Join("list.or", quoted))
 	return otherwise
 }
 
@@ -185,7 +190,7 @@ func oneOf[T ~string](v value, otherwise T, words ...T) T {
 func parsed[T any](v value, text string, parse func(string) (T, error)) T {
 	result, err := parse(text)
 	if err != nil {
-		v.fail("%v", err)
+		v.blame(err)
 	}
 	return result
 }
