@@ -36,7 +36,7 @@ func (del DeleteDevice) stage(d *draft) *Error {
 		}
 		d.endHold(row)
 		put(d, d.overrides, del.Device, nil)
-		row = nil
+		entry.FormerGroup, row = new(row.Group), nil
 	}
 	d.setDevice(del.Device, row)
 	d.changed(entry)

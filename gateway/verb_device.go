@@ -52,7 +52,11 @@ func (s SetDevice) stage(d *draft) *Error {
 	}
 	d.warnOfDevice(s, before, row, exists)
 	d.setDevice(s.Device, row)
-	d.changed(store.Entry{Kind: EntryDevice, Device: s.Device, Detail: differences(before, row.Device)})
+	entry := store.Entry{Kind: EntryDevice, Device: s.Device, Detail: differences(before, row.Device)}
+	if before.Group != row.Group {
+		entry.FormerGroup = new(before.Group)
+	}
+	d.changed(entry)
 	return nil
 }
 

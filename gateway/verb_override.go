@@ -41,14 +41,14 @@ func (s SetOverride) stage(d *draft) *Error {
 		return err
 	}
 	var lastEnd time.Time
-	skipped := 0
+	var skipped []devices.ID
 	for _, row := range rows {
 		result, err := d.override(row, span)
 		if err != nil {
 			return err
 		}
 		if result.Skipped {
-			skipped++
+			skipped = append(skipped, row.ID)
 		}
 		if result.Until.After(lastEnd) && s.State != devices.None {
 			lastEnd = result.Until
@@ -56,9 +56,12 @@ func (s SetOverride) stage(d *draft) *Error {
 	}
 	if s.Group != "" {
 		d.outcome.Skipped = cmp.Or(d.outcome.Skipped, new(0))
-		*d.outcome.Skipped += skipped
+		*d.outcome.Skipped += len(skipped)
 	}
 	entry := store.Entry{Kind: EntryOverride, Device: s.Device, Group: s.Group, State: s.State}
+	if s.State == devices.On {
+		entry.Skipped = skipped
+	}
 	if !lastEnd.IsZero() {
 		d.outcome.From, d.outcome.Until = d.core.local(span.From), d.core.local(lastEnd)
 		entry.Detail = d.outcome.From.Format(time.DateTime) + " - " + d.outcome.Until.Format(time.DateTime)
