@@ -8,6 +8,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/tapwheel/tapwheel/internal/mqtttest"
 )
 
 var restoreTime = time.Date(2026, 9, 7, 10, 0, 0, 0, time.UTC)
@@ -51,13 +53,13 @@ func TestRestoreKeepsWhatItReplacesAndCanBeUndone(t *testing.T) {
 
 	_, err = Restore(dir, first.Kept, restoreTime)
 	check(t, err)
-	if got := load(t, open(t, dir)); len(got.Devices) != 500 || len(got.Releases) != 1 {
-		t.Errorf("after undoing: %d devices and %d releases, want 500 and 1", len(got.Devices), len(got.Releases))
+	if got := load(t, open(t, dir)); len(got.Devices) != 500 || got.Releases["only in the log"] == nil {
+		t.Errorf("after undoing: %d devices and the releases %v", len(got.Devices), got.Releases)
 	}
 }
 
 func TestInterruptedRestoreIsFinishedByTheNextStart(t *testing.T) {
-	db, err := readBackup(backupOfThree(t))
+	db, _, err := readBackup(backupOfThree(t))
 	check(t, err)
 	defer db.Close()
 	renames := []string{"", logSuffix, indexSuffix}
@@ -79,7 +81,7 @@ func TestOlderFormatRestores(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "new")
 	restored, err := Restore(dir, filepath.Join(firstFormatFolder(t), FileName), restoreTime)
 	check(t, err)
-	if restored != (Restored{Devices: 500}) {
+	if restored.Devices != 500 || restored.Kept != "" || restored.Unread != nil {
 		t.Errorf("got %+v, want 500 devices and nothing kept", restored)
 	}
 	wantDevices(t, open(t, dir), 500)
@@ -120,7 +122,7 @@ func TestRootRestoresForTheFoldersOwner(t *testing.T) {
 	const owner = 4242
 	dir := t.TempDir()
 	if err := os.Chown(dir, owner, owner); err != nil {
-		t.Skip("needs root:", err)
+		mqtttest.Lacks(t, "needs root: "+err.Error())
 	}
 	_, err := Restore(dir, backupOfThree(t), restoreTime)
 	check(t, err)

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/mattn/go-runewidth"
+
+	"github.com/tapwheel/tapwheel/devices"
 )
 
 // unknown fills a cell that has no value.
@@ -54,6 +56,19 @@ func yesNo(yes bool) string {
 		return "yes"
 	}
 	return "no"
+}
+
+// listDevices names the first few.
+func listDevices(ids []devices.ID) string {
+	const shown = 20
+	var names []string
+	for _, id := range ids[:min(shown, len(ids))] {
+		names = append(names, string(id))
+	}
+	if len(ids) > shown {
+		names = append(names, fmt.Sprintf("and %d more", len(ids)-shown))
+	}
+	return strings.Join(names, ", ")
 }
 
 // count gives "1 device" or "2 devices".

@@ -59,10 +59,17 @@ func (o *options) show(cmd *cobra.Command, reply gateway.Reply, describe func(io
 	} else if reply.OK {
 		err = describe(cmd.OutOrStdout(), *reply.Outcome)
 	}
+	printWarnings(cmd, reply.Warnings)
 	if !reply.OK {
 		return refused(reply.Error)
 	}
 	return err
+}
+
+func printWarnings(cmd *cobra.Command, warnings []gateway.Warning) {
+	for _, warning := range warnings {
+		cmd.PrintErrln("warning:", warning.Message)
+	}
 }
 
 func refused(err *gateway.Error) error { return fmt.Errorf("%w (%s)", err, err.Code) }

@@ -3,18 +3,23 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/store"
 )
 
 func restoreCommand(o *options) *cobra.Command {
 	return o.withJSON(&cobra.Command{
-		Use:     "restore FILE",
-		Short:   "Replace a stopped gateway's state with a backup",
-		Long:    "Replace a stopped gateway's state with a backup. The file is checked first,\nand the database that it replaces is kept in the state folder.",
+		Use:   "restore FILE",
+		Short: "Replace a stopped gateway's state with a backup",
+		Long: `Replace a stopped gateway's state with a backup. The file is checked first, and the
+database that it replaces is kept in the state folder. That database's locks, faults,
+holds and offs are carried over, and whatever it may have left on is switched off.`,
 		Example: "  systemctl stop tapwheel\n  tapwheel restore site-1.db\n  systemctl start tapwheel",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -29,17 +34,53 @@ func restoreCommand(o *options) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			warnings := restoreWarnings(restored)
+			printWarnings(cmd, warnings)
 			if o.json {
 				return writeJSON(cmd.OutOrStdout(), struct {
-					Devices int    `json:"devices"`
-					Kept    string `json:"kept,omitempty"`
-				}{restored.Devices, restored.Kept})
+					Devices  int               `json:"devices"`
+					Kept     string            `json:"kept,omitempty"`
+					Carried  store.Carried     `json:"carried"`
+					Warnings []gateway.Warning `json:"warnings,omitempty"`
+				}{restored.Devices, restored.Kept, restored.Carried, warnings})
 			}
-			rows := [][]string{{"restored", args[0]}, {"devices", fmt.Sprint(restored.Devices)}}
-			if restored.Kept != "" {
-				rows = append(rows, []string{"previous state", restored.Kept})
-			}
-			return writeTable(cmd.OutOrStdout(), rows)
+			return describeRestore(cmd.OutOrStdout(), args[0], restored)
 		},
 	})
+}
+
+func restoreWarnings(restored store.Restored) (warnings []gateway.Warning) {
+	if restored.Damage != nil {
+		warnings = append(warnings, gateway.Warning{Code: "damaged", Message: "in the backup, " + restored.Damage.Error()})
+	}
+	if restored.Unread != nil {
+		warnings = append(warnings, gateway.Warning{Code: "not_carried", Message: fmt.Sprintf(
+			"locks, faults and owed offs could NOT all be carried over from the previous state: %v. "+
+				"Before you start the gateway, unplug whatever is under repair or was added since the backup", restored.Unread)})
+	}
+	return warnings
+}
+
+func describeRestore(w io.Writer, file string, restored store.Restored) error {
+	rows := [][]string{{"restored", file}, {"devices", fmt.Sprint(restored.Devices)}}
+	if restored.Kept == "" {
+		return writeTable(w, append(rows, []string{"carried over", "nothing, as there was no previous state"}))
+	}
+	rows = append(rows, []string{"previous state", restored.Kept})
+	c, before := restored.Carried, len(rows)
+	for _, kind := range []struct {
+		title string
+		ids   []devices.ID
+	}{
+		{"locks carried over", c.Locks}, {"faults carried over", c.Faults}, {"holds carried over", c.Holds}, {"offs carried over", c.Offs},
+		{"kept with no schedule", c.Added}, {"will be sent off", c.Owed},
+	} {
+		if len(kind.ids) > 0 {
+			rows = append(rows, []string{kind.title, listDevices(kind.ids)})
+		}
+	}
+	if len(rows) == before {
+		rows = append(rows, []string{"carried over", "nothing"})
+	}
+	return writeTable(w, rows)
 }

@@ -1,0 +1,185 @@
+package store
+
+import (
+	"cmp"
+	"database/sql"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+)
+
+// Carried is what a restore took over from the state that it replaced. It
+// names devices as the restored state does.
+type Carried struct {
+	Locks  []devices.ID `json:"locks,omitempty"`
+	Faults []devices.ID `json:"faults,omitempty"`
+	Holds  []devices.ID `json:"holds,omitempty"`
+	// Offs have an off override, in force or booked.
+	Offs []devices.ID `json:"offs,omitempty"`
+	// Added are plugs that the backup does not know, kept as devices for one of those.
+	Added []devices.ID `json:"added,omitempty"`
+	// Owed may be on, and have no schedule in the backup, so they will be sent off.
+	Owed []devices.ID `json:"owed,omitempty"`
+}
+
+// CommandTopic gives the topic on which a device was commanded.
+func (p *Profile) CommandTopic(topic string) string {
+	return strings.NewReplacer("{prefix}", p.Prefix, "{device}", topic, "{topic}", topic).Replace(p.Spec.CommandTopic)
+}
+
+// carrier works out what a backup must take over from the state that it replaces.
+// That belongs to plugs, whichever devices the two states give them to.
+type carrier struct {
+	backup, replaced *Snapshot
+	// groupsUnsure says that the replaced state may have had more group schedules.
+	groupsUnsure bool
+	now          time.Time
+
+	profiles map[devices.ProfileName]*Profile
+	byPlug   map[string][]*DeviceRow // the backup's
+	taken    map[devices.ID]bool
+	batch    Batch
+	carried  Carried
+}
+
+// carryInto writes to db, which holds the backup.
+func (c *carrier) carryInto(db *sql.DB) (Carried, error) {
+	c.profiles = maps.Clone(c.backup.Profiles)
+	maps.Copy(c.profiles, c.replaced.Profiles)
+	c.batch = Batch{Devices: map[devices.ID]*DeviceRow{}, Releases: map[string]*Release{}}
+	c.byPlug, c.taken = map[string][]*DeviceRow{}, map[devices.ID]bool{}
+	for _, row := range c.backup.Devices {
+		plug := c.plug(row.Address)
+		c.byPlug[plug], c.taken[row.ID] = append(c.byPlug[plug], row), true
+	}
+	for _, old := range c.replaced.Devices {
+		c.carryDevice(old)
+	}
+	for _, topic := range slices.Sorted(maps.Keys(c.replaced.Releases)) {
+		c.owe(topic, c.replaced.Releases[topic])
+	}
+	return c.carried, transact(db, func(tx *sql.Tx) error {
+		w := &writer{tx: tx, prepared: map[string]*sql.Stmt{}}
+		putRecords(w, "devices", "id", c.batch.Devices)
+		putRecords(w, "releases", "command_topic", c.batch.Releases)
+		putRecords(w, "profiles", "name", c.replaced.Profiles)
+		for _, id := range c.carried.Added {
+			w.exec("UPDATE revisions SET deleted = 0, modified = 1 WHERE kind = ? AND name = ?", KindDevice, string(id))
+		}
+		return w.err
+	})
+}
+
+// plug is the command topic, since two profiles may share one, or else a name that no topic has.
+func (c *carrier) plug(a devices.Address) string {
+	if profile := c.profiles[a.Profile]; profile != nil {
+		return profile.CommandTopic(a.Topic)
+	}
+	return "#" + string(a.Profile) + "/" + a.Topic
+}
+
+func (c *carrier) carryDevice(old *DeviceRow) {
+	plug := c.plug(old.Address)
+	if c.byPlug[plug] == nil && (old.Lock != nil || old.Fault != nil || old.Hold.Is(devices.Off) || hasOverride(old, devices.Off)) {
+		c.byPlug[plug] = []*DeviceRow{c.add(old)}
+	}
+	for _, row := range c.byPlug[plug] {
+		c.merge(row, old)
+	}
+	if c.mayBeOn(old) {
+		c.owe(plug, &Release{Device: old.ID, Address: old.Address, Since: old.ReleaseSince})
+	}
+}
+
+// add makes a device of a plug, with no schedule and so with no group.
+func (c *carrier) add(old *DeviceRow) *DeviceRow {
+	id := old.ID
+	for n := 2; c.taken[id]; n++ {
+		suffix := fmt.Sprint("-", n)
+		id = devices.ID(fmt.Sprintf("%.*s%s", devices.MaxNameLength-len(suffix), old.ID, suffix))
+	}
+	c.taken[id], c.carried.Added = true, append(c.carried.Added, id)
+	return &DeviceRow{Device: Device{ID: id, Address: old.Address, Name: old.Name, Circuit: old.Circuit, Watts: old.Watts}}
+}
+
+// merge keeps whatever holds a plug off in either row. What holds it on is kept only if that is so now.
+func (c *carrier) merge(row, old *DeviceRow) {
+	note := func(list *[]devices.ID, has bool) {
+		if has {
+			*list = append(*list, row.ID)
+		}
+	}
+	note(&c.carried.Locks, old.Lock != nil)
+	note(&c.carried.Faults, old.Fault != nil)
+	note(&c.carried.Holds, old.Hold != nil)
+	note(&c.carried.Offs, hasOverride(old, devices.Off))
+
+	row.Lock, row.Fault = mergeLocks(row.Lock, old.Lock), cmp.Or(old.Fault, row.Fault)
+	if old.Hold != nil || row.Hold.Is(devices.On) {
+		row.Hold = old.Hold
+	}
+	row.Overrides = c.mergeOverrides(row.Overrides.All(), old.Overrides.All())
+	row.Changed = max(c.now.UnixNano(), row.Changed+1, old.Changed+1) // so that no etag from before matches
+	c.batch.Devices[row.ID] = row
+}
+
+// mergeLocks prefers the newer, unless only the backup's was made on site.
+func mergeLocks(backup, newer *Lock) *Lock {
+	if newer == nil || (backup != nil && newer.Source.Queued() && !backup.Source.Queued()) {
+		return backup
+	}
+	return newer
+}
+
+// mergeOverrides puts the newer ones last, where they outrank the backup's.
+func (c *carrier) mergeOverrides(backup, newer []Override) *Overrides {
+	among := func(list []Override, o Override) bool {
+		return slices.ContainsFunc(list, func(p Override) bool {
+			return p.State == o.State && p.Group == o.Group && p.From.Equal(o.From) && p.Until.Equal(o.Until)
+		})
+	}
+	var all []Override
+	for _, o := range backup {
+		if !among(newer, o) && (o.State == devices.Off || (!o.Started && c.now.Before(o.From))) {
+			all = append(all, o)
+		}
+	}
+	for _, o := range newer {
+		if o.State == devices.Off || among(backup, o) {
+			all = append(all, o)
+		}
+	}
+	return OverridesOf(all)
+}
+
+func hasOverride(row *DeviceRow, state devices.State) bool {
+	return slices.ContainsFunc(row.Overrides.All(), func(o Override) bool { return o.State == state })
+}
+
+func (s *Snapshot) schedules(row *DeviceRow) bool {
+	followed := cmp.Or(row.Schedule, s.Groups[row.Group])
+	return followed != nil && followed.Enabled
+}
+
+// mayBeOn does not trust the clock, and so errs towards a needless off.
+func (c *carrier) mayBeOn(old *DeviceRow) bool {
+	return old.Owed || old.Hold.Is(devices.On) || hasOverride(old, devices.On) || c.replaced.schedules(old) || (c.groupsUnsure && old.Group != "")
+}
+
+// owe leaves a debt with the plug's device, or else as a release.
+func (c *carrier) owe(topic string, release *Release) {
+	heirs := c.byPlug[c.plug(release.Address)]
+	if heirs == nil {
+		c.batch.Releases[topic], c.carried.Owed = release, append(c.carried.Owed, release.Device)
+	}
+	for _, row := range heirs {
+		row.Owed, row.ReleaseSince, c.batch.Devices[row.ID] = true, release.Since, row
+		if !c.backup.schedules(row) {
+			c.carried.Owed = append(c.carried.Owed, row.ID)
+		}
+	}
+}

@@ -1,0 +1,168 @@
+package store
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/schedule"
+)
+
+func onPlug(id devices.ID, topic string, memory Memory) *DeviceRow {
+	return &DeviceRow{Device: Device{ID: id, Address: devices.Address{Profile: "tasmota", Topic: topic}}, Memory: memory}
+}
+
+func withLock(row *DeviceRow, lock *Lock) *DeviceRow { row.Lock = lock; return row }
+
+func inGroup(row *DeviceRow, group devices.GroupName) *DeviceRow { row.Group = group; return row }
+
+func overridden(all ...Override) Memory { return Memory{Overrides: OverridesOf(all)} }
+
+func folderWith(t *testing.T, b Batch, rows ...*DeviceRow) string {
+	b.Devices = map[devices.ID]*DeviceRow{}
+	b.Groups = map[devices.GroupName]*schedule.Schedule{"hall": sampleRow("").Schedule}
+	for _, row := range rows {
+		b.Devices[row.ID] = row
+	}
+	s := open(t, t.TempDir())
+	check(t, errors.Join(s.Commit(&b), s.Close()))
+	return filepath.Dir(s.path)
+}
+
+func restoreOver(t *testing.T, replaced, backup string) (Restored, *Snapshot) {
+	restored, err := Restore(replaced, backUp(t, backup), restoreTime)
+	check(t, err)
+	return restored, load(t, open(t, replaced))
+}
+
+func TestRestoreCarriesOverWhatBelongsToEachPlug(t *testing.T) {
+	type rows = []*DeviceRow
+	type ids = []devices.ID
+	hours := func(state devices.State, from, until time.Duration) Override {
+		return Override{State: state, From: restoreTime.Add(from * time.Hour), Until: restoreTime.Add(until * time.Hour), Started: from <= 0}
+	}
+	var (
+		none               Memory
+		onSite, remote     = &Lock{Note: "on site"}, &Lock{Source: SourceMQTT}
+		faulted, owed      = Memory{Fault: &Fault{}}, Memory{Owed: true}
+		heldOff, heldOn    = Memory{Hold: &Hold{State: devices.Off}}, Memory{Hold: &Hold{State: devices.On}}
+		off, on, bookedOn  = hours(devices.Off, -1, 72), hours(devices.On, -2, 5), hours(devices.On, 8, 9)
+		long, longAndOther = devices.ID(strings.Repeat("水", 64)), devices.ID(strings.Repeat("水", 62) + "-2")
+	)
+	for name, c := range map[string]struct {
+		backup, replaced, want rows
+		carried                Carried
+		released               []string
+	}{
+		"topics were swapped": {
+			backup:   rows{onPlug("a", "p", none), onPlug("b", "q", none)},
+			replaced: rows{withLock(onPlug("a", "q", none), onSite), onPlug("b", "p", faulted)},
+			want:     rows{onPlug("a", "p", faulted), withLock(onPlug("b", "q", none), onSite)},
+			carried:  Carried{Locks: ids{"b"}, Faults: ids{"a"}},
+		},
+		"plugs that the backup does not know": {
+			backup: rows{onPlug(long, "p", none)},
+			replaced: rows{
+				withLock(onPlug(long, "q", none), onSite), inGroup(onPlug("f", "r", faulted), "hall"),
+				onPlug("h", "s", heldOff), onPlug("idle", "t", none), onPlug("o", "u", overridden(off)),
+			},
+			want: rows{
+				onPlug("f", "r", Memory{Fault: faulted.Fault, Owed: true}), onPlug("h", "s", heldOff), onPlug("o", "u", overridden(off)),
+				withLock(onPlug(longAndOther, "q", none), onSite), onPlug(long, "p", none),
+			},
+			carried: Carried{Locks: ids{longAndOther}, Faults: ids{"f"}, Holds: ids{"h"}, Offs: ids{"o"}, Added: ids{"f", "h", "o", longAndOther}, Owed: ids{"f"}},
+		},
+		"what the backup keeps off stays off, and guarded": {
+			backup:   rows{withLock(onPlug("a", "p", faulted), onSite), withLock(onPlug("b", "q", heldOff), onSite)},
+			replaced: rows{onPlug("a", "p", none), withLock(onPlug("b", "q", none), remote)},
+			want:     rows{withLock(onPlug("a", "p", faulted), onSite), withLock(onPlug("b", "q", heldOff), onSite)},
+			carried:  Carried{Locks: ids{"b"}},
+		},
+		"an on that has been ended does not return": {
+			backup:   rows{onPlug("a", "p", heldOn), onPlug("b", "q", overridden(on, bookedOn))},
+			replaced: rows{onPlug("a", "p", none), onPlug("b", "q", overridden(off))},
+			want:     rows{onPlug("a", "p", none), onPlug("b", "q", overridden(bookedOn, off))},
+			carried:  Carried{Offs: ids{"b"}},
+		},
+		"overrides that both have keep their order": {
+			backup:   rows{onPlug("a", "p", overridden(off, bookedOn))},
+			replaced: rows{onPlug("a", "p", overridden(off, bookedOn))},
+			want:     rows{onPlug("a", "p", Memory{Overrides: overridden(off, bookedOn).Overrides, Owed: true})},
+			carried:  Carried{Offs: ids{"a"}, Owed: ids{"a"}},
+		},
+		"whatever may be on is owed an off": {
+			backup: rows{onPlug("a", "p", Memory{ReleaseSince: restoreTime.AddDate(-1, 0, 0)})},
+			replaced: rows{
+				inGroup(onPlug("a", "p", none), "hall"), inGroup(onPlug("b", "q", none), "hall"),
+				onPlug("c", "r", heldOn), onPlug("d", "s", overridden(on)), onPlug("e", "t", owed),
+			},
+			want:     rows{onPlug("a", "p", owed)},
+			carried:  Carried{Owed: ids{"a", "b", "c", "d", "e"}},
+			released: []string{"q", "r", "s", "t"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			restored, got := restoreOver(t, folderWith(t, Batch{}, c.replaced...), folderWith(t, Batch{}, c.backup...))
+			var released []string
+			for _, release := range got.Releases {
+				released = append(released, release.Topic)
+			}
+			diff := cmp.Diff(c.want, got.Devices, cmpopts.IgnoreFields(Device{}, "Changed")) + cmp.Diff(c.carried, restored.Carried) +
+				cmp.Diff(c.released, released, cmpopts.SortSlices(strings.Compare))
+			if diff != "" || restored.Unread != nil || restored.Devices != len(c.want) {
+				t.Errorf("%+v\n%s", restored, diff)
+			}
+		})
+	}
+}
+
+func TestRestoreKnowsPlugsByTheTopicsThatGotTheOns(t *testing.T) {
+	profile := func(topic string) *Profile { return &Profile{Spec: devices.Spec{CommandTopic: topic}} }
+	locked := withLock(onPlug("b", "p", Memory{}), &Lock{})
+	locked.Profile, locked.Changed = "own", restoreTime.UnixNano()+5
+	orphan := &Release{Device: "c", Address: devices.Address{Profile: "tasmota#1", Topic: "p"}}
+	replaced := folderWith(t, Batch{
+		Profiles: map[devices.ProfileName]*Profile{"tasmota": profile("new/{topic}"), "own": profile("new/{topic}"), "tasmota#1": profile("between/{topic}")},
+		Releases: map[string]*Release{"between/p": orphan},
+	}, locked)
+	backup := folderWith(t, Batch{Profiles: map[devices.ProfileName]*Profile{"tasmota": profile("old/{topic}"), "gone": profile("gone/{topic}")}}, onPlug("a", "p", Memory{}))
+
+	_, got := restoreOver(t, replaced, backup)
+	if a := got.Devices[0]; len(got.Devices) != 1 || a.Lock == nil || a.Changed <= locked.Changed {
+		t.Errorf("got %d devices, the first %+v", len(got.Devices), a)
+	}
+	if len(got.Profiles) != 4 || got.Profiles["tasmota"].CommandTopic("p") != "new/p" || !cmp.Equal(got.Releases["between/p"], orphan) {
+		t.Errorf("got the profiles %v and the releases %v", got.Profiles, got.Releases)
+	}
+}
+
+func TestRestoreOverDamageCarriesWhatCanBeRead(t *testing.T) {
+	dir := busyFolder(t)
+	spoilPageWith(t, dir, "d000040")
+	restored, got := restoreOver(t, dir, folderWith(t, Batch{}))
+	if !errors.Is(restored.Unread, ErrDamaged) || len(got.Devices) != 1 || got.Devices[0].Lock == nil || len(got.Releases) < busyDevices/2 {
+		t.Errorf("got %v, with %d devices and %d releases", restored.Unread, len(got.Devices), len(got.Releases))
+	}
+
+	dir = t.TempDir()
+	check(t, os.WriteFile(filepath.Join(dir, FileName), []byte("junk"), 0o600))
+	if restored, _ := restoreOver(t, dir, stoppedFolder(t)); !errors.Is(restored.Unread, ErrDamaged) || restored.Devices != 500 {
+		t.Errorf("over junk: got %+v", restored)
+	}
+}
+
+func TestBackupWithDamagedHistoryRestores(t *testing.T) {
+	source := busyFolder(t)
+	spoilRoot(t, source, "history")
+	restored, err := Restore(t.TempDir(), filepath.Join(source, FileName), restoreTime)
+	if err != nil || restored.Devices != busyDevices || !errors.Is(restored.Damage, ErrDamaged) {
+		t.Errorf("got %+v and %v", restored, err)
+	}
+}
