@@ -37,5 +37,5 @@ func deleteCommand(o *options) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&only, "only", "", "delete only the `schedule`, so that the device follows its group's")
-	return o.withJSON(what.takenBy(cmd, "delete the group's schedule; its devices stay"))
+	return o.withChange(what.takenBy(cmd, "delete the group's schedule; its devices stay"))
 }

@@ -38,7 +38,7 @@ func deviceCommand(o *options) *cobra.Command {
 		}
 		return o.send(cmd, gateway.VerbDevice, request.encode(), describeDevice)
 	}
-	return o.withJSON(cmd)
+	return o.withChange(cmd)
 }
 
 func describeDevice(w io.Writer, outcome gateway.Outcome) error {

@@ -15,6 +15,7 @@ func getCommand(o *options) *cobra.Command {
 		Short: "Print a schedule",
 		Long: `Print the schedule that a device follows, as JSON that "tapwheel set" takes back; --json
 puts it on one line. If you edit a schedule that has a revision, raise or remove that too.
+Its if_match makes "set" refuse the file once the device or group has changed; remove that to apply it anyway.
 A device with no schedule of its own gives a copy of its group's; setting that changes only the device.`,
 		Example: "  tapwheel get lobby-1 > lobby-1.json",
 		RunE: func(cmd *cobra.Command, _ []string) error {

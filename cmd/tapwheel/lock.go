@@ -47,7 +47,7 @@ A lock is not electrical isolation: unplug the device before opening it.`,
 		},
 	}
 	cmd.Flags().StringVar(&note, "note", "", "`TEXT` that says why, shown in the status")
-	return o.withJSON(cmd)
+	return o.withChange(cmd)
 }
 
 // awaitOff keeps status up to date until the device confirms that it is off.
@@ -67,7 +67,7 @@ func awaitOff(ctx context.Context, client control.Client, status *gateway.Device
 }
 
 func unlockCommand(o *options) *cobra.Command {
-	return o.withJSON(&cobra.Command{
+	return o.withChange(&cobra.Command{
 		Use:   "unlock DEVICE",
 		Short: "End a device's lock or fault",
 		Long:  "End a device's lock, and any fault that it reported. It may switch on at once.",

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/control"
 )
@@ -14,12 +16,25 @@ import (
 type options struct {
 	configFile string
 	json       bool
+	ifMatch    gateway.ETag
 	warned     bool // of a mistake in the configuration
 }
 
 func (o *options) withJSON(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().BoolVar(&o.json, "json", false, "print JSON")
 	return cmd
+}
+
+// withChange adds the flags of a command that sends a request.
+func (o *options) withChange(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().Func("if-match", "change nothing unless the target still has this `ETAG`", func(etag string) error {
+		if etag == "" {
+			return errors.New("give the etag from `status --json` or `get`")
+		}
+		o.ifMatch = gateway.ETag(etag)
+		return nil
+	})
+	return o.withJSON(cmd)
 }
 
 func (o *options) config() (*config.Config, error) { return config.Load(o.configFile) }
@@ -39,7 +54,9 @@ func (o *options) client() (control.Client, error) {
 	if err != nil {
 		return control.Client{}, err
 	}
-	return clientOf(cfg), nil
+	client := clientOf(cfg)
+	client.IfMatch = o.ifMatch
+	return client, nil
 }
 
 func clientOf(cfg *config.Config) control.Client { return control.Client{StateDir: cfg.StateDir} }

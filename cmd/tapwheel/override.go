@@ -8,12 +8,17 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/internal/control"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
 const groupOverrideHelp = "it goes to the group's present members"
+
+// groupPatience is how long a group's off waits for the members to confirm.
+const groupPatience = 2 * time.Second
 
 func onCommand(o *options) *cobra.Command {
 	return overrideCommand(o, "on", "  tapwheel on lobby-1 --for 30m\n  tapwheel on --group hall --from 18:00 --until 22:00\n  tapwheel on lobby-1 --in 10m")
@@ -28,8 +33,9 @@ func overrideCommand(o *options, state, example string) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   state + " {DEVICE | --group GROUP}",
 		Short: "Switch " + state + " for a while, whatever the schedule says",
-		Long: "Switch " + state + ` for a while. This replaces the previous override, and ends by itself:
-unless you say when, at the schedule's next change or after 2 hours, whichever is first.
+		Long: "Switch " + state + ` for a while. This ends by itself: unless you say when, at the schedule's
+next change or after 2 hours, whichever is first. If it starts now, it replaces the
+override in force. If it starts later, it is a booking, and ends nothing until then.
 An "off" may last for days, and an "on" for 24 hours at most.
 
 WHEN is a time, or a weekday or a date with or without a time, in the gateway's zone.
@@ -70,10 +76,23 @@ A time or a weekday means the next one: at 19:05, "19:00" is tomorrow.`,
 			}
 		}
 		return o.send(cmd, gateway.VerbOverride, request.encode(), func(w io.Writer, outcome gateway.Outcome) error {
-			return describeOverride(w, what.String()+": "+state, outcome)
+			headline := fmt.Sprintf("%s: %s from %s until %s", &what, state, formatInstant(outcome.From), formatInstant(outcome.Until))
+			booked := outcome.From.After(time.Now())
+			if outcome.Until.IsZero() {
+				headline = "nothing was switched"
+			} else if booked {
+				headline += "; booked, so nothing changes until then"
+			}
+			if err := describeOverride(w, headline, "kept off by a lock, a fault, the button or its own off", outcome); err != nil {
+				return err
+			}
+			if what.isGroup && state == "off" && !booked {
+				warnOfHeating(cmd, clientOf(cfg), what.name)
+			}
+			return nil
 		})
 	}
-	return o.withJSON(what.takenBy(cmd, groupOverrideHelp))
+	return o.withChange(what.takenBy(cmd, groupOverrideHelp))
 }
 
 // parseWhen reads a date, or else the first such weekday or time after an instant, in that instant's zone.
@@ -103,34 +122,70 @@ func parseWhen(text string, after time.Time) (time.Time, error) {
 	return date.At(at, zone), nil
 }
 
-func describeOverride(w io.Writer, subject string, outcome gateway.Outcome) error {
-	text := fmt.Sprintf("%s from %s until %s", subject, formatInstant(outcome.From), formatInstant(outcome.Until))
-	if outcome.Until.IsZero() {
-		text = "nothing was switched"
+func describeOverride(w io.Writer, headline, whySkipped string, outcome gateway.Outcome) error {
+	lines := []string{headline}
+	for _, r := range outcome.Replaced {
+		lines = append(lines, "replaced: "+describeReplaced(r))
 	}
 	if skipped := outcome.Skipped; skipped != nil && *skipped > 0 {
-		text += "; skipped " + count(*skipped, "locked device")
+		lines = append(lines, "skipped "+count(*skipped, "member")+": "+whySkipped)
 	}
-	if _, err := fmt.Fprintln(w, text); err != nil {
+	if _, err := fmt.Fprintln(w, strings.Join(lines, "\n")); err != nil {
 		return err
 	}
 	return describeDevice(w, outcome)
 }
 
+func describeReplaced(r gateway.Replaced) string {
+	text := fmt.Sprintf("%s from %s until %s%s", r.State, formatInstant(r.Since), formatInstant(r.Until), madeBy(r.Opinion))
+	if r.Reason == devices.ReasonButton {
+		text = fmt.Sprintf("%s, pressed at the button at %s", r.State, formatInstant(r.Since))
+	}
+	if r.Devices > 1 {
+		text += ", on " + count(r.Devices, "device")
+	}
+	return text
+}
+
+// madeBy says where an override came from.
+func madeBy(o gateway.Opinion) string {
+	if o.Group == "" {
+		return inBrackets(string(o.Source))
+	}
+	return inBrackets(fmt.Sprintf("%s, for group %s", o.Source, o.Group))
+}
+
+// warnOfHeating names the members that have not confirmed off within groupPatience.
+func warnOfHeating(cmd *cobra.Command, client control.Client, group string) {
+	for deadline := time.Now().Add(groupPatience); ; time.Sleep(200 * time.Millisecond) {
+		switch members, err := client.NotOff(cmd.Context(), group); {
+		case err != nil:
+			cmd.PrintErrln("warning: the off is stored, but its members may still be heating:", err)
+			return
+		case len(members) == 0:
+			return
+		case time.Now().After(deadline):
+			cmd.PrintErrln("warning: not yet confirmed off, so may still be heating:", listDevices(members))
+			return
+		}
+	}
+}
+
 func autoCommand(o *options) *cobra.Command {
 	var what target
-	return o.withJSON(what.takenBy(&cobra.Command{
+	return o.withChange(what.takenBy(&cobra.Command{
 		Use:   "auto {DEVICE | --group GROUP}",
 		Short: "End an override, and return to the schedule",
-		Long:  "End an override. For a device, this also ends what was chosen at its button.",
+		Long:  "End all of a device's overrides and bookings, and what was chosen at its button.\nFor a group, end only the overrides and bookings that were made for that group.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			request := what.payload()
 			request["state"] = "auto"
 			return o.send(cmd, gateway.VerbOverride, request.encode(), func(w io.Writer, outcome gateway.Outcome) error {
-				if _, err := fmt.Fprintf(w, "%s: no override\n", &what); err != nil {
-					return err
+				headline := what.String() + ": no override"
+				if what.isGroup {
+					headline = what.String() + ": the group's overrides are ended"
 				}
-				return describeDevice(w, outcome)
+				return describeOverride(w, headline, "still under another override, or the button", outcome)
 			})
 		},
 	}, groupOverrideHelp))

@@ -10,7 +10,7 @@ import (
 )
 
 func setCommand(o *options) *cobra.Command {
-	return o.withJSON(&cobra.Command{
+	return o.withChange(&cobra.Command{
 		Use:   "set FILE",
 		Short: "Give devices or groups their schedules",
 		Long: `Apply the schedule in FILE, or on standard input if FILE is "-". It is the JSON

@@ -54,8 +54,8 @@ func (y why) write(w io.Writer) error {
 		rows = append(rows, []string{"Outranks:", y.rule(outranked)})
 	}
 	rows = append(rows, []string{"Device:", y.device()}, []string{"Next:", y.next()})
-	if p := y.Pending; p != nil {
-		rows = append(rows, []string{"Later:", fmt.Sprintf("an override has it %s from %s until %s", p.State, y.when(p.Since), y.when(p.Until))})
+	for _, booking := range y.Bookings {
+		rows = append(rows, []string{"Later:", y.rule(booking)})
 	}
 	if _, err := fmt.Fprintln(w, headline); err != nil {
 		return err
@@ -89,7 +89,7 @@ func (y why) rule(o gateway.Opinion) string {
 		}
 		return fmt.Sprintf("someone switched it %s at its button at %s, which holds %s; `tapwheel auto %s` ends that", o.State, y.when(o.Since), lasts, id)
 	case devices.ReasonOverride:
-		return fmt.Sprintf("an override%s has it %s from %s until %s", inBrackets(string(o.Source)), o.State, y.when(o.Since), y.when(o.Until))
+		return fmt.Sprintf("an override%s has it %s from %s until %s", madeBy(o), o.State, y.when(o.Since), y.when(o.Until))
 	case devices.ReasonClock:
 		return "the gateway's clock is not trusted, so schedules are paused; set the clock, or run `tapwheel clock trust`"
 	case devices.ReasonSchedule:

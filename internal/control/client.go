@@ -14,16 +14,21 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
-	"github.com/tapwheel/tapwheel/internal/protocol"
 )
 
 // Client calls the gateway that runs on a state folder.
-type Client struct{ StateDir string }
+type Client struct {
+	StateDir string
+	// IfMatch, unless empty, is the etag that Request demands of each target.
+	IfMatch gateway.ETag
+}
 
 // Request sends the JSON that MQTT would carry. A refusal is a reply, not an error.
 func (c Client) Request(ctx context.Context, verb gateway.Verb, payload []byte) (gateway.Reply, error) {
-	return call[gateway.Reply](ctx, c, http.MethodPost, "/request?verb="+url.QueryEscape(string(verb)), payload)
+	query := url.Values{"verb": {string(verb)}, "if_match": {string(c.IfMatch)}}
+	return call[gateway.Reply](ctx, c, http.MethodPost, "/request?"+query.Encode(), payload)
 }
 
 // Status describes the gateway and all its devices.
@@ -36,14 +41,19 @@ func (c Client) DeviceStatus(ctx context.Context, device string) (Status, error)
 	return call[Status](ctx, c, http.MethodGet, "/status?device="+url.QueryEscape(device), nil)
 }
 
+// NotOff gives the members of a group that have not confirmed off, in order.
+func (c Client) NotOff(ctx context.Context, group string) ([]devices.ID, error) {
+	return call[[]devices.ID](ctx, c, http.MethodGet, "/not-off?group="+url.QueryEscape(group), nil)
+}
+
 // GroupSchedule gives a group's schedule.
-func (c Client) GroupSchedule(ctx context.Context, group string) (protocol.Schedule, error) {
-	return call[protocol.Schedule](ctx, c, http.MethodGet, "/schedule?group="+url.QueryEscape(group), nil)
+func (c Client) GroupSchedule(ctx context.Context, group string) (Schedule, error) {
+	return call[Schedule](ctx, c, http.MethodGet, "/schedule?group="+url.QueryEscape(group), nil)
 }
 
 // Schedule gives a device's own schedule, else its group's.
-func (c Client) Schedule(ctx context.Context, device string) (protocol.Schedule, error) {
-	return call[protocol.Schedule](ctx, c, http.MethodGet, "/schedule?device="+url.QueryEscape(device), nil)
+func (c Client) Schedule(ctx context.Context, device string) (Schedule, error) {
+	return call[Schedule](ctx, c, http.MethodGet, "/schedule?device="+url.QueryEscape(device), nil)
 }
 
 // TrustClock tells the gateway that the system's clock is right.
@@ -69,12 +79,12 @@ func (c Client) fetch(ctx context.Context, method, target string, body []byte) (
 	web := http.Client{Timeout: time.Minute, Transport: &http.Transport{DialContext: c.dial, DisableKeepAlives: true}}
 	response, err := web.Do(request)
 	if err != nil {
-		return nil, c.explain(err)
+		return nil, c.explain(method, err)
 	}
 	defer response.Body.Close()
 	content, err := io.ReadAll(response.Body)
 	if err != nil {
-		return nil, fmt.Errorf("the gateway on %s broke off its answer: %w", c.StateDir, err)
+		return nil, c.unanswered(method, err)
 	}
 	if response.StatusCode == http.StatusOK {
 		return content, nil
@@ -95,12 +105,21 @@ func (c Client) dial(ctx context.Context, _, _ string) (net.Conn, error) {
 	})
 }
 
-func (c Client) explain(err error) error {
+func (c Client) explain(method string, err error) error {
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ECONNREFUSED):
 		return fmt.Errorf("no gateway is running on %s; start one with `tapwheel run`, or name its configuration with --config", c.StateDir)
 	case errors.Is(err, fs.ErrPermission):
 		return fmt.Errorf("not allowed to reach the gateway on %s; run this as its user, or join its group", c.StateDir)
 	}
-	return fmt.Errorf("the gateway on %s did not answer: %w", c.StateDir, errors.Unwrap(err))
+	return c.unanswered(method, errors.Unwrap(err))
+}
+
+// unanswered does not call a change failed, since the gateway may have taken it.
+func (c Client) unanswered(method string, cause error) error {
+	if method == http.MethodGet {
+		return fmt.Errorf("the gateway on %s did not answer: %w", c.StateDir, cause)
+	}
+	return fmt.Errorf("the outcome is not known: the gateway on %s did not answer (%w). "+
+		"A change may have been applied, or may still be; look at `tapwheel history` before you repeat it", c.StateDir, cause)
 }

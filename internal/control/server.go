@@ -1,11 +1,13 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
 	"net"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -21,10 +23,17 @@ type Status struct {
 	Devices []gateway.DeviceStatus `json:"devices"`
 }
 
+// Schedule is a stored schedule, as a request that applies only while its target stays as it was read.
+type Schedule struct {
+	protocol.Schedule
+	IfMatch gateway.ETag `json:"if_match"`
+}
+
 // routes holds every route. A file adds its own from its init function.
 var routes = map[string]route{
 	"POST /request":     answerJSON(server.request),
 	"GET /status":       answerJSON(server.status),
+	"GET /not-off":      answerJSON(server.notOff),
 	"GET /schedule":     answerJSON(server.schedule),
 	"POST /clock/trust": answerJSON(server.trustClock),
 }
@@ -86,7 +95,30 @@ func (s server) request(r *http.Request) (any, *gateway.Error) {
 		return request.Refuse(refusal), nil
 	}
 	request.Source = gateway.SourceCommandLine
+	if etag := gateway.ETag(r.URL.Query().Get("if_match")); etag != "" {
+		for i, change := range request.Changes {
+			switch conditional := change.(type) {
+			case gateway.IfMatch:
+				change = conditional.Change
+			case gateway.IfAbsent:
+				return request.Refuse(gateway.Errorf(gateway.CodeInvalid, "if_absent", "cannot be given with --if-match")), nil
+			}
+			request.Changes[i] = gateway.IfMatch{ETag: etag, Change: change}
+		}
+	}
 	return <-s.gateway.Submit(request), nil
+}
+
+func (s server) notOff(r *http.Request) (any, *gateway.Error) {
+	group := devices.GroupName(r.URL.Query().Get("group"))
+	var members []devices.ID
+	for _, g := range s.gateway.Glances() {
+		if g.Group == group && (g.Wanted != devices.Off || !g.Confirmed) {
+			members = append(members, g.Device)
+		}
+	}
+	slices.Sort(members)
+	return members, nil
 }
 
 func (s server) status(r *http.Request) (any, *gateway.Error) {
@@ -102,24 +134,29 @@ func (s server) status(r *http.Request) (any, *gateway.Error) {
 
 func (s server) schedule(r *http.Request) (any, *gateway.Error) {
 	name := devices.GroupName(r.URL.Query().Get("group"))
+	var etag gateway.ETag // of the target that was asked for
 	if !r.URL.Query().Has("group") {
 		record, refusal := lookUp(s, r, (*gateway.Core).Record)
 		switch {
 		case refusal != nil:
 			return nil, refusal
 		case record.Schedule != nil:
-			return protocol.FormatSchedule(gateway.SetSchedule{Device: record.ID, Revision: record.Revision, Schedule: *record.Schedule}), nil
+			return Schedule{protocol.FormatSchedule(gateway.SetSchedule{Device: record.ID, Revision: record.Revision, Schedule: *record.Schedule}), record.ETag}, nil
 		case record.Group == "":
 			return nil, gateway.Errorf(gateway.CodeNotFound, "", "device %q has no schedule; give it one with `tapwheel set`", record.ID)
 		}
-		name = record.Group
+		name, etag = record.Group, record.ETag
 	}
 	var change gateway.SetSchedule
 	var exists bool
-	if s.gateway.View(func(c *gateway.Core) { change, exists = c.GroupSchedule(name) }); !exists {
+	s.gateway.View(func(c *gateway.Core) {
+		change, exists = c.GroupSchedule(name)
+		etag = cmp.Or(etag, c.GroupETag(name))
+	})
+	if !exists {
 		return nil, gateway.Errorf(gateway.CodeNotFound, "", "group %.64q has no schedule; give it one with `tapwheel set`", name)
 	}
-	return protocol.FormatSchedule(change), nil
+	return Schedule{protocol.FormatSchedule(change), etag}, nil
 }
 
 // lookUp reads something about the device that r names. Ids travel in the
