@@ -14,6 +14,9 @@ const offlinePatience = 6
 
 // site brings one gateway to its schedules, one request at a time. It sends
 // sync, pushes what differs, and starts again, until a sync shows no difference.
+//
+// Revisions keep its late requests from undoing newer ones, and a schedule ends
+// no lock or off. An unlock or an override would need if_match.
 type site struct {
 	id     string
 	wanted []schedule
@@ -39,6 +42,7 @@ type reply struct {
 	RequestID   string `json:"request_id"`
 	OK          bool
 	Error       struct{ Code, Field, Message string }
+	Warnings    []struct{ Message string }
 	Page, Pages int
 	Revisions   []stored
 }
@@ -99,6 +103,9 @@ func (s *site) onReply(r reply) {
 	case !r.OK:
 		s.finish(fmt.Errorf("refused as %q at %q: %q", r.Error.Code, r.Error.Field, r.Error.Message))
 	case s.request.verb == "schedule":
+		for _, warning := range r.Warnings {
+			log.Printf("%s: warning: %q", s.id, warning.Message)
+		}
 		s.next()
 	default:
 		if s.request.pages[r.Page] = r.Revisions; len(s.request.pages) >= r.Pages {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/internal/mqtttest"
 	"github.com/tapwheel/tapwheel/internal/control"
 )
 
@@ -35,11 +36,11 @@ func mountSmallDisk(b *box) *smallDisk {
 	said, err := holder.StdoutPipe()
 	b.must(err)
 	if err := holder.Start(); err != nil {
-		b.t.Skip("no private mounts here:", err)
+		mqtttest.Lacks(b.t, "no private mounts here: "+err.Error())
 	}
 	b.t.Cleanup(func() { _, _ = hold.Close(), holder.Wait() })
 	if !bufio.NewScanner(said).Scan() {
-		b.t.Skip("no private mounts here")
+		mqtttest.Lacks(b.t, "no private mounts here")
 	}
 	return &smallDisk{b, holder.Process.Pid, state}
 }

@@ -23,14 +23,16 @@ type entity struct {
 	Platform string `json:"platform"`
 	UniqueID string `json:"unique_id"`
 	// Name is null for the entity that goes by its device's name.
-	Name            *string `json:"name"`
-	DeviceClass     string  `json:"device_class,omitempty"`
-	StateTopic      string  `json:"state_topic,omitempty"`
-	ValueTemplate   string  `json:"value_template,omitempty"`
-	CommandTopic    string  `json:"command_topic,omitempty"`
-	CommandTemplate string  `json:"command_template,omitempty"`
-	PayloadOn       string  `json:"payload_on,omitempty"`
-	PayloadOff      string  `json:"payload_off,omitempty"`
-	PayloadPress    string  `json:"payload_press,omitempty"`
-	QoS             int     `json:"qos,omitempty"`
+	Name               *string `json:"name"`
+	DeviceClass        string  `json:"device_class,omitempty"`
+	StateTopic         string  `json:"state_topic,omitempty"`
+	ValueTemplate      string  `json:"value_template,omitempty"`
+	AttributesTopic    string  `json:"json_attributes_topic,omitempty"`
+	AttributesTemplate string  `json:"json_attributes_template,omitempty"`
+	CommandTopic       string  `json:"command_topic,omitempty"`
+	CommandTemplate    string  `json:"command_template,omitempty"`
+	PayloadOn          string  `json:"payload_on,omitempty"`
+	PayloadOff         string  `json:"payload_off,omitempty"`
+	PayloadPress       string  `json:"payload_press,omitempty"`
+	QoS                int     `json:"qos,omitempty"`
 }

@@ -58,6 +58,9 @@ func (d Discovery) Announcement(id devices.ID, name string) []byte {
 	}
 	for key, e := range entities {
 		e.UniqueID = d.path(id) + "/" + key
+		if e.CommandTopic != "" {
+			e.AttributesTopic, e.AttributesTemplate = status, `{"etag":"{{ value_json.etag }}"}`
+		}
 		entities[key] = e
 	}
 	payload, _ := json.Marshal(announcement{ // strings and numbers cannot fail
@@ -76,7 +79,13 @@ func (d Discovery) path(id devices.ID) string { return d.Gateway + "/devices/" +
 // overrideTemplate renders an override request. Its until makes a press that
 // waited in a queue expire, that of auto too. An id has no quotes or braces,
 // so it is plain text to both JSON and Jinja.
+//
+// On and auto carry the etag that the entity showed, so they end only an off
+// that the person could see. Off carries none: a status that is a moment old
+// must not keep a heater on, and without one it cannot shorten an off made on site.
 func (d Discovery) overrideTemplate(id devices.ID) string {
 	seconds := min(d.Override, gateway.MaxOverrideOn-clockLead) / time.Second
-	return fmt.Sprintf(`{"device":"%s","state":"{{ value }}","until":"{{ (utcnow() + timedelta(seconds=%d)).isoformat(timespec='seconds') }}"}`, id, seconds)
+	return fmt.Sprintf(`{"device":"%s","state":"{{ value }}",`+
+		`{%% if value != 'off' %%}"if_match":"{{ this.attributes.etag }}",{%% endif %%}`+
+		`"until":"{{ (utcnow() + timedelta(seconds=%d)).isoformat(timespec='seconds') }}"}`, id, seconds)
 }
