@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapwheel/tapwheel/internal/sheet"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 func importCommand(o *options) *cobra.Command {
@@ -22,7 +23,8 @@ func importCommand(o *options) *cobra.Command {
 The columns are device, name, group, circuit, profile, topic, watts, days, on,
 off, timezone, calendars, enabled, workday_as and apply, a row a window. Blank
 times mean the group's schedule; a row with no device is that schedule. Devices
-and columns that the sheet lacks are left as they are.`,
+and columns that the sheet lacks are left as they are. Other columns are left out,
+and named.`,
 		Example: "  tapwheel import site.xlsx --dry-run\n  tapwheel import site.csv --encoding gb18030",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -37,7 +39,7 @@ and columns that the sheet lacks are left as they are.`,
 			if err != nil {
 				return err
 			}
-			return o.showImport(cmd, result)
+			return o.showImport(cmd, result.In(words.English))
 		},
 	})
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show what would change, and change nothing")
@@ -69,6 +71,9 @@ func (o *options) showImport(cmd *cobra.Command, result sheet.Result) (err error
 	}
 	for _, note := range result.Notes {
 		fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
+	}
+	for _, warning := range result.Warnings {
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning.Problem)
 	}
 	if result.OK {
 		return err

@@ -8,35 +8,60 @@ import (
 
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/internal/sheet"
+	"github.com/tapwheel/tapwheel/words"
 )
 
-// listedLines is the most changes, or problems, that a result lists.
-const listedLines = 200
+// uploading is full while an upload is worked on. The limits of one leave no memory for a second.
+var uploading = make(chan struct{}, 1)
+
+// awaitTurn waits until no other upload is being worked on.
+func awaitTurn(r *http.Request) (done func(), refusal *gateway.Error) {
+	select {
+	case uploading <- struct{}{}:
+		return func() { <-uploading }, nil
+	case <-r.Context().Done():
+		return nil, unavailable(r.Context().Err())
+	}
+}
 
 type importedSheet struct {
 	sheet.Result
-	// Unlisted counts the changes or problems that are left out.
-	Unlisted int `json:"unlisted"`
+	// Digest comes back as "shown" to apply a dry run.
+	Digest sheet.Digest `json:"digest,omitempty"`
 }
 
-// importSheet is a dry run unless told to apply. A sheet's problems are a result, not a refusal.
+// importSheet is a dry run unless told to apply one. A sheet's problems are a result, not a refusal.
 func (s server) importSheet(r *http.Request) (any, *gateway.Error) {
-	content, refusal := readBody(r, sheet.MaxBytes)
+	done, refusal := awaitTurn(r)
+	if refusal != nil {
+		return nil, refusal
+	}
+	defer done()
+	content, refusal := readBody(r, sheet.MaxUploadBytes)
 	if refusal != nil {
 		return nil, refusal
 	}
 	query := r.URL.Query()
-	read := sheet.Read(content, sheet.Options{Encoding: query.Get("encoding")})
-	result := sheet.Import(s.gateway, read, query.Get("apply") != "true", gateway.SourceConsole)
-	unlisted := max(0, len(result.Changes)-listedLines) + max(0, len(result.Problems)-listedLines)
-	result.Changes = result.Changes[:min(len(result.Changes), listedLines)]
-	result.Problems = result.Problems[:min(len(result.Problems), listedLines)]
-	return importedSheet{result, unlisted}, nil
+	read := sheet.Read(content, sheet.Options{Encoding: query.Get("encoding"), Upload: true})
+	var imported importedSheet
+	if query.Get("apply") == "true" {
+		imported.Result = sheet.ImportAsShown(s.gateway, read, sheet.Digest(query.Get("shown")), gateway.SourceConsole)
+	} else {
+		imported.Result = sheet.Import(s.gateway, read, true, gateway.SourceConsole)
+	}
+	if imported.OK && imported.DryRun {
+		imported.Digest = imported.Result.Digest()
+	}
+	imported.Result = imported.In(LanguageOf(r))
+	return imported, nil
 }
 
-func (s server) exportSheet(w http.ResponseWriter, _ *http.Request) {
+// exportSheet takes the language from the address, since a link can send no header.
+func (s server) exportSheet(w http.ResponseWriter, r *http.Request) {
+	exported := sheet.Export(s.gateway.Records())
+	exported.Language = words.Language(r.URL.Query().Get("language"))
 	var workbook bytes.Buffer
-	if err := sheet.WriteXLSX(&workbook, sheet.Export(s.gateway.Records())); err != nil {
+	if err := sheet.WriteXLSX(&workbook, exported); err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}
@@ -50,10 +75,10 @@ func (s server) exportSheet(w http.ResponseWriter, _ *http.Request) {
 func readBody(r *http.Request, limit int64) ([]byte, *gateway.Error) {
 	content, err := io.ReadAll(http.MaxBytesReader(nil, r.Body, limit))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, gateway.Errorf(gateway.CodeTooLarge, "file", "is over %d MiB", limit>>20)
+		return nil, gateway.Refuse(gateway.CodeTooLarge, "file", words.Say("upload.large", limit>>20))
 	}
 	if err != nil {
-		return nil, gateway.Errorf(gateway.CodeInvalid, "file", "did not arrive whole: %v", err)
+		return nil, gateway.Refuse(gateway.CodeInvalid, "file", words.Say("upload.broken", err))
 	}
 	return content, nil
 }

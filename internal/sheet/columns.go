@@ -2,7 +2,6 @@ package sheet
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // Column is the English header of a column.
@@ -51,6 +51,8 @@ var (
 	settingColumns = []Column{Timezone, Calendars, Enabled, WorkdayAs, Apply}
 	valueColumns   = slices.Concat(detailColumns, settingColumns)
 )
+
+func (c Column) imported() bool { return c != "" && c != remark }
 
 // field is a column with one value for each entry. read takes a cell that is
 // not blank, and write gives the one spelling of what it read.
@@ -104,28 +106,30 @@ func checkID(text string) error { return cmp.Or(checkNotRounded(text), devices.C
 func folded(text string) string { return strings.ToLower(norm.NFKC.String(text)) }
 
 var (
-	power = regexp.MustCompile(`^([1-9]\d{0,2}(?:[, ']\d{3})+|\d+)(?:[.,](\d+))?(e[+-]?\d+)? ?(w|瓦|watts?|kw|千瓦)?$`)
+	power     = regexp.MustCompile(`^([1-9]\d{0,2}(?:[, ']\d{3})+|\d+)(?:[.,](\d+))?(e[+-]?\d+)? ?(w|瓦|watts?|kw|千瓦|kilowatts?)?$`)
+	kilowatts = regexp.MustCompile(`(kw|千瓦|kilowatts?)$`)
 	// thousandOrOne is 1500 in some countries and 1.5 in others.
-	thousandOrOne = regexp.MustCompile(`^[1-9]\d{0,2}(\.\d{3} ?(w|瓦|watts?)?|,\d{3} ?(kw|千瓦))$`)
+	thousandOrOne = regexp.MustCompile(`^[1-9]\d{0,2}(\.\d{3} ?(w|瓦|watts?)?|,\d{3} ?(kw|千瓦|kilowatts?))$`)
 )
 
 func readWatts(e *Entry, text string) error {
 	plain := folded(text)
 	parts := power.FindStringSubmatch(plain)
 	if thousandOrOne.MatchString(plain) {
-		return fmt.Errorf("%q is ambiguous, as its mark may stand for thousands or decimals; write whole watts, such as 1500", text)
+		return words.Say("sheet.watts.ambiguous", text)
 	}
 	if parts != nil {
 		watts, err := strconv.ParseFloat(keep(parts[1], unicode.IsDigit)+"."+parts[2]+parts[3], 64)
-		if parts[4] == "kw" || parts[4] == "千瓦" {
+		if kilowatts.MatchString(parts[4]) {
 			watts *= 1000
 		}
 		if err == nil && watts <= devices.MaxWatts {
-			e.Watts = int32(math.Round(watts))
+			// A fraction of a watt stays a value, of which the gateway warns.
+			e.Watts = int32(max(math.Round(watts), min(math.Ceil(watts), 1)))
 			return nil
 		}
 	}
-	return fmt.Errorf("%.32q is not a number from 0 to %d, such as 1500", text, devices.MaxWatts)
+	return words.Say("sheet.watts.invalid", clip(text), devices.MaxWatts)
 }
 
 func writeWatts(e *Entry) string {
@@ -152,7 +156,7 @@ func readCalendars(e *Entry, text string) error {
 			names = append(names, schedule.CalendarName(name))
 		}
 		if len(names) == 0 || len(names) > schedule.MaxCalendars {
-			return fmt.Errorf(`names %d calendars; give 1 to %d, or "none"`, len(names), schedule.MaxCalendars)
+			return words.Say("sheet.calendars.count", len(names), schedule.MaxCalendars)
 		}
 	}
 	e.Schedule.Calendars = names
@@ -177,7 +181,7 @@ func readEnabled(e *Entry, text string) error {
 	case "no", "n", "false", "0", "否", "停用", "禁用":
 		e.Schedule.Enabled = false
 	default:
-		return fmt.Errorf(`%.32q: write "yes" or "no"`, text)
+		return words.Say("sheet.enabled.invalid", clip(text))
 	}
 	return nil
 }
@@ -204,7 +208,7 @@ func readApply(e *Entry, text string) error {
 	case "nextedge", "下次":
 		e.Schedule.Apply = schedule.ApplyNextEdge
 	default:
-		return errors.New(`write "now" or "next_edge"`)
+		return words.Say("sheet.apply.invalid")
 	}
 	return nil
 }

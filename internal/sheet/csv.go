@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"encoding/csv"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"regexp"
@@ -14,6 +13,8 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // CheckEncoding reports why a name cannot be [Options.Encoding].
@@ -28,7 +29,7 @@ func decoder(name string) (transform.Transformer, error) {
 	}
 	encoding, err := htmlindex.Get(name)
 	if err != nil {
-		return nil, fmt.Errorf("%.32q is not an encoding; give one such as gb18030, big5 or windows-1252", name)
+		return nil, words.Say("sheet.encoding.unknown", clip(name))
 	}
 	return encoding.NewDecoder(), nil
 }
@@ -42,9 +43,9 @@ func decode(content []byte, encoding string) (string, error) {
 	text := string(decoded)
 	switch damaged := err != nil || !utf8.ValidString(text) || strings.ContainsRune(text, 0); {
 	case encoding == "" && damaged:
-		return "", errors.New("the file is not UTF-8 text; name its encoding, as in --encoding gb18030 for Excel in China, or save it as .xlsx")
+		return "", words.Say("sheet.encoding.needed")
 	case encoding != "" && (damaged || strings.ContainsRune(text, utf8.RuneError)):
-		return "", fmt.Errorf("the file is not %s text; name another --encoding, or save it as .xlsx", encoding)
+		return "", words.Say("sheet.encoding.wrong", encoding)
 	}
 	return text, nil
 }
@@ -52,56 +53,55 @@ func decode(content []byte, encoding string) (string, error) {
 // separatorLine tells Excel the separator. Excel does not count it as a row.
 var separatorLine = regexp.MustCompile(`^"?sep=[,;\t]"?\n`)
 
-func readCSV(content []byte, o Options) (*grid, error) {
-	text, err := decode(content, o.Encoding)
+func readCSV(content []byte, encoding string, g grid) (*grid, error) {
+	text, err := decode(content, encoding)
 	if err != nil {
 		return nil, err
 	}
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	text = text[len(separatorLine.FindString(text)):]
-	if err := checkLines(text); err != nil {
+	if err := checkLines(text, *g.allowance); err != nil {
 		return nil, err
 	}
 	separator, most := ',', 0
 	for _, candidate := range ",;\t" {
-		var top grid
+		top := grid{allowance: new(*g.allowance)}
 		_ = top.addCSV(text, candidate, maxTitleRows+1) // a wrong separator may well fail
 		if _, named := findHeader(top.rows); named > most {
 			separator, most = candidate, named
 		}
 	}
-	g := &grid{progress: o.Progress}
-	return g, g.addCSV(text, separator, MaxRows+1)
+	err = g.addCSV(text, separator, MaxRows+1)
+	return &g, err
 }
 
 // checkLines refuses a file that is past the limits before any of it is parsed.
-func checkLines(text string) error {
+func checkLines(text string, trial allowance) error {
 	filled := 0
 	for line := range strings.Lines(text) {
 		if len(line) > maxLineBytes {
-			return fmt.Errorf("a line has over %d KiB, so this is not a sheet; give a CSV or .xlsx file", maxLineBytes>>10)
+			return words.Say("sheet.limit.line", maxLineBytes>>10)
 		}
 		if strings.TrimLeft(line, ",;\t\" \n") != "" {
 			filled++
 		}
 	}
-	if filled > MaxRows {
-		return errTooManyRows
-	}
-	return nil
+	return trial.spend(amount{rows: filled})
 }
 
 // addCSV adds rows until the grid has limit of them.
 func (g *grid) addCSV(text string, separator rune, limit int) error {
-	records := csv.NewReader(strings.NewReader(text))
+	// A row that runs on through many lines is cut short, so that it cannot have millions of cells.
+	record := &io.LimitedReader{R: strings.NewReader(text)}
+	records := csv.NewReader(record)
 	records.Comma, records.FieldsPerRecord, records.ReuseRecord = separator, -1, true
 	records.TrimLeadingSpace = separator != '\t'
 	folds := 0 // line breaks inside cells, which start no row
 	for len(g.rows) < limit {
+		record.N = 4 * maxLineBytes
 		cells, err := records.Read()
 		if malformed, ok := errors.AsType[*csv.ParseError](err); ok {
-			return Problem{Row: malformed.StartLine - folds, Column: label(len(cells), ""),
-				Message: `a quotation mark is out of place or never closed; put the whole cell in "quotes", and double any inside it`}
+			return Problem{Row: malformed.StartLine - folds, Column: label(len(cells), ""), Message: words.Say("sheet.cell.quote")}
 		} else if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
@@ -109,11 +109,14 @@ func (g *grid) addCSV(text string, separator rune, limit int) error {
 		}
 		line, _ := records.FieldPos(0)
 		number := line - folds
-		for _, cell := range cells {
-			folds += strings.Count(cell, "\n")
+		if record.N == 0 {
+			return Problem{Row: number, Message: words.Say("sheet.limit.line", maxLineBytes>>10)}
 		}
-		if err := g.add(number, cells); err != nil {
-			return err
+		for index, text := range cells {
+			folds += strings.Count(text, "\n")
+			if err := g.add(number, index, cell{text: text}); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -48,7 +48,7 @@ func (s *Sheet) lines(protect func(string) string) iter.Seq[[]string] {
 	return func(yield func([]string) bool) {
 		header := make([]string, len(columns))
 		for i, c := range columns {
-			header[i] = string(c)
+			header[i] = c.title().In(s.Language)
 		}
 		if !yield(header) {
 			return

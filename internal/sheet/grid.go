@@ -1,62 +1,112 @@
 package sheet
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/tapwheel/tapwheel/internal/workbook"
+	"github.com/tapwheel/tapwheel/words"
 )
 
-// row is a row that is not empty. Its last cell is not blank.
-type row struct {
-	number int
-	cells  []string
+// cell is one that holds something.
+type cell struct {
+	text  string
+	index uint8 // of its column
+	flaw  flaw
+	// A workbook's cell has these, until its text is what it shows.
+	kind  workbook.Kind
+	style workbook.Style
 }
 
-func (r row) cell(index int) string {
-	if index < len(r.cells) {
-		return r.cells[index]
+// flaw is why a cell's text is known not to be what was meant.
+type flaw uint8
+
+const (
+	sound flaw = iota
+	digitsLost
+	turnedIntoDate
+	formulaFailed
+	formulaUncomputed
+	formatUnknown
+)
+
+var flawWords = map[flaw]words.Kind{
+	digitsLost: "sheet.cell.rounded", turnedIntoDate: "sheet.cell.date", formulaFailed: "sheet.cell.failed",
+	formulaUncomputed: "sheet.cell.uncomputed", formatUnknown: "sheet.cell.format",
+}
+
+func (c cell) damage() error {
+	if c.flaw == sound {
+		return nil
 	}
-	return ""
+	return words.Say(flawWords[c.flaw], clip(c.text))
+}
+
+// row is a row that is not empty, with its cells in order.
+type row struct {
+	number int
+	cells  []cell
+	// heading says that it is a title merged across the table.
+	heading bool
+}
+
+func (r row) find(index int) (at int, found bool) {
+	return slices.BinarySearchFunc(r.cells, index, func(c cell, index int) int { return cmp.Compare(int(c.index), index) })
+}
+
+func (r row) cell(index int) cell {
+	if at, found := r.find(index); found {
+		return r.cells[at]
+	}
+	return cell{}
+}
+
+func (r *row) put(c cell) {
+	if at, found := r.find(int(c.index)); found {
+		r.cells[at] = c
+	} else {
+		r.cells = slices.Insert(r.cells, at, c)
+	}
+}
+
+func (r row) repeats(other row) bool {
+	return slices.EqualFunc(r.cells, other.cells, func(a, b cell) bool { return a.index == b.index && a.text == b.text })
 }
 
 // grid is the text of a file, whatever its format.
 type grid struct {
-	rows []row
-	// damaged holds the cells whose text is known not to be what was typed.
-	damaged  map[position]error
-	progress func(rows int)
+	rows      []row
+	allowance *allowance
+	progress  func(rows int)
 }
 
-// position is a row's number and a cell's index in it.
-type position struct{ row, index int }
-
-var errTooManyRows = fmt.Errorf("the sheet has over %d rows; split it", MaxRows)
-
-// add takes the next row, unless it is empty. It does not keep cells.
-func (g *grid) add(number int, cells []string) error {
-	used := 0
-	for i, cell := range cells {
-		if cells[i] = strings.TrimSpace(cell); cells[i] != "" {
-			used = i + 1
+// add takes a cell of the last row or of a later one, unless it is blank.
+func (g *grid) add(number, index int, c cell) error {
+	more := amount{cells: 1, text: len(c.text)}
+	if c.text = strings.TrimSpace(c.text); c.text == "" {
+		return nil
+	}
+	if index >= MaxColumns {
+		return Problem{Row: number, Message: words.Say("sheet.limit.columns", MaxColumns)}
+	}
+	if len(g.rows) == 0 || g.rows[len(g.rows)-1].number != number {
+		more.rows, g.rows = 1, append(g.rows, row{number: number})
+		if g.progress != nil && len(g.rows)%1000 == 0 {
+			g.progress(len(g.rows))
 		}
 	}
-	switch {
-	case used == 0:
-		return nil
-	case used > MaxColumns:
-		return Problem{Row: number, Message: fmt.Sprintf("has over %d columns; delete those on the right", MaxColumns)}
-	case len(g.rows) == MaxRows:
-		return errTooManyRows
-	}
-	g.rows = append(g.rows, row{number, slices.Clone(cells[:used])})
-	if g.progress != nil && len(g.rows)%1000 == 0 {
-		g.progress(len(g.rows))
-	}
-	return nil
+	c.index = uint8(index)
+	g.rows[len(g.rows)-1].put(c)
+	return g.allowance.spend(more)
 }
 
 // trimInvisible drops the marks that come along with text pasted from a web page.
 func trimInvisible(text string) string {
 	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
 }
+
+// clip gives as much of a cell as a message quotes.
+func clip(text string) string { return fmt.Sprintf("%.32s", text) }

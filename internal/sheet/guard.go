@@ -1,9 +1,10 @@
 package sheet
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // A guard is an apostrophe that keeps Excel from taking a cell for a formula, a
@@ -61,11 +62,7 @@ func unguard(cell string) string {
 
 func checkNotRounded(text string) error {
 	if rounded.MatchString(text) {
-		return lostDigits(text)
+		return words.Say("sheet.cell.rounded", clip(text))
 	}
 	return nil
-}
-
-func lostDigits(text string) error {
-	return fmt.Errorf("%.32q is a long number that a spreadsheet rounded, so digits are lost; format the column as text and type it again", text)
 }

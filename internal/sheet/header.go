@@ -2,11 +2,14 @@ package sheet
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // maxTitleRows is how many rows that are not empty may stand above the header.
@@ -23,7 +26,7 @@ var spellings = map[Column]string{
 	Circuit:   "circuit 回路 电路 线路 迴路",
 	Profile:   "profile 类型 设备类型 协议 類型",
 	Topic:     "topic mqtttopic 主题 mqtt主题 主題",
-	Watts:     "watts watt wattsw powerw 功率 功率w 功率瓦 额定功率 额定功率w 瓦数",
+	Watts:     "watts watt wattage ratedpower powerrating 功率 额定功率 設備功率 设备功率 額定功率 瓦数",
 	Days:      "days day week weekdays 星期 周 重复",
 	On:        "on ontime timeon opentime start starttime 开机时间 开机 开启时间 开始时间 開機時間",
 	Off:       "off offtime timeoff closetime end endtime 关机时间 关机 关闭时间 结束时间 關機時間",
@@ -50,12 +53,19 @@ func headerKey(text string) string {
 	return keep(folded(text), func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 }
 
+// powerWithUnit matches the key of a header such as 功率(kW), Power in W or kW.
+var powerWithUnit = regexp.MustCompile(`^(|power|` + strings.ReplaceAll(spellings[Watts], " ", "|") + `)(in|单位|單位)?(k?w|千?瓦|(kilo)?watts?)$`)
+
 // columnOf gives "" for a header that it does not know.
 func columnOf(header string) Column {
 	if strings.HasPrefix(header, string(remark)) {
 		return remark
 	}
-	return columnByKey[headerKey(header)]
+	key := headerKey(fmt.Sprintf("%.200s", header))
+	if len(key) > 1 && powerWithUnit.MatchString(key) {
+		return Watts
+	}
+	return columnByKey[key]
 }
 
 // findHeader gives the index of the first row that names the most columns, and how many it names.
@@ -63,7 +73,7 @@ func findHeader(rows []row) (index, named int) {
 	for i, r := range rows[:min(len(rows), maxTitleRows+1)] {
 		found := map[Column]bool{}
 		for _, cell := range r.cells {
-			if c := columnOf(cell); c != "" && c != remark {
+			if c := columnOf(cell.text); c.imported() {
 				found[c] = true
 			}
 		}
@@ -84,29 +94,58 @@ func label(index int, header string) string {
 }
 
 // readHeader reports whether the rows below can be read by it.
-func (r *reader) readHeader(header row) bool {
+func (r *reader) readHeader(header row, rows []row) bool {
 	r.header, r.place = header, map[Column]int{}
-	for i, text := range header.cells {
-		column, name := columnOf(text), label(i, text)
-		switch {
-		case text == "":
-		case column == remark:
-			r.Notes = append(r.Notes, "column "+name+" is not imported")
-		case column == "":
-			r.problem(header.number, name, "unknown header; use one of %s, or start it with # to leave the column out", join(allColumns, ", "))
+	for _, title := range header.cells {
+		switch column, name := columnOf(title.text), label(int(title.index), title.text); {
+		case !column.imported():
 		case r.has(column):
-			r.problem(header.number, name, "means the same as column %s; keep one of them", r.Headers[column])
+			r.problem(header.number, name, "sheet.header.twice", r.Headers[column])
 		default:
-			r.Headers[column], r.place[column] = name, i
+			r.Headers[column], r.place[column] = name, int(title.index)
+			r.inKilowatts = r.inKilowatts || column == Watts && kilowatts.MatchString(headerKey(title.text))
 		}
 	}
-	usable := r.has(Device) || r.has(Group)
+	unknown := r.leaveOut(rows)
+	// An unknown column may hold the ids, and each row would then pass for its group's schedule.
+	usable := r.has(Device) || r.has(Group) && !unknown
 	if !usable {
-		r.problem(header.number, "", `there is no "device" (设备编号) column; add one`)
+		r.problem(header.number, "", "sheet.header.noDevice")
 	}
 	if missing := slices.DeleteFunc(slices.Clone(windowColumns), r.has); len(missing)%len(windowColumns) != 0 {
-		r.problem(header.number, "", "there is no %s column; a schedule needs days, on and off (星期, 开机时间, 关机时间)", join(missing, " or "))
+		r.problem(header.number, "", "sheet.header.noWindow", words.Join("list.or", titles(missing)))
 		usable = false
 	}
 	return usable
+}
+
+// leaveOut names the columns that are not imported, and refuses those that seem
+// meant to be. It reports whether any header is unknown.
+func (r *reader) leaveOut(rows []row) (unknown bool) {
+	for _, title := range r.header.cells {
+		column, name := columnOf(title.text), label(int(title.index), title.text)
+		if column.imported() {
+			continue
+		}
+		unknown = unknown || column == ""
+		switch near := r.nearColumn(title.text); {
+		case column == "" && near != "":
+			r.problem(r.header.number, name, "sheet.header.near", near.title())
+		case column == "" && holdsTimes(int(title.index), r.header, rows):
+			r.problem(r.header.number, name, "sheet.header.times")
+		default:
+			r.Notes = append(r.Notes, words.Say("sheet.note.column", name))
+		}
+	}
+	return unknown
+}
+
+// title is the column's header in an export.
+func (c Column) title() words.Phrase { return words.Say("sheet.column." + words.Kind(c)) }
+
+func titles(columns []Column) (all []words.Phrase) {
+	for _, c := range columns {
+		all = append(all, c.title())
+	}
+	return all
 }

@@ -2,67 +2,55 @@ package sheet
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
+	"github.com/tapwheel/tapwheel/words"
 )
-
-// Result is what an import did, or in a dry run would do. Unless OK, nothing
-// was applied and Problems says why.
-type Result struct {
-	OK     bool `json:"ok"`
-	DryRun bool `json:"dry_run"`
-	// These count devices and groups' schedules.
-	Created   int `json:"created"`
-	Changed   int `json:"changed"`
-	Unchanged int `json:"unchanged"`
-
-	Changes  []Change  `json:"changes"`
-	Notes    []string  `json:"notes,omitempty"`
-	Problems []Problem `json:"problems,omitempty"`
-}
-
-// Refusal is the result for a sheet with problems.
-func Refusal(problems []Problem, dryRun bool) Result {
-	return Result{DryRun: dryRun, Changes: []Change{}, Problems: listed(problems)}
-}
-
-// Change is how one device, or else one group's schedule, differs from what was stored.
-type Change struct {
-	Row     int               `json:"row"`
-	Device  devices.ID        `json:"device,omitempty"`
-	Group   devices.GroupName `json:"group,omitempty"`
-	Created bool              `json:"created"`
-	Fields  []Difference      `json:"fields"`
-}
-
-// Difference is one value before and after; "" means that there is none.
-type Difference struct {
-	Field Column `json:"field"`
-	From  string `json:"from"`
-	To    string `json:"to"`
-}
-
-// Windows stands in a [Difference] for the days, on and off of all an entry's rows.
-const Windows Column = "windows"
 
 // Gateway is what an import needs of a [gateway.Gateway].
 type Gateway interface {
 	Records() gateway.Records
-	Check([]gateway.Change) []gateway.Objection
+	Review([]gateway.Change) gateway.Review
 	Submit(gateway.Request) <-chan gateway.Reply
 }
 
 // Import applies all of a sheet or none of it. What is stored already is not
-// sent again, so its revision is not marked as modified.
+// sent again, so its revision is not marked as modified. It is refused if
+// something that it would change is changed by another while it works.
 func Import(g Gateway, s Sheet, dryRun bool, source store.Source) Result {
-	p := proposal{sheet: &s, records: g.Records(), result: Result{OK: true, DryRun: dryRun, Changes: []Change{}, Notes: s.Notes}}
+	p, problems := propose(g, &s)
+	switch {
+	case len(problems) > 0:
+		return Refusal(problems, dryRun)
+	case dryRun:
+		return p.result
+	}
+	return p.apply(g, source)
+}
+
+// ImportAsShown applies a sheet only if that makes just the changes of the dry
+// run that had a digest. Otherwise it gives a new dry run, marked as outdated.
+func ImportAsShown(g Gateway, s Sheet, shown Digest, source store.Source) Result {
+	p, problems := propose(g, &s)
+	switch {
+	case len(problems) > 0:
+		return Refusal(problems, false)
+	case p.result.Digest() != shown:
+		p.result.Outdated = true
+		return p.result
+	}
+	return p.apply(g, source)
+}
+
+func propose(g Gateway, s *Sheet) (*proposal, []Problem) {
+	p := &proposal{sheet: s, records: g.Records(), result: Result{OK: true, DryRun: true, Changes: []Change{}, Notes: slices.Clone(s.Notes)}}
+	p.groupETags = sync.OnceValue(p.records.GroupETags)
 	p.stored = make(map[devices.ID]int, len(p.records.Devices))
 	for i, device := range p.records.Devices {
 		p.stored[device.ID] = i
@@ -70,27 +58,54 @@ func Import(g Gateway, s Sheet, dryRun bool, source store.Source) Result {
 	problems := slices.Clone(s.Problems)
 	for i := range s.Entries {
 		e := &s.Entries[i]
-		if err := e.validate(); err == nil {
+		_, exists := p.stored[e.Device]
+		switch err := e.validate(); {
+		case err != nil && len(s.Problems) == 0:
+			problems = append(problems, Problem{Row: e.Row, Message: words.Of(err)})
+		case err != nil:
+		case e.Heading == Likely && !exists:
+			problems = append(problems, Problem{e.Row, s.Headers[Device], words.Say("sheet.row.heading", e.Device)})
+		default:
 			p.add(e)
-		} else if len(s.Problems) == 0 {
-			problems = append(problems, Problem{Row: e.Row, Message: err.Error()})
 		}
 	}
-	if problems = append(problems, p.objections(g)...); len(problems) > 0 {
-		return Refusal(problems, dryRun)
+	review := g.Review(p.changes)
+	for _, w := range review.Warnings {
+		p.warn(p.origins[w.Item], w.Code, w.Phrase())
 	}
-	if !dryRun && len(p.changes) > 0 {
-		if reply := <-g.Submit(gateway.Request{Verb: gateway.VerbImport, Source: source, Changes: p.changes}); !reply.OK {
-			return Refusal([]Problem{{Message: reply.Error.Error()}}, dryRun)
-		}
+	slices.SortStableFunc(p.result.Warnings, func(a, b Warning) int { return a.compare(b.Problem) })
+	return p, append(problems, p.place(review.Objections)...)
+}
+
+func (p *proposal) warn(e *Entry, code gateway.WarningCode, message words.Phrase) {
+	switch n := len(p.result.Warnings); {
+	case n < MaxProblems:
+		p.result.Warnings = append(p.result.Warnings, Warning{code, Problem{Row: e.Row, Message: message}})
+	case n == MaxProblems:
+		p.result.Warnings = append(p.result.Warnings, Warning{warnUnlisted, Problem{Message: words.Say("sheet.limit.warnings", MaxProblems)}})
 	}
-	return p.result
+}
+
+func (p *proposal) apply(g Gateway, source store.Source) Result {
+	p.result.DryRun = false
+	if len(p.changes) == 0 {
+		return p.result
+	}
+	reply := <-g.Submit(gateway.Request{Verb: gateway.VerbImport, Source: source, Changes: p.changes})
+	if reply.OK {
+		return p.result
+	}
+	// A reply names no row, but a second review does.
+	if problems := p.place(g.Review(p.changes).Objections); len(problems) > 0 {
+		return Refusal(problems, false)
+	}
+	return Refusal([]Problem{{Message: reply.Error.Phrase()}}, false)
 }
 
 // validate holds an entry that came as JSON to the rules that [Read] keeps.
 func (e *Entry) validate() error {
 	if e.Device == "" && (e.Group == "" || e.Schedule == nil) {
-		return errors.New("is neither a device nor a group's schedule")
+		return words.Say("sheet.entry.neither")
 	}
 	again := blankEntry()
 	for _, c := range allColumns {
@@ -98,7 +113,7 @@ func (e *Entry) validate() error {
 			continue
 		}
 		if err := fields[c].read(&again, e.text(c)); err != nil {
-			return fmt.Errorf("%s: %w", c, err)
+			return words.Say("list.colon", c.title(), err)
 		}
 	}
 	if e.Schedule == nil {
@@ -106,7 +121,7 @@ func (e *Entry) validate() error {
 	}
 	again.Schedule.Windows = e.Schedule.Windows
 	if len(e.Schedule.Windows) > schedule.MaxWindows || !again.Schedule.Equal(e.Schedule) {
-		return errors.New("the schedule is not well formed")
+		return words.Say("sheet.entry.schedule")
 	}
 	for _, window := range e.Schedule.Windows {
 		if err := window.Validate(); err != nil {
@@ -118,17 +133,19 @@ func (e *Entry) validate() error {
 
 // proposal is the changes that would make a gateway agree with a sheet.
 type proposal struct {
-	sheet   *Sheet
-	records gateway.Records
-	stored  map[devices.ID]int // indexes of records.Devices
-	changes []gateway.Change
-	origins []*Entry // of each change
-	result  Result
+	sheet      *Sheet
+	records    gateway.Records
+	stored     map[devices.ID]int // indexes of records.Devices
+	groupETags func() map[devices.GroupName]gateway.ETag
+	changes    []gateway.Change
+	origins    []*Entry // of each change
+	result     Result
 }
 
 func (p *proposal) add(e *Entry) {
 	change := Change{Row: e.Row, Device: e.Device, Fields: []Difference{}}
 	old := Entry{Device: e.Device, Profile: devices.Native}
+	first := len(p.changes)
 	if e.Device == "" {
 		old.Schedule = p.records.Groups[e.Group]
 		change.Group, change.Created = e.Group, old.Schedule == nil
@@ -142,8 +159,17 @@ func (p *proposal) add(e *Entry) {
 	if p.sheet.has(Days) {
 		p.addSchedule(&change, &old, *e)
 	}
-	for len(p.origins) < len(p.changes) {
-		p.origins = append(p.origins, e)
+	if !change.Created {
+		// The schedule goes first, so that it cannot undo the calendars that a device keeps on leaving its group.
+		slices.Reverse(p.changes[first:])
+	} else if e.Heading != "" {
+		p.warn(e, warnHeading, words.Say("sheet.warning.heading", e.Device))
+	}
+	if len(p.changes) > first {
+		change.etag = p.etagOf(e)
+	}
+	for i := first; i < len(p.changes); i++ {
+		p.changes[i], p.origins = asCompared(p.changes[i], change.etag), append(p.origins, e)
 	}
 	switch {
 	case change.Created:
@@ -157,10 +183,29 @@ func (p *proposal) add(e *Entry) {
 	p.result.Changes = append(p.result.Changes, change)
 }
 
+// etagOf is empty for a device or group that does not exist.
+func (p *proposal) etagOf(e *Entry) gateway.ETag {
+	if e.Device == "" {
+		return p.groupETags()[e.Group]
+	}
+	if index, exists := p.stored[e.Device]; exists {
+		return p.records.DeviceETag(p.records.Devices[index])
+	}
+	return ""
+}
+
+// asCompared makes a change depend on its target being as it was when the sheet was compared.
+func asCompared(change gateway.Change, etag gateway.ETag) gateway.Change {
+	if etag == "" {
+		return gateway.IfAbsent{Change: change}
+	}
+	return gateway.IfMatch{ETag: etag, Change: change}
+}
+
 // compare records a difference, and reports whether there is one.
 func (c *Change) compare(field Column, from, to string) bool {
 	if from != to {
-		c.Fields = append(c.Fields, Difference{field, from, to})
+		c.Fields = append(c.Fields, Difference{Field: field, From: from, To: to})
 	}
 	return from != to
 }
@@ -243,19 +288,26 @@ func describeWindows(s *schedule.Schedule) string {
 	return cmp.Or(join(s.Windows, "; "), "always off")
 }
 
-// objections places the gateway's refusals in the sheet, except in cells that have a problem already.
-func (p *proposal) objections(g Gateway) (problems []Problem) {
+// place puts the gateway's refusals in the sheet, one to a cell, except in cells that have a problem already.
+func (p *proposal) place(objections []gateway.Objection) (problems []Problem) {
 	reported := map[Problem]bool{}
 	for _, known := range p.sheet.Problems {
 		reported[Problem{Row: known.Row, Column: known.Column}] = true
 	}
-	for _, objection := range g.Check(p.changes) {
+	for _, objection := range objections {
+		e, message := p.origins[objection.Item], objection.Phrase()
 		key, _, _ := strings.Cut(objection.Field, "[")
 		column := Column(key)
-		problem := Problem{Row: p.origins[objection.Item].rowOf(column), Column: cmp.Or(p.sheet.Headers[column], key)}
-		if !reported[problem] {
-			problem.Message = objection.Message
-			problems = append(problems, problem)
+		at := Problem{Row: e.rowOf(column), Column: p.sheet.Headers[column]}
+		if at.Column == "" && slices.Contains(allColumns, column) {
+			at.Column = key
+		}
+		if key == "if_match" || objection.Code == gateway.CodeNotFound && (column == Device || column == Group) {
+			message = words.Say("sheet.row.raced", cmp.Or(string(e.Device), string(e.Group)))
+		}
+		if !reported[at] {
+			reported[at], at.Message = true, message
+			problems = append(problems, at)
 		}
 	}
 	return problems

@@ -184,7 +184,7 @@ func TestAnExportImportsBackUnchanged(t *testing.T) {
 				}
 				empty, _ := startGateway(t)
 				wantProblems(t, apply(empty, s).Problems)
-				if diff := cmp.Diff(want, empty.Records(), cmpopts.IgnoreFields(gateway.Records{}, "Profiles"), cmpopts.IgnoreFields(store.Device{}, "QuietUntil")); diff != "" {
+				if diff := cmp.Diff(want, empty.Records(), cmpopts.IgnoreFields(gateway.Records{}, "Profiles"), cmpopts.IgnoreUnexported(gateway.Records{}), cmpopts.IgnoreFields(store.Device{}, "QuietUntil", "Changed")); diff != "" {
 					t.Errorf("on an empty gateway: %s", diff)
 				}
 			})

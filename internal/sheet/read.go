@@ -7,17 +7,22 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // Options says how to read a file.
 type Options struct {
 	// Encoding is that of a CSV file with no byte-order mark; "" means UTF-8.
 	Encoding string
+	// Upload holds the file to the lower limits of an upload.
+	Upload bool
 	// Progress, unless nil, is told now and then how many rows have been read.
 	Progress func(rows int)
 }
@@ -31,15 +36,14 @@ func Read(content []byte, o Options) Sheet {
 	if err != nil {
 		problem, placed := errors.AsType[Problem](err)
 		if !placed {
-			problem.Message = err.Error()
+			problem.Message = words.Of(err)
 		}
 		r.Problems = []Problem{problem}
 		return r.Sheet
 	}
-	r.damaged = g.damaged
 	if header, named := findHeader(g.rows); named == 0 {
-		r.problem(0, "", `no header was found; the sheet needs a row such as "device,name,group,days,on,off" or "设备编号,名称,分组,星期,开机时间,关机时间"`)
-	} else if r.readHeader(g.rows[header]) {
+		r.problem(0, "", "sheet.header.none")
+	} else if r.readHeader(g.rows[header], g.rows[header+1:]) {
 		r.readRows(g.rows[header+1:])
 	}
 	r.Problems = listed(r.Problems)
@@ -47,15 +51,16 @@ func Read(content []byte, o Options) Sheet {
 }
 
 func readGrid(content []byte, o Options) (*grid, error) {
-	switch {
-	case len(content) > MaxBytes:
-		return nil, fmt.Errorf("the file has over %d MiB; split it", MaxBytes>>20)
+	empty := grid{allowance: newAllowance(o.Upload), progress: o.Progress}
+	switch limit := empty.allowance.bytes; {
+	case len(content) > limit:
+		return nil, empty.allowance.exceeded("sheet.limit.bytes", limit>>20)
 	case bytes.HasPrefix(content, []byte("PK\x03\x04")):
-		return readXLSX(content, o)
+		return readXLSX(content, empty)
 	case bytes.HasPrefix(content, []byte("\xD0\xCF\x11\xE0")):
-		return nil, errors.New("the file is an old .xls workbook, or has a password; save it as .xlsx with none")
+		return nil, words.Say("sheet.file.xls")
 	}
-	return readCSV(content, o)
+	return readCSV(content, o.Encoding, empty)
 }
 
 // reader builds a sheet from rows of text.
@@ -63,9 +68,12 @@ type reader struct {
 	Sheet
 	header   row
 	place    map[Column]int
-	damaged  map[position]error
 	byTarget map[target]*gathered
 	inOrder  []*gathered
+	// inKilowatts says that the header gives that unit to bare numbers of power.
+	inKilowatts bool
+	// above is the entry of the last row that was read, unless a heading has come since.
+	above *gathered
 	// headless holds the columns that were reported for having cells but no header.
 	headless [MaxColumns]bool
 }
@@ -79,27 +87,37 @@ type target struct {
 // gathered is an entry whose rows are still being read.
 type gathered struct {
 	Entry
-	plan  plan
-	given []Column
+	isGroup bool
+	plan    plan
+	given   []Column
+	// groupRows stand directly under the device's windows, so they may be more of those.
+	groupRows []groupRow
+}
+
+type groupRow struct {
+	number int
+	group  devices.GroupName
 }
 
 // plan is what a row's days and times amount to.
-type plan string
+type plan words.Kind
 
 const (
-	followsGroup plan = "blank times, to follow the group"
-	alwaysOff    plan = `days "none", for always off`
-	hasWindow    plan = "a window"
+	followsGroup plan = "sheet.plan.follows"
+	alwaysOff    plan = "sheet.plan.off"
+	hasWindow    plan = "sheet.plan.window"
 )
 
-func (r *reader) problem(row int, column, format string, args ...any) {
-	r.Problems = append(r.Problems, Problem{row, column, fmt.Sprintf(format, args...)})
+func (p plan) Phrase() words.Phrase { return words.Say(words.Kind(p)) }
+
+func (r *reader) problem(row int, column string, kind words.Kind, args ...any) {
+	r.Problems = append(r.Problems, Problem{row, column, words.Say(kind, args...)})
 }
 
 // check reports whether err is nil, and else records it against a cell.
 func (r *reader) check(in row, c Column, err error) bool {
 	if err != nil {
-		r.problem(in.number, r.Headers[c], "%v", err)
+		r.Problems = append(r.Problems, Problem{in.number, r.Headers[c], words.Of(err)})
 	}
 	return err == nil
 }
@@ -110,7 +128,7 @@ func (r *reader) text(in row, c Column) string {
 	if !found {
 		return ""
 	}
-	text := unguard(in.cell(index))
+	text := unguard(in.cell(index).text)
 	if c == Name || c == Topic { // these may hold any character
 		return text
 	}
@@ -119,20 +137,65 @@ func (r *reader) text(in row, c Column) string {
 
 // value reads a cell that is not blank into e.
 func (r *reader) value(in row, c Column, e *Entry) bool {
-	return r.check(in, c, cmp.Or(r.damaged[position{in.number, r.place[c]}], fields[c].read(e, r.text(in, c))))
+	text := r.text(in, c)
+	if c == Watts && r.inKilowatts && strings.TrimRightFunc(text, unicode.IsDigit) != text {
+		text += " kW"
+	}
+	return r.check(in, c, cmp.Or(in.cell(r.place[c]).damage(), checkNotDitto(c, text), fields[c].read(e, text)))
+}
+
+// checkNotDitto refuses a word for "as above", which would pass for an id.
+func checkNotDitto(c Column, text string) error {
+	if c != Name && (text == "同上" || strings.EqualFold(text, "ditto")) {
+		return words.Say("sheet.cell.ditto", text)
+	}
+	return nil
 }
 
 func (r *reader) readRows(rows []row) {
+	var headings []row
 	for _, in := range rows {
 		if len(r.Problems) > MaxProblems {
 			break
 		}
+		if in.heading {
+			headings, r.above = append(headings, in), nil
+			continue
+		}
 		r.checkHeadless(in)
 		// A header may be repeated on each page, and a form's spare rows numbered.
-		if !slices.Equal(in.cells, r.header.cells) && r.firstFilled(in, allColumns) != "" {
+		if !in.repeats(r.header) && r.firstFilled(in, allColumns) != "" {
 			r.readRow(in)
 		}
 	}
+	if len(headings) > 0 {
+		r.Notes = append(r.Notes, words.Say("sheet.note.headings", len(headings), clip(headings[0].cells[0].text), headings[0].number))
+	}
+	r.findUnmergedHeadings()
+	r.finishEntries()
+}
+
+// findUnmergedHeadings marks the lone ids above fuller rows: CSV cannot merge a
+// heading. It is likely one if only it has letters beyond ASCII, as 二楼 among wd-1 and wd-2.
+func (r *reader) findUnmergedHeadings() {
+	othersASCII := !slices.ContainsFunc(r.inOrder, func(e *gathered) bool { return !e.lone() && !isASCII(string(e.Device)) })
+	fullerBelow := false
+	for _, e := range slices.Backward(r.inOrder) {
+		switch {
+		case !e.lone():
+			fullerBelow = true
+		case fullerBelow && othersASCII && !isASCII(string(e.Device)):
+			e.Heading = Likely
+		case fullerBelow:
+			e.Heading = Possible
+		}
+	}
+}
+
+func (e *gathered) lone() bool { return len(e.given) == 0 && e.plan == followsGroup }
+
+func (r *reader) finishEntries() {
+	r.Entries = make([]Entry, 0, len(r.inOrder))
 	unused := map[Column][]int{}
 	for _, e := range r.inOrder {
 		if e.plan == followsGroup {
@@ -141,20 +204,25 @@ func (r *reader) readRows(rows []row) {
 				unused[c] = append(unused[c], e.rowOf(c))
 			}
 		}
+		for _, below := range e.groupRows {
+			if below.group == e.Group {
+				r.problem(below.number, r.Headers[Device], "sheet.row.ambiguous", e.Device, e.Group)
+			}
+		}
 		r.Entries = append(r.Entries, e.Entry)
 	}
 	for _, c := range settingColumns {
 		if rows := unused[c]; rows != nil {
-			r.Notes = append(r.Notes, fmt.Sprintf("column %s is not imported in rows with no days and times, such as row %d", r.Headers[c], rows[0]))
+			r.Notes = append(r.Notes, words.Say("sheet.note.settings", r.Headers[c], rows[0]))
 		}
 	}
 }
 
 func (r *reader) checkHeadless(in row) {
-	for i, cell := range in.cells {
-		if cell != "" && r.header.cell(i) == "" && !r.headless[i] {
-			r.headless[i] = true
-			r.problem(in.number, label(i, ""), `%.32q has no header above it; add one, or in CSV put "quotes" around a cell that holds a separator`, cell)
+	for _, c := range in.cells {
+		if c.text != "" && !r.headless[c.index] && r.header.cell(int(c.index)).text == "" {
+			r.headless[c.index] = true
+			r.problem(in.number, label(int(c.index), ""), "sheet.cell.headless", clip(c.text))
 		}
 	}
 }
@@ -170,6 +238,10 @@ func (r *reader) firstFilled(in row, columns []Column) Column {
 
 func (r *reader) readRow(in row) {
 	e := r.entryFor(in)
+	if above := r.above; above != nil && above.Device != "" && above.plan == hasWindow && e.isGroup {
+		above.groupRows = append(above.groupRows, groupRow{in.number, devices.GroupName(r.text(in, Group))})
+	}
+	r.above = e
 	for _, c := range valueColumns {
 		if r.text(in, c) != "" {
 			r.readValue(in, c, e)
@@ -180,14 +252,14 @@ func (r *reader) readRow(in row) {
 	case e.plan == "":
 		e.plan = says
 	case e.plan != says:
-		r.problem(in.number, r.Headers[Days], "has %s, but row %d has %s; delete one of the rows", says, e.Row, e.plan)
+		r.problem(in.number, r.Headers[Days], "sheet.row.plans", says, e.Row, e.plan)
 	}
 	if says != hasWindow {
 		return
 	}
 	if window, ok := r.readWindow(in); ok {
 		if e.Schedule.Windows = append(e.Schedule.Windows, window); len(e.Schedule.Windows) == schedule.MaxWindows+1 {
-			r.problem(in.number, r.Headers[Days], "is one window too many; a schedule has at most %d", schedule.MaxWindows)
+			r.problem(in.number, r.Headers[Days], "sheet.row.windows", schedule.MaxWindows)
 		}
 	}
 }
@@ -200,19 +272,19 @@ func (r *reader) entryFor(in row) *gathered {
 	var key target
 	switch detail := r.firstFilled(in, []Column{Name, Circuit, Profile, Topic, Watts}); {
 	case r.isTotal(in):
-		r.problem(in.number, r.Headers[Device], "%q looks like a total, not a device; delete the row", r.text(in, Device))
+		r.problem(in.number, r.Headers[Device], "sheet.row.total", r.text(in, Device))
 	case r.text(in, Device) != "":
 		if r.value(in, Device, &e.Entry) {
 			key.device = e.Device
 		}
 	case r.text(in, Group) == "":
-		r.problem(in.number, r.Headers[Device], "the row names no device; give its id on each of its rows, or a group for the group's schedule")
+		r.problem(in.number, r.Headers[Device], "sheet.row.noDevice")
 	case detail != "":
-		r.problem(in.number, r.Headers[Device], "the row names no device, but a group has no %s; give the device's id, or clear column %s", detail, r.Headers[detail])
+		r.problem(in.number, r.Headers[Device], "sheet.row.groupDetail", detail.title(), r.Headers[detail])
 	case r.planOf(in) == followsGroup:
-		r.problem(in.number, r.Headers[Device], "the row names no device and no times; give a device's id, or times for the group's schedule")
+		r.problem(in.number, r.Headers[Device], "sheet.row.noTimes")
 	default:
-		key.group = devices.GroupName(r.text(in, Group))
+		e.isGroup, key.group = true, devices.GroupName(r.text(in, Group))
 		if checkID(string(key.group)) != nil { // reported with the other cells
 			key.group = ""
 		}
@@ -240,7 +312,7 @@ func (r *reader) readValue(in row, c Column, e *gathered) {
 			if norm.NFC.String(again.text(c)) == norm.NFC.String(e.text(c)) { // they would look alike
 				quote = strconv.QuoteToASCII
 			}
-			r.problem(in.number, r.Headers[c], "%.200s differs from %.200s in row %d; the rows of one device or group must agree", quote(again.text(c)), quote(e.text(c)), e.rowOf(c))
+			r.problem(in.number, r.Headers[c], "sheet.row.disagrees", fmt.Sprintf("%.200s", quote(again.text(c))), fmt.Sprintf("%.200s", quote(e.text(c))), e.rowOf(c))
 		}
 		return
 	}
@@ -276,7 +348,7 @@ func (r *reader) readWindow(in row) (w schedule.Window, ok bool) {
 		return w, false
 	}
 	if wrong, is := errors.AsType[*schedule.WindowError](w.Validate()); is {
-		return w, r.check(in, Column(wrong.Field), errors.New(wrong.Problem))
+		return w, r.check(in, Column(wrong.Field), wrong.Cause)
 	}
 	return w, true
 }
@@ -284,9 +356,9 @@ func (r *reader) readWindow(in row) (w schedule.Window, ok bool) {
 func parseCell[T any](r *reader, in row, c Column, into *T, parse func(string) (T, error)) bool {
 	text := r.text(in, c)
 	if text == "" {
-		return r.check(in, c, errors.New("is blank; fill in days, on and off, or leave all three blank to follow the group"))
+		return r.check(in, c, words.Say("sheet.cell.blank"))
 	}
 	value, err := parse(text)
 	*into = value
-	return r.check(in, c, cmp.Or(r.damaged[position{in.number, r.place[c]}], err))
+	return r.check(in, c, cmp.Or(in.cell(r.place[c]).damage(), err))
 }

@@ -10,18 +10,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/schedule"
-)
-
-// The limits of a sheet.
-const (
-	MaxBytes         = 32 << 20
-	MaxUnzippedBytes = 256 << 20 // of a workbook
-	MaxRows          = 300_000   // that are not empty
-	MaxMerges        = 20_000    // merged cells in a workbook
-	MaxColumns       = 100
-	MaxProblems      = 10_000 // that are listed
-
-	maxLineBytes = 64 << 10
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // Sheet is what a file says, with the rows of each device or group put together.
@@ -30,9 +19,11 @@ type Sheet struct {
 	Headers map[Column]string `json:"headers"`
 	Entries []Entry           `json:"entries"`
 	// Notes tell of cells that are left out on purpose.
-	Notes []string `json:"notes,omitempty"`
+	Notes []words.Phrase `json:"notes,omitempty"`
 	// Problems, if there are any, keep the whole sheet from being applied.
 	Problems []Problem `json:"problems,omitempty"`
+	// Language is that of the headers when the sheet is written.
+	Language words.Language `json:"-"`
 }
 
 func (s *Sheet) has(c Column) bool { return s.Headers[c] != "" }
@@ -53,7 +44,18 @@ type Entry struct {
 	Watts   int32               `json:"watts,omitempty"`
 	// Schedule is nil for a device that follows its group.
 	Schedule *schedule.Schedule `json:"schedule,omitempty"`
+	// Heading is set if its one row has only an id, and stands above a fuller row.
+	Heading Likelihood `json:"heading,omitempty"`
 }
+
+// Likelihood is how much a row looks like a heading.
+type Likelihood string
+
+// The likelihoods.
+const (
+	Possible Likelihood = "possible"
+	Likely   Likelihood = "likely"
+)
 
 // blankEntry is what a row of blank cells means, if it has a schedule.
 func blankEntry() Entry {
@@ -65,28 +67,29 @@ func (e *Entry) rowOf(c Column) int { return cmp.Or(e.Later[c], e.Row) }
 // Problem is a reason to refuse a sheet. Row is the number that Excel shows, or
 // 0 if the problem is with the whole file. Column may be empty.
 type Problem struct {
-	Row     int    `json:"row,omitempty"`
-	Column  string `json:"column,omitempty"`
-	Message string `json:"message"`
+	Row     int          `json:"row,omitempty"`
+	Column  string       `json:"column,omitempty"`
+	Message words.Phrase `json:"message"`
 }
 
 func (p Problem) Error() string {
 	switch {
 	case p.Row == 0:
-		return p.Message
+		return p.Message.String()
 	case p.Column == "":
 		return fmt.Sprintf("row %d: %s", p.Row, p.Message)
 	}
 	return fmt.Sprintf("row %d, column %s: %s", p.Row, p.Column, p.Message)
 }
 
+// compare orders problems by row. Those with no row go last.
+func (p Problem) compare(other Problem) int { return cmp.Compare(uint(p.Row-1), uint(other.Row-1)) }
+
 // listed puts problems in the order of their rows, and cuts them at the limit.
 func listed(problems []Problem) []Problem {
-	slices.SortStableFunc(problems, func(a, b Problem) int {
-		return cmp.Compare(uint(a.Row-1), uint(b.Row-1)) // those with no row go last
-	})
+	slices.SortStableFunc(problems, Problem.compare)
 	if len(problems) > MaxProblems {
-		problems = append(problems[:MaxProblems], Problem{Message: fmt.Sprintf("only the first %d problems are listed", MaxProblems)})
+		problems = append(problems[:MaxProblems], Problem{Message: words.Say("sheet.limit.problems", MaxProblems)})
 	}
 	return problems
 }

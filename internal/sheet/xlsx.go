@@ -1,258 +1,234 @@
 package sheet
 
 import (
-	"archive/zip"
-	"bytes"
 	"errors"
-	"fmt"
 	"math"
-	"regexp"
 	"sort"
 	"strconv"
-	"strings"
 
-	"github.com/xuri/excelize/v2"
-
+	"github.com/tapwheel/tapwheel/internal/workbook"
 	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // excelDigits is how many digits Excel keeps of a number.
 const excelDigits = 15
 
-var (
-	storedNumber = regexp.MustCompile(`^-?\d+(\.\d+)?([Ee][+-]?\d+)?$`)
-	shownDate    = regexp.MustCompile(`\d[-/:年月]|[A-Za-z]{3}-\d`)
-
-	errNoWorkbook = errors.New("the file is damaged, or not an Excel workbook; save it again as .xlsx or CSV")
-)
-
 // worksheet is one tab of a workbook.
 type worksheet struct {
-	*grid
-	book *excelize.File
-	name string
+	grid
+	book   *workbook.Book
+	name   string
+	merges []workbook.Range
 }
 
-func readXLSX(content []byte, o Options) (*grid, error) {
-	if err := checkArchive(content); err != nil {
+// Cell takes the tab's next cell.
+func (w *worksheet) Cell(c workbook.Cell) error {
+	return w.add(c.Row, c.Column-1, cell{text: c.Value, kind: c.Kind, style: c.Style})
+}
+
+// Merge takes a block of merged cells.
+func (w *worksheet) Merge(block workbook.Range) error {
+	w.merges = append(w.merges, block)
+	return w.allowance.spend(amount{cells: 1})
+}
+
+func readXLSX(content []byte, empty grid) (*grid, error) {
+	a := empty.allowance
+	w, err := chooseWorksheet(content, empty)
+	switch {
+	case errors.Is(err, workbook.ErrDamaged):
+		return nil, words.Say("sheet.file.damaged")
+	case errors.Is(err, workbook.ErrUnzipped):
+		return nil, a.exceeded("sheet.limit.unzipped", a.workbook.UnzippedBytes>>20)
+	case errors.Is(err, workbook.ErrTables):
+		return nil, a.exceeded("sheet.limit.tables")
+	case err != nil:
 		return nil, err
 	}
-	// With both limits equal, nothing is unpacked to the disk.
-	book, err := excelize.OpenReader(bytes.NewReader(content), excelize.Options{UnzipSizeLimit: MaxUnzippedBytes, UnzipXMLSizeLimit: MaxUnzippedBytes})
-	if err != nil {
-		return nil, errNoWorkbook
+	at, named := findHeader(w.rows)
+	if named == 0 {
+		return &w.grid, nil
 	}
-	defer book.Close()
-	has := surveyOf(book)
-	if has.rows > MaxRows {
-		return nil, errTooManyRows
+	t := table{header: w.rows[at], rows: w.rows[at+1:]}
+	for _, title := range t.header.cells {
+		t.columns[title.index] = columnOf(title.text)
 	}
-	if has.merges > MaxMerges { // the library compares every pair
-		return nil, fmt.Errorf("the workbook has over %d merged cells; split it, or unmerge and fill them", MaxMerges)
-	}
-	w, err := chooseWorksheet(book, o)
-	if err != nil {
+	if err := w.showCells(&t); err != nil {
 		return nil, err
 	}
-	var merges []excelize.MergeCell
-	if has.merges > 0 {
-		merges, err = w.takeMerges()
+	for _, block := range w.merges {
+		t.markHeading(block)
 	}
-	if has.formulas && err == nil {
-		err = w.checkFormulas()
-	}
-	if err != nil {
-		return nil, err
-	}
-	if w.readNumbers() != nil {
-		return nil, errNoWorkbook
-	}
-	w.fillDown(merges)
-	return w.grid, nil
-}
-
-func checkArchive(content []byte) error {
-	archive, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
-	if err != nil {
-		return errNoWorkbook
-	}
-	left := uint64(MaxUnzippedBytes)
-	for _, part := range archive.File {
-		if part.UncompressedSize64 > left {
-			return fmt.Errorf("the workbook unzips to over %d MiB; split it, or save it as CSV", MaxUnzippedBytes>>20)
-		}
-		left -= part.UncompressedSize64
-	}
-	return nil
-}
-
-// survey is what a workbook's XML shows at a glance. It lets one that is too
-// large be refused unparsed, and spares most others a second parse.
-type survey struct {
-	rows, merges int
-	formulas     bool
-}
-
-func surveyOf(book *excelize.File) (s survey) {
-	for _, part := range book.Pkg.Range {
-		content, _ := part.([]byte)
-		s.merges += bytes.Count(content, []byte("mergeCell "))
-		s.formulas = s.formulas || bytes.Contains(content, []byte("</f>"))
-		for xml := range bytes.SplitSeq(content, []byte("</row>")) {
-			if bytes.Contains(xml, []byte("</v>")) || bytes.Contains(xml, []byte("</is>")) {
-				s.rows++
-			}
-		}
-	}
-	return s
+	return &w.grid, w.fillDown(&t)
 }
 
 // chooseWorksheet reads the one visible tab that has rows under a header.
-func chooseWorksheet(book *excelize.File, o Options) (worksheet, error) {
-	var chosen worksheet
+func chooseWorksheet(content []byte, empty grid) (*worksheet, error) {
+	book, err := workbook.Open(content, empty.allowance.workbook)
+	if err != nil {
+		return nil, err
+	}
+	var chosen *worksheet
 	most := -1
-	for _, name := range book.GetSheetList() {
-		if visible, _ := book.GetSheetVisible(name); !visible {
-			continue
-		}
-		w := worksheet{&grid{progress: o.Progress, damaged: map[position]error{}}, book, name}
-		if err := w.addRows(); err != nil {
-			return w, err
+	for _, tab := range book.Tabs {
+		w := &worksheet{grid: empty, book: book, name: tab.Name}
+		if err := book.Read(tab, w); err != nil {
+			return nil, err
 		}
 		header, named := findHeader(w.rows)
 		if header+1 >= len(w.rows) {
 			named = min(named, 1) // an empty form is no rival
 		}
 		if named > 1 && most > 1 {
-			return w, fmt.Errorf("the tabs %q and %q both list devices; put them on one tab, or hide one", chosen.name, name)
+			return nil, words.Say("sheet.file.tabs", clip(chosen.name), clip(tab.Name))
 		}
 		if named > most {
 			chosen, most = w, named
 		}
 	}
-	if chosen.grid == nil {
-		return chosen, errNoWorkbook
+	if chosen == nil {
+		return nil, workbook.ErrDamaged
 	}
 	return chosen, nil
 }
 
-func (w worksheet) addRows() error {
-	rows, err := w.book.Rows(w.name)
-	if err != nil {
-		return errNoWorkbook
-	}
-	defer rows.Close()
-	for number := 1; rows.Next(); number++ {
-		cells, err := rows.Columns(excelize.Options{RawCellValue: true})
-		if err != nil {
-			return errNoWorkbook
-		}
-		if err := w.add(number, cells); err != nil {
-			return err
-		}
-	}
-	if rows.Error() != nil {
-		return errNoWorkbook
-	}
-	return nil
+// table is a worksheet's header, and the rows below it.
+type table struct {
+	header  row
+	columns [MaxColumns]Column
+	rows    []row
 }
 
-// takeMerges gives the merged cells and splits them, as they slow every look at a cell.
-func (w worksheet) takeMerges() ([]excelize.MergeCell, error) {
-	merges, err := w.book.GetMergeCells(w.name, true)
-	if err != nil || w.book.UnmergeCell(w.name, "A1", "XFD1048576") != nil {
-		return nil, errNoWorkbook
+// from gives the rows from a block's first, if the block shows something.
+func (t *table) from(block workbook.Range) []row {
+	first := sort.Search(len(t.rows), func(i int) bool { return t.rows[i].number >= block.Top })
+	if first == len(t.rows) || t.rows[first].number != block.Top || t.rows[first].cell(block.Left-1).text == "" {
+		return nil
 	}
-	return merges, nil
+	return t.rows[first:]
+}
+
+// markHeading marks a row whose text is merged across the id's column and
+// another, with at most a group beside it.
+func (t *table) markHeading(block workbook.Range) {
+	rows := t.from(block)
+	if rows == nil {
+		return
+	}
+	covers := func(c cell) bool { return block.Left <= int(c.index)+1 && int(c.index) < block.Right }
+	covered, coversID := 0, true
+	for _, title := range t.header.cells {
+		if covers(title) {
+			covered++
+		} else if t.columns[title.index] == Device {
+			coversID = false
+		}
+	}
+	for _, c := range rows[0].cells {
+		if column := t.columns[c.index]; !covers(c) && column.imported() && column != Group {
+			return
+		}
+	}
+	rows[0].heading = rows[0].heading || coversID && covered > 1
 }
 
 // fillDown gives a merged cell's text to each row that it spans.
-func (w worksheet) fillDown(merges []excelize.MergeCell) {
-	header, _ := findHeader(w.rows)
-	for _, merge := range merges {
-		column, top, _ := excelize.CellNameToCoordinates(merge.GetStartAxis()) // GetMergeCells has checked both
-		_, bottom, _ := excelize.CellNameToCoordinates(merge.GetEndAxis())
-		first := sort.Search(len(w.rows), func(i int) bool { return w.rows[i].number >= top })
-		if first <= header || first == len(w.rows) || w.rows[first].number != top || w.rows[first].cell(column-1) == "" {
-			continue
-		}
-		for i := first + 1; i < len(w.rows) && w.rows[i].number <= bottom; i++ {
-			r := &w.rows[i]
-			r.cells = append(r.cells, make([]string, max(0, column-len(r.cells)))...)
-			r.cells[column-1] = w.rows[first].cells[column-1]
-		}
-	}
-}
-
-// checkFormulas refuses one that a script wrote with no result, as it would pass for a blank.
-func (w worksheet) checkFormulas() error {
-	header, named := findHeader(w.rows)
-	if named == 0 {
-		return nil
-	}
-	for _, r := range w.rows[header+1:] {
-		for index, title := range w.rows[header].cells {
-			if r.cell(index) != "" || columnOf(title) == remark {
-				continue
-			}
-			cell, _ := excelize.CoordinatesToCellName(index+1, r.number) // both are within the tab
-			if kind, _ := w.book.GetCellType(w.name, cell); kind == excelize.CellTypeFormula {
-				continue // its result is empty text
-			}
-			if text, _ := w.book.GetCellFormula(w.name, cell); text != "" {
-				return Problem{r.number, label(index, title), "the formula has no result yet; open the file in Excel and save it"}
+func (w *worksheet) fillDown(t *table) error {
+	for _, block := range w.merges {
+		rows := t.from(block)
+		for i := 1; i < len(rows) && rows[i].number <= block.Bottom; i++ {
+			merged := rows[0].cell(block.Left - 1)
+			rows[i].put(merged)
+			if err := w.allowance.spend(amount{cells: 1, text: len(merged.text)}); err != nil {
+				return err
 			}
 		}
 	}
 	return nil
 }
 
-// readNumbers turns each number that is stored into the text that was meant.
-func (w worksheet) readNumbers() error {
-	header, named := findHeader(w.rows)
-	if named == 0 {
-		return nil
-	}
-	for index, title := range w.rows[header].cells {
-		column := columnOf(title)
-		for _, r := range w.rows[header+1:] {
-			if !storedNumber.MatchString(r.cell(index)) {
-				continue
-			}
-			number, _ := strconv.ParseFloat(r.cells[index], 64) // too large a number is infinite
-			switch column {
-			case "", remark, Enabled, Watts:
-			case On, Off:
-				if seconds := math.Round(number * float64(schedule.EndOfDay)); seconds >= 0 && seconds <= float64(schedule.EndOfDay) {
-					r.cells[index] = schedule.TimeOfDay(seconds).String()
-				}
-			default:
-				if err := w.readDigits(r, index, number); err != nil {
-					return err
-				}
+// showCells turns what each cell stores into what it shows.
+func (w *worksheet) showCells(t *table) error {
+	for _, r := range t.rows {
+		for i := range r.cells {
+			c := &r.cells[i]
+			stored := len(c.text)
+			c.text, c.flaw = w.show(*c, t.columns[c.index])
+			if err := w.allowance.spend(amount{text: len(c.text) - stored}); err != nil {
+				return err
 			}
 		}
 	}
 	return nil
 }
 
-// readDigits mends a cell that stands for text, if it is stored as a number.
-func (w worksheet) readDigits(r row, index int, number float64) error {
-	cell, _ := excelize.CoordinatesToCellName(index+1, r.number) // it was read from there
-	kind, err := w.book.GetCellType(w.name, cell)
-	if err != nil || kind != excelize.CellTypeNumber && kind != excelize.CellTypeUnset {
-		return err
-	}
-	shown, err := w.book.GetCellValue(w.name, cell)
-	digits := strconv.FormatFloat(number, 'f', -1, 64)
+func (w *worksheet) show(c cell, column Column) (string, flaw) {
+	isTime := column == On || column == Off
 	switch {
-	case math.Abs(number) >= math.Pow10(excelDigits):
-		w.damaged[position{r.number, index}] = lostDigits(digits)
-	case shownDate.MatchString(shown):
-		w.damaged[position{r.number, index}] = fmt.Errorf("a spreadsheet turned this into the date or time %.32q; format the column as text and type it again", shown)
-	case strings.TrimLeft(shown, "0") == digits:
-		digits = shown // its format shows leading zeros
+	case c.kind == workbook.Failure:
+		return c.text, formulaFailed
+	case c.kind == workbook.Uncomputed:
+		return c.text, formulaUncomputed
+	case c.kind == workbook.ISODate && !isTime:
+		return c.text, turnedIntoDate
 	}
-	r.cells[index] = digits
-	return err
+	format := w.book.Format(c.style)
+	if c.kind == workbook.Number {
+		number, err := strconv.ParseFloat(c.text, 64)
+		if err == nil {
+			return w.showNumber(number, format, column)
+		}
+	}
+	if !column.imported() {
+		return c.text, sound
+	}
+	if shown, ok := w.book.Show(c.text, format); ok {
+		return shown, sound
+	}
+	return c.text, formatUnknown
+}
+
+func (w *worksheet) showNumber(number float64, format *workbook.Format, column Column) (string, flaw) {
+	isTime := column == On || column == Off
+	if time, ok := timeOfDay(number, format); ok && (isTime || !column.imported() && format.Hours && !format.Date) {
+		return time.String(), sound
+	}
+	if math.Abs(number) >= math.Pow10(excelDigits) {
+		return strconv.FormatFloat(number, 'g', -1, 64), digitsLost
+	}
+	// A formula's 0.30000000000000004 shows as 0.3.
+	number, _ = strconv.ParseFloat(strconv.FormatFloat(number, 'g', excelDigits, 64), 64)
+	digits := clip(strconv.FormatFloat(number, 'f', -1, 64))
+	if format.General || !column.imported() {
+		return digits, sound
+	}
+	shown, ok := w.book.Show(number, format)
+	switch {
+	case !ok:
+		return digits, formatUnknown
+	case format.Date || !isTime && (format.Hours || format.Seconds):
+		return shown, turnedIntoDate
+	case rounded.MatchString(shown):
+		return digits, sound
+	}
+	return shown, sound
+}
+
+// timeOfDay reads a number as a part of a day. A bare 1 is not one, since it may mean 01:00.
+func timeOfDay(days float64, format *workbook.Format) (schedule.TimeOfDay, bool) {
+	const day = float64(schedule.EndOfDay)
+	seconds := math.Round(days * day)
+	switch {
+	case format.General:
+		return schedule.TimeOfDay(seconds), seconds >= 0 && seconds < day
+	case !format.Hours:
+		return 0, false
+	case seconds > day && !format.Date && !format.Elapsed:
+		seconds = math.Mod(seconds, day) // the format hides the date
+	}
+	if !format.Seconds {
+		seconds -= math.Mod(seconds, 60)
+	}
+	return schedule.TimeOfDay(seconds), seconds >= 0 && seconds <= day
 }

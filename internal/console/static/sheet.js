@@ -1,18 +1,19 @@
-// Uploading a sheet: always a dry run first, and then the same bytes for real.
+// Uploading a sheet: always a dry run first, and then only what that showed.
 
-import { link, Refusal, upload } from "./api.js";
+import { link, Refusal, upload, withQuery } from "./api.js";
 import { clearErrors, errorPlace, field, input, onSubmit, select, showError } from "./forms.js";
 import { icon } from "./icons.js";
-import { card, heading } from "./parts.js";
+import { card, heading, listControls } from "./parts.js";
 import { h, patch } from "./shared/dom.js";
-import { number, t } from "./shared/words.js";
+import { languageHeader, number, t } from "./shared/words.js";
 
-const MAX_MIB = 32;
+const MAX_MIB = 8;
+const PAGE_LINES = 100;
 
-function changeItem({ device, group, created, fields }) {
+function changeItem({ row, device, group, created, fields }, warnings) {
   const difference = ({ field, from, to }) => [
     h("dt", {}, t(`field.${field}`)),
-    h("dd", {}, from && [h("del", {}, from), " → "], to || t("none")),
+    h("dd", {}, from && [h("del", {}, from), " → "], to || t(field === "windows" ? "sheet.follows" : "none")),
   ];
   return h(
     "li",
@@ -25,6 +26,7 @@ function changeItem({ device, group, created, fields }) {
       h("span.tag", { class: created && "workday" }, t(created ? "sheet.created" : "sheet.changed")),
     ),
     h("dl.facts", {}, fields.map(difference)),
+    warnings?.map(({ message }) => h("p.notice.bad", {}, h("b", {}, t("sheet.row", { row: String(row) })), " ", message)),
   );
 }
 
@@ -33,24 +35,29 @@ function problemItem({ row, column, message }) {
   return h("li", {}, place && h("b", {}, place), h("p", {}, message));
 }
 
-function resultCard(result, fileName) {
-  const { ok, dry_run, changes, problems = [], notes = [], unlisted } = result;
+/** One page of the problems, or of the changes, with those that have a warning first. */
+function resultList({ changes, problems, warnings = [] }, page, pager) {
+  const byRow = new Map();
+  for (const warning of warnings) byRow.set(warning.row, [...(byRow.get(warning.row) ?? []), warning]);
+  const lines = problems ?? [...changes].sort((a, b) => byRow.has(b.row) - byRow.has(a.row));
+  const item = problems ? problemItem : (change) => changeItem(change, byRow.get(change.row));
+  const pages = Math.ceil(lines.length / PAGE_LINES);
+  return [h("ul.changes", {}, lines.slice((page - 1) * PAGE_LINES, page * PAGE_LINES).map(item)), pager({ page, pages })];
+}
+
+function resultCard(result, fileName, list) {
+  const { ok, dry_run, outdated, changes, notes = [], warnings = [] } = result;
   const tally = (key) => h("div.tile", {}, h("b", {}, number(result[key])), h("span", {}, t(`sheet.${key}`)));
-  const outcome = !ok ? "refused" : !dry_run ? "applied" : changes.length > 0 ? "dryRun" : "same";
+  const outcome = !ok ? "refused" : outdated ? "outdated" : !dry_run ? "applied" : changes.length > 0 ? "dryRun" : "same";
   return card(
     "result",
     t(`sheet.${outcome}`),
     h("small", {}, fileName),
-    h("p.notice", { class: !ok && "bad", role: "status" }, t(`sheet.${outcome}.text`)),
+    h("p.notice", { class: (!ok || outdated) && "bad", role: "status" }, t(`sheet.${outcome}.text`)),
     ok && h("div.tiles", {}, ["created", "changed", "unchanged"].map(tally)),
     notes.map((note) => h("p.hint", {}, note)),
-    h(
-      "ul.changes",
-      {},
-      problems.map(problemItem),
-      changes.map(changeItem),
-      unlisted > 0 && h("li.muted", {}, t("more", { n: unlisted })),
-    ),
+    warnings.length > 0 && h("p.notice.bad", {}, t("sheet.warnings", { n: warnings.length })),
+    list,
   );
 }
 
@@ -65,17 +72,27 @@ export async function sheetScreen() {
   const encodingField = field(t("sheet.encoding"), encoding);
   const result = h("div.contents");
   let chosen = null; // {name, bytes}
+  let outcome = null; // the last answer, which is on the screen
   let runs = 0;
+  const view = {};
+  const { pager } = listControls("sheet", view, show);
 
   async function run(apply) {
     const mine = ++runs;
-    const { name, bytes } = chosen;
-    const outcome = await upload("sheet", { apply, encoding: encodingField.hidden ? "" : encoding.value }, bytes);
+    const values = { apply, shown: apply && outcome.digest, encoding: encodingField.hidden ? "" : encoding.value };
+    const answer = await upload("sheet", values, chosen.bytes);
     if (mine !== runs) return;
+    outcome = answer;
+    view.page = 1;
+    show();
+    result.firstChild.scrollIntoView({ block: outcome.changes.length > 3 ? "start" : "nearest" });
+  }
+
+  function show() {
     const ready = outcome.ok && outcome.dry_run && outcome.changes.length > 0;
     patch(
       result,
-      resultCard(outcome, name),
+      resultCard(outcome, chosen.name, resultList(outcome, view.page, pager)),
       ready &&
         h(
           "div.savebar",
@@ -84,7 +101,6 @@ export async function sheetScreen() {
         ),
       outcome.ok && !outcome.dry_run && h("a.button", { href: link("") }, t("sheet.seeDevices")),
     );
-    result.firstChild.scrollIntoView({ block: "nearest" });
   }
 
   async function check(file) {
@@ -92,7 +108,7 @@ export async function sheetScreen() {
     clearErrors(form);
     patch(result, h("p.notice", { role: "status" }, t("sheet.checking")));
     try {
-      if (file?.size > MAX_MIB << 20) throw new Refusal(t("error.fileSize", { n: MAX_MIB }), "file");
+      if (file?.size > MAX_MIB << 20) throw new Refusal(t("sheet.tooLarge", { n: MAX_MIB }), "file");
       if (file) chosen = { name: file.name, bytes: await file.arrayBuffer() };
       encodingField.hidden = /\.xlsx$/i.test(chosen.name);
       await run(false);
@@ -113,12 +129,13 @@ export async function sheetScreen() {
   };
 
   const title = t("tab.sheet");
+  const exportLink = withQuery("/console/sheet.xlsx", { language: languageHeader["Tapwheel-Language"] });
   const form = h(
     "form.stack.narrow",
     {},
     heading(
       { title },
-      h("a.button", { href: "/console/sheet.xlsx", download: true }, icon("download"), t("sheet.download")),
+      h("a.button", { href: exportLink, download: true }, icon("download"), t("sheet.download")),
     ),
     h("p.muted", {}, t("sheet.about")),
     h(
