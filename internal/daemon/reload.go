@@ -3,10 +3,13 @@ package daemon
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/internal/broker"
 	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/link"
 )
@@ -60,7 +63,13 @@ func (r *reloader) apply(next *config.Config) error {
 	if err := r.gateway.Reconfigure(settingsOf(o, r.links)); err != nil {
 		return err
 	}
-	return r.links.embedded.Reload(options) // it refuses only what Config.Reload has ruled out
+	return r.reloadBroker(options) // it refuses only what Config.Reload has ruled out
+}
+
+// reloadBroker also lets shared logins use the former topics on which an off is still owed.
+func (r *reloader) reloadBroker(options broker.Options) error {
+	options.Profiles = slices.AppendSeq(options.Profiles, maps.Values(r.gateway.RetiredProfiles()))
+	return r.links.embedded.Reload(options)
 }
 
 func (r *reloader) onSignal(ctx context.Context) {

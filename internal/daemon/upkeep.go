@@ -17,5 +17,19 @@ func (r *reloader) tendBroker(ctx context.Context) {
 		report(broker.Condition{}) // an earlier run may have used it
 		return
 	}
+	if err := r.admitRetiredProfiles(); err != nil {
+		r.options.Log.Error("plugs on a shared login cannot use their former topics until a reload", "error", err)
+	}
 	r.links.embedded.Tend(ctx, report)
+}
+
+// admitRetiredProfiles tells the broker what only the gateway knows, which starts after it.
+func (r *reloader) admitRetiredProfiles() error {
+	r.reloading.Lock()
+	defer r.reloading.Unlock()
+	options, err := r.current.Load().EmbeddedBroker()
+	if err != nil {
+		return err
+	}
+	return r.reloadBroker(options)
 }
