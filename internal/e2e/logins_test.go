@@ -3,10 +3,10 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/tapwheel/tapwheel/internal/broker"
 	"github.com/tapwheel/tapwheel/internal/mqtttest"
 )
 
@@ -35,22 +35,92 @@ func TestLoginsAtTheEmbeddedBroker(t *testing.T) {
 
 func TestLoginsAtMosquittoAsShipped(t *testing.T) {
 	t.Parallel()
-	shipped, err := os.ReadFile("../../mosquitto/tapwheel.conf")
+	shipped := func(name string) string {
+		text, err := os.ReadFile("../../mosquitto/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(text)
+	}
+	own, lan := mqtttest.FreeAddr(t), mqtttest.FreeAddr(t)
+	b := newBox(t, "mqtt://"+lan, fmt.Sprintf("[local]\nurl = 'mqtt://%s'\nusername = 'gateway'\npassword_file = 'secret'\n", own))
+	others := map[string]string{"backend": loginPasswords["backend"], "lobby": loginPasswords["lobby"], "plug-7": "plug secret"}
+	listener := func(address string) string {
+		return "listener " + strings.TrimPrefix(address, "127.0.0.1:") + " 127.0.0.1"
+	}
+	mqtttest.StartMosquittoFrom(t, lan, strings.NewReplacer(
+		"/etc/mosquitto/tapwheel.gateway", mqtttest.PasswordFile(t, map[string]string{"gateway": loginPasswords["gateway"]}),
+		"/etc/mosquitto/tapwheel.passwords", mqtttest.PasswordFile(t, others),
+		"/etc/mosquitto/tapwheel.acl", b.write("acl", strings.NewReplacer("#user", "user", "#topic", "topic").Replace(shipped("tapwheel.acl"))),
+		"listener 1884 127.0.0.1", listener(own),
+		"listener 1883", listener(lan),
+	).Replace(shipped("tapwheel.conf")))
+	b.write("secret", loginPasswords["gateway"])
+	b.start()
+	if _, err := mqtttest.TryConnect(t, "mqtt://"+own, mqtttest.Login{Username: "lobby", Password: others["lobby"], ClientID: "tapwheel-site"}); err == nil {
+		t.Error("a device's login could choose the gateway's client id")
+	}
+	loginsKeepToTheirRoles(b)
+
+	plug := mqtttest.ConnectAs(t, b.brokerURL, mqtttest.Login{Username: "plug-7", Password: others["plug-7"]})
+	commands := plug.Subscribe("cmnd/tasmota_A1B2C3/#")
+	plug.Publish("cmnd/tasmota_A1B2C3/POWER", "forged")
+	b.cli("device", "seven", "--profile", "tasmota", "--topic", "tasmota_A1B2C3")
+	b.cli("on", "seven", "--for", "1h")
+	if m := commands.Next(); m.Payload == "forged" {
+		t.Error("a plug's login published a command")
+	}
+}
+
+func TestSharedLoginHearsTheOffOwedOnAnOldTopic(t *testing.T) {
+	t.Parallel()
+	b := embeddedBox(t)
+	password, hash, err := broker.NewPassword()
 	if err != nil {
 		t.Fatal(err)
 	}
-	acl, _ := filepath.Abs("../../mosquitto/tapwheel.acl")
-	lan := mqtttest.FreeAddr(t)
-	broker := mqtttest.StartMosquitto(t, strings.NewReplacer(
-		"/etc/mosquitto/tapwheel.passwords", mqtttest.PasswordFile(t, loginPasswords),
-		"/etc/mosquitto/tapwheel.acl", acl,
-		"listener 1884 127.0.0.1", "", // StartMosquitto's own listener takes its place
-		"listener 1883", "listener "+strings.TrimPrefix(lan, "127.0.0.1:")+" 127.0.0.1",
-	).Replace(string(shipped)))
-	b := newBox(t, "mqtt://"+lan, fmt.Sprintf("[local]\nurl = %q\nusername = 'gateway'\npassword_file = 'secret'\n", broker.URL))
-	b.write("secret", loginPasswords["gateway"])
+	base := fmt.Sprintf("[local]\nlisten = %q\n[logins.plugs]\npassword_hash = %q\n", strings.TrimPrefix(b.brokerURL, "mqtt://"), hash)
+	acme := codeBlock(t, "devices/custom.md", "toml")
+	b.configure(base + acme)
 	b.start()
-	loginsKeepToTheirRoles(b)
+	connect := func() *mqtttest.Client {
+		return mqtttest.ConnectAs(t, b.brokerURL, mqtttest.Login{Username: "plugs", Password: password})
+	}
+	commands := connect().Subscribe("acme/A17/down")
+	b.cli("device", "a", "--profile", "acme", "--topic", "A17")
+	b.cli("on", "a", "--for", "1h")
+	commands.Until(saying(`"value": 1`))
+
+	b.configure(base + strings.ReplaceAll(acme, "acme/", "other/"))
+	b.cli("reload")
+	connect().Subscribe("acme/A17/down").Until(saying(`"value": 0`))
+	b.stop()
+	b.start()
+	connect().Subscribe("acme/A17/down").Until(saying(`"value": 0`))
+}
+
+func TestFullBrokerRaisesAnAlertAndStillGivesTheStatus(t *testing.T) {
+	t.Parallel()
+	b := embeddedBox(t)
+	b.start()
+	client := connectBackEnd(t, b.brokerURL)
+	for i := range 280 {
+		client.PublishRetained(fmt.Sprint("junk/", i), strings.Repeat("x", 250<<10))
+	}
+	mqtttest.Connect(t, b.brokerURL).Subscribe(prefix + "/status").Until(saying("too many retained messages"))
+	client.apply("schedule", alwaysOn("lobby"))
+}
+
+func TestSubscriberGetsAStatusThatTheBrokerDoesNotHave(t *testing.T) {
+	t.Parallel()
+	b := embeddedBox(t)
+	b.start()
+	connectBackEnd(t, b.brokerURL).PublishRetained(prefix+"/status", "")
+	for range 3 { // the gateway's start may publish one of its own accord
+		mqtttest.Connect(t, b.brokerURL).Subscribe(prefix + "/status").Until(func(m mqtttest.Received) bool {
+			return !m.Retained && strings.Contains(m.Payload, `"online":true`)
+		})
+	}
 }
 
 // loginsKeepToTheirRoles judges by what arrives, because brokers acknowledge
