@@ -7,6 +7,8 @@ step_install() {
 	check "dpkg installs the package" dpkg --install old.deb
 	check "the service is enabled, and ready with the settings as shipped" is "$(unit UnitFileState) $(unit ActiveState)" "enabled active"
 	check "the command line reaches it" tapwheel status
+	check "root needs no login" mosquitto_pub -h 127.0.0.1 -q 1 -t hello -n
+	check "a stranger is refused" prints "Connection Refused" setpriv --reuid nobody --regid nogroup --clear-groups mosquitto_pub -h 127.0.0.1 -q 1 -t hello -n
 
 	# Slow retries keep an emulated plug's late answer from doubling a command.
 	printf '%s\n' 'id = "vm"' 'timezone = "Asia/Shanghai"' '[retry]' 'first = "20s"' >"$CONFIG"
