@@ -10,19 +10,23 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/internal/calendarfile"
-	"github.com/tapwheel/tapwheel/internal/control"
+	"github.com/tapwheel/tapwheel/internal/calendars"
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
 type calendarImport struct {
 	*options
-	replace bool
+	replace, dryRun bool
+	choice          calendarfile.Choice
 }
 
 // calendarImportResult is what --json prints.
 type calendarImportResult struct {
 	Read calendarfile.Tally `json:"read"`
-	control.ImportedCalendar
+	calendars.Imported
+	calendarfile.Effect
+	Titles []calendarfile.Title `json:"titles"`
+	DryRun bool                 `json:"dry_run,omitempty"`
 }
 
 func calendarImportCommand(o *options) *cobra.Command {
@@ -32,12 +36,18 @@ func calendarImportCommand(o *options) *cobra.Command {
 		Short: "Add dates from iCalendar, holiday-cn or JSON files",
 		Long: `Add the dates in each FILE ("-" for standard input) to a calendar, and create it if
 need be. A later file wins a date. Nothing is stored unless every file is good,
-and a file with no dates erases nothing.`,
-		Example: "  tapwheel calendar import cn 2026.json 2027.json\n  tapwheel calendar import school breaks.ics --replace",
-		Args:    cobra.MinimumNArgs(2),
-		RunE:    func(cmd *cobra.Command, args []string) error { return c.run(cmd, args[0], args[1:]) },
+and a file with no dates erases nothing.
+
+It lists what each title does. A file that may be of term time or ordinary days
+is refused, until --only, --except or --all says which events are days off.`,
+		Example: "  tapwheel calendar import cn 2026.json 2027.json\n  tapwheel calendar import school breaks.ics --replace\n" +
+			"  tapwheel calendar import school year.ics --except Term --dry-run",
+		Args: cobra.MinimumNArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error { return c.run(cmd, args[0], args[1:]) },
 	}
 	cmd.Flags().BoolVar(&c.replace, "replace", false, "drop the dates that the calendar has, unless the files have none")
+	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "show what would be done, and store nothing")
+	addChoiceFlags(cmd, &c.choice)
 	return o.withJSON(cmd)
 }
 
@@ -49,31 +59,54 @@ func (c calendarImport) run(cmd *cobra.Command, name string, paths []string) err
 	if err != nil {
 		return err
 	}
-	dates, err := readCalendarFiles(cmd, paths, calendarfile.Options{Zone: cfg.Zone, Today: schedule.DateOf(time.Now(), cfg.Zone)})
+	plan, err := c.plan(cmd, paths, calendarfile.Options{Zone: cfg.Zone, Today: schedule.DateOf(time.Now(), cfg.Zone)})
 	if err != nil {
 		return fmt.Errorf("%w\nnothing was imported", err)
 	}
-	imported, err := clientOf(cfg).ImportCalendar(cmd.Context(),
-		control.CalendarImport{Name: schedule.CalendarName(name), Days: dates.Entries(), Replace: c.replace})
+	dates := calendars.Import{Name: schedule.CalendarName(name), Days: plan.Calendar.Entries(), Replace: c.replace, DryRun: c.dryRun}
+	imported, err := clientOf(cfg).ImportCalendar(cmd.Context(), dates)
 	if err != nil {
 		return err
 	}
-	result := calendarImportResult{calendarfile.Count(dates), imported}
+	result := calendarImportResult{calendarfile.Count(plan.Calendar), imported, calendarfile.EffectOf(plan.Calendar.Runs()), plan.Titles, c.dryRun}
 	if c.json {
 		err = writeJSON(cmd.OutOrStdout(), result)
 	} else {
 		_, err = io.WriteString(cmd.OutOrStdout(), result.describe())
 	}
-	if imported.Calendar.Devices == 0 {
+	printCalendarWarnings(cmd, imported.Warnings)
+	if imported.Calendar.Devices == 0 && !c.dryRun {
 		cmd.PrintErrf("to use it, put \"calendars\": [%[1]q] in a schedule, or calendars = [%[1]q] in the configuration\n", name)
 	}
 	return err
+}
+
+// plan reads the files, and shows what each title does.
+func (c calendarImport) plan(cmd *cobra.Command, paths []string, site calendarfile.Options) (plan calendarfile.Plan, err error) {
+	files, err := readCalendarFiles(cmd, paths, site)
+	if err != nil {
+		return plan, err
+	}
+	if plan, err = calendarfile.Choose(files, c.choice); err != nil {
+		return plan, err
+	}
+	if !c.json {
+		err = writeTitles(cmd.OutOrStdout(), plan.Titles)
+	}
+	return plan, errors.Join(err, checkPlan(cmd, plan))
 }
 
 func (r calendarImportResult) describe() string {
 	text := fmt.Sprintf("read %s off and %s", count(r.Read.Off, "day"), count(r.Read.Workdays, "make-up workday"))
 	if r.Read.Swapped > 0 {
 		text += fmt.Sprintf(", and %s to run as another weekday", count(r.Read.Swapped, "day"))
+	}
+	text += fmt.Sprintf("\nthat turns %s off and %s on", count(r.WeekdaysOff, "weekday"), count(r.WeekendDaysOn, "weekend day"))
+	if r.Dropped > 0 {
+		text += ", and drops " + count(r.Dropped, "stored date")
+	}
+	if r.DryRun {
+		return text + fmt.Sprintf("\nthis was a dry run: nothing was stored in calendar %s\n", r.Calendar.Name)
 	}
 	text += fmt.Sprintf("\ncalendar %s ", r.Calendar.Name)
 	if !r.Changed {
@@ -85,34 +118,4 @@ func (r calendarImportResult) describe() string {
 		text += "reaches to " + r.Calendar.Last.String()
 	}
 	return text + fmt.Sprintf("; it is followed by %s\n", count(r.Calendar.Devices, "device"))
-}
-
-// readCalendarFiles makes one calendar of the files, in which a later one wins
-// a date. It prints what they leave out, and names every file that is bad.
-func readCalendarFiles(cmd *cobra.Command, paths []string, site calendarfile.Options) (*schedule.Calendar, error) {
-	calendar := schedule.NewCalendar(nil)
-	var failures []error
-	for _, path := range paths {
-		content, err := readInput(cmd, path, calendarfile.MaxBytes)
-		if err != nil {
-			failures = append(failures, err)
-			continue
-		}
-		file, err := calendarfile.Read(content, site)
-		if err != nil {
-			failures = append(failures, fmt.Errorf("%s: %w", path, err))
-			continue
-		}
-		if len(file.Entries) == 0 {
-			file.Notes = append(file.Notes, "has no dates")
-		}
-		for _, note := range file.Notes {
-			cmd.PrintErrf("%s: %s\n", path, note)
-		}
-		calendar = calendar.With(file.Entries)
-	}
-	if n := len(calendar.Entries()); n > schedule.MaxEntries {
-		failures = append(failures, fmt.Errorf("the files have %d runs of dates, and a calendar holds %d; leave out past years", n, schedule.MaxEntries))
-	}
-	return calendar, errors.Join(failures...)
 }

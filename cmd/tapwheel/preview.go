@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -21,6 +23,7 @@ type preview struct {
 	device, from, timezone string
 	days                   int
 	calendars              []string
+	choice                 calendarfile.Choice
 }
 
 // plan is a schedule with its zone and its calendars settled.
@@ -28,6 +31,8 @@ type plan struct {
 	schedule  schedule.Schedule
 	zone      *time.Location
 	following schedule.Following
+	overrides []override
+	warnings  []gateway.Warning
 }
 
 func previewCommand(o *options) *cobra.Command {
@@ -37,11 +42,13 @@ func previewCommand(o *options) *cobra.Command {
 		Short: "List when a schedule is on, as a bar a day",
 		Long: `Draw a schedule's days in its own zone, with holidays and make-up workdays. In a
 bar, # is an hour on and + is part of one. --json lists the changes instead.
+A device's overrides and bookings are written beside the days that they touch.
 
 FILE ("-" for standard input) needs no gateway, so give each calendar that it
 follows with --calendar. If neither it nor the configuration names calendars, it
 follows those given. --device asks the running gateway; there, --calendar tries a
-file in place of the stored calendar.`,
+file in place of the stored calendar. --only, --except and --all are those of
+"calendar import", and apply to each calendar that has the title.`,
 		Example: "  tapwheel preview lobby-1.json --from 2026-02-09 --days 21 --calendar cn=2026.json\n  tapwheel preview --device lobby-1",
 		Args:    cobra.MaximumNArgs(1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return p.run(cmd, args) },
@@ -52,6 +59,7 @@ file in place of the stored calendar.`,
 	flags.IntVar(&p.days, "days", 7, "show `N` days")
 	flags.StringVar(&p.timezone, "timezone", "", "`ZONE` for a FILE that names none (default the gateway's)")
 	flags.StringArrayVar(&p.calendars, "calendar", nil, "read a calendar from a file, as `NAME=FILE`; may be repeated")
+	addChoiceFlags(cmd, &p.choice)
 	return o.withJSON(cmd)
 }
 
@@ -85,24 +93,26 @@ func (p preview) run(cmd *cobra.Command, args []string) error {
 	}
 	if !shown.schedule.Enabled {
 		cmd.PrintErrln("the schedule is disabled, so it switches nothing")
-		return nil
+		return writeOverrides(cmd.ErrOrStderr(), shown.overrides)
 	}
+	printCalendarWarnings(cmd, shown.warnings)
 	if p.timezone != "" && p.timezone != shown.zone.String() {
 		cmd.PrintErrf("the schedule has its own zone, %s, so --timezone does not apply\n", shown.zone)
 	}
 	if p.from == "" {
 		first = schedule.DateOf(time.Now(), shown.zone)
 	}
-	if err := given.load(cmd, &shown.following, calendarfile.Options{Zone: shown.zone, Today: first}); err != nil {
+	if err := given.load(cmd, &shown.following, calendarfile.Options{Zone: shown.zone, Today: first}, p.choice); err != nil {
 		return err
 	}
 	warnOfGaps(cmd, &shown.following, first)
+	warnOfClashes(cmd, &shown.following, first, p.days)
 
 	timetable := schedule.Timetable{Windows: shown.schedule.Windows, Zone: shown.zone, Exceptions: &shown.following}
 	if p.json {
-		return writeEdges(cmd.OutOrStdout(), timetable, first, p.days)
+		return errors.Join(writeEdges(cmd.OutOrStdout(), timetable, first, p.days), writeOverrides(cmd.ErrOrStderr(), shown.overrides))
 	}
-	return writeBars(cmd.OutOrStdout(), timetable, &shown.following, first, p.days)
+	return errors.Join(writeBars(cmd.OutOrStdout(), timetable, shown, first, p.days), writeOverrides(cmd.OutOrStdout(), shown.overrides))
 }
 
 func (p preview) planOfDevice(cmd *cobra.Command) (plan, error) {
@@ -114,14 +124,20 @@ func (p preview) planOfDevice(cmd *cobra.Command) (plan, error) {
 	if err != nil {
 		return plan{}, err
 	}
+	why, err := client.Why(cmd.Context(), p.device)
+	if err != nil {
+		return plan{}, err
+	}
+	overrides := overridesOf(why)
 	if followed.Schedule == nil {
-		return plan{}, fmt.Errorf("device %q has no schedule; give it or its group one with `tapwheel set`", p.device)
+		err := fmt.Errorf("device %q has no schedule; give it or its group one with `tapwheel set`", p.device)
+		return plan{}, errors.Join(err, writeOverrides(cmd.ErrOrStderr(), overrides))
 	}
 	if followed.Group != "" {
 		cmd.PrintErrf("%s follows the schedule of group %s\n", p.device, followed.Group)
 	}
 	timetable, err := followed.Timetable()
-	return plan{*followed.Schedule, timetable.Zone, *followed.Following()}, err
+	return plan{*followed.Schedule, timetable.Zone, *followed.Following(), overrides, followed.Warnings}, err
 }
 
 func (p preview) planOfFile(cmd *cobra.Command, path string, given calendarFlags) (plan, error) {
@@ -129,12 +145,13 @@ func (p preview) planOfFile(cmd *cobra.Command, path string, given calendarFlags
 	if err != nil || !s.Enabled {
 		return plan{}, err
 	}
-	zone, err := p.zone(s)
+	site, err := p.site(s)
 	if err != nil {
 		return plan{}, err
 	}
 	names, err := p.followedNames(s, given)
-	return plan{s, zone, schedule.Following{Names: names, WorkdayAs: s.WorkdayAs}}, err
+	following := schedule.Following{Names: names, WorkdayAs: s.WorkdayAs}
+	return plan{schedule: s, zone: site.Zone, following: following, warnings: gateway.ScheduleWarnings(s, site, time.Now())}, err
 }
 
 func readOneSchedule(cmd *cobra.Command, path string) (none schedule.Schedule, err error) {
@@ -149,22 +166,31 @@ func readOneSchedule(cmd *cobra.Command, path string) (none schedule.Schedule, e
 	if len(request.Changes) != 1 {
 		return none, fmt.Errorf("items: has %s; preview one at a time", count(len(request.Changes), "schedule"))
 	}
-	return request.Changes[0].(gateway.SetSchedule).Schedule, nil
+	return scheduleIn(request.Changes[0]), nil
 }
 
-// zone gives the schedule's own zone, else the flag's, else the gateway's.
-func (p preview) zone(s schedule.Schedule) (*time.Location, error) {
-	switch {
-	case s.Timezone != "":
-		return schedule.LoadZone(s.Timezone)
-	case p.timezone != "":
-		return schedule.LoadZone(p.timezone)
+// scheduleIn passes over a request's condition, which has no bearing on a preview.
+func scheduleIn(change gateway.Change) schedule.Schedule {
+	switch c := change.(type) {
+	case gateway.IfMatch:
+		change = c.Change
+	case gateway.IfAbsent:
+		change = c.Change
+	}
+	return change.(gateway.SetSchedule).Schedule
+}
+
+// site has the schedule's own zone, else the flag's, else the gateway's.
+func (p preview) site(s schedule.Schedule) (gateway.Settings, error) {
+	if name := cmp.Or(s.Timezone, p.timezone); name != "" {
+		zone, err := schedule.LoadZone(name)
+		return gateway.Settings{Zone: zone}, err
 	}
 	cfg, err := p.config()
 	if err != nil {
-		return nil, err
+		return gateway.Settings{}, err
 	}
-	return cfg.Zone, nil
+	return gateway.Settings{Zone: cfg.Zone, ZoneUnset: cfg.ZoneUnset}, nil
 }
 
 // followedNames gives the schedule's own calendars, else the configuration's, else those given.

@@ -26,8 +26,8 @@ const (
 // onTime is a part of one day during which the device is on.
 type onTime struct{ from, to schedule.TimeOfDay }
 
-// writeBars draws a line for each day: its hours, its on-times, and what a calendar says of it.
-func writeBars(w io.Writer, timetable schedule.Timetable, following *schedule.Following, first schedule.Date, days int) error {
+// writeBars draws a line for each day: its hours, its on-times, and what overrides and calendars say of it.
+func writeBars(w io.Writer, timetable schedule.Timetable, shown plan, first schedule.Date, days int) error {
 	onTimes, width := make([][]onTime, days), 0
 	for i := range onTimes {
 		onTimes[i] = onTimesOf(timetable, first+schedule.Date(i))
@@ -41,7 +41,11 @@ func writeBars(w io.Writer, timetable schedule.Timetable, following *schedule.Fo
 	line("DAY", hourRuler, fmt.Sprintf("ON (%s)", timetable.Zone), "")
 	for i, times := range onTimes {
 		date := first + schedule.Date(i)
-		line(formatDay(date), drawBar(times), describeOnTimes(times), describeException(following, date))
+		labels := describeOverrides(shown.overrides, date, timetable.Zone)
+		if exception := describeException(&shown.following, date); exception != "" {
+			labels = append(labels, exception)
+		}
+		line(formatDay(date), drawBar(times), describeOnTimes(times), strings.Join(labels, "; "))
 	}
 	_, err := io.WriteString(w, text.String())
 	return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/internal/calendarfile"
+	"github.com/tapwheel/tapwheel/internal/calendars"
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
@@ -53,21 +55,47 @@ func (f calendarFlags) require(followed []schedule.CalendarName, namedBy string)
 }
 
 // load puts the files in place of the calendars of the same names.
-func (f calendarFlags) load(cmd *cobra.Command, following *schedule.Following, site calendarfile.Options) error {
+func (f calendarFlags) load(cmd *cobra.Command, following *schedule.Following, site calendarfile.Options, choice calendarfile.Choice) error {
 	if following.Calendars == nil {
 		following.Calendars = map[schedule.CalendarName]*schedule.Calendar{}
 	}
+	files := map[schedule.CalendarName][]calendarfile.File{}
+	var all []calendarfile.File
 	for _, name := range f.names {
-		calendar, err := readCalendarFiles(cmd, f.paths[name], site)
+		read, err := readCalendarFiles(cmd, f.paths[name], site)
 		if err != nil {
 			return err
 		}
-		following.Calendars[name] = calendar
+		files[name], all = read, append(all, read...)
+	}
+	// A title need be in only one of the calendars.
+	if err := choice.Check(all); err != nil {
+		return err
+	}
+	for _, name := range f.names {
+		plan, err := calendarfile.Choose(files[name], choice.Within(files[name]))
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(files[name], func(file calendarfile.File) bool { return !file.Native }) {
+			cmd.PrintErrf("calendar %s:\n", name)
+			err = writeTitles(cmd.ErrOrStderr(), plan.Titles)
+		}
+		if err = errors.Join(err, checkPlan(cmd, plan)); err != nil {
+			return err
+		}
+		following.Calendars[name] = plan.Calendar
 		if !slices.Contains(following.Names, name) {
 			cmd.PrintErrf("the schedule does not follow a calendar named %s, so that --calendar does not apply\n", name)
 		}
 	}
 	return nil
+}
+
+// warnOfClashes names the workdays that land inside a break, among the days shown.
+func warnOfClashes(cmd *cobra.Command, following *schedule.Following, first schedule.Date, days int) {
+	later := func(c schedule.Clash) bool { return c.From >= first+schedule.Date(days) }
+	printCalendarWarnings(cmd, calendars.Warnings(slices.DeleteFunc(following.WorkdaysInBreaks(first), later)))
 }
 
 // warnOfGaps names the followed calendars that have nothing to say from the first day on.

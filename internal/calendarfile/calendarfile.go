@@ -1,10 +1,10 @@
 // Package calendarfile reads the dates of a calendar from a file: tapwheel's
-// own JSON, holiday-cn JSON or iCalendar.
+// own JSON, holiday-cn JSON or iCalendar. [Read] finds what a file says, and
+// [Choose] what importing it would do.
 package calendarfile
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"time"
 
@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 const (
@@ -29,31 +30,31 @@ type Options struct {
 
 // File is what a calendar file says.
 type File struct {
-	// Entries are valid, and at most [schedule.MaxEntries]. There may be none.
-	Entries []schedule.Entry
-	// Notes say what was left out, each on one plain line.
-	Notes []string
+	// Name, if the caller sets it, starts the notes on the file.
+	Name string
+	// Native says that it is tapwheel's own JSON, which is taken as written.
+	Native bool
+
+	items []item
+	notes []words.Phrase
+}
+
+// item is one run of dates of one event. It may be longer than a calendar's entry.
+type item struct {
+	schedule.Entry
+	stated  bool // the file's format says what kind of day it is
+	assumed bool // it is off only because nothing says otherwise
+	skip    Skip
+	doubt   Doubt
 }
 
 // Read tells the kind of file from its content. It gives all of the file or an
 // error, and its work is bounded whatever the file holds.
 func Read(content []byte, options Options) (File, error) {
 	if len(content) > MaxBytes {
-		return File{}, fmt.Errorf("the file is over %d MiB; export only the holidays, or fewer years", MaxBytes>>20)
+		return File{}, words.Say("calendarfile.large", MaxBytes>>20)
 	}
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content) // damage is passed on, for the readers to name
-	file, err := readText(text, options)
-	if err != nil {
-		// Libraries quote the file in their errors, at any length.
-		return File{}, errors.New(oneLine(err.Error(), 400))
-	}
-	if len(file.Entries) > schedule.MaxEntries {
-		return File{}, fmt.Errorf("the file has %d runs of dates, and a calendar holds %d; export fewer years", len(file.Entries), schedule.MaxEntries)
-	}
-	return file, nil
-}
-
-func readText(text []byte, options Options) (File, error) {
 	const iCalendarStart = "BEGIN:VCALENDAR"
 	switch start := bytes.TrimSpace(text); {
 	case len(start) == 0:
@@ -63,7 +64,7 @@ func readText(text []byte, options Options) (File, error) {
 	case bytes.EqualFold(start[:min(len(start), len(iCalendarStart))], []byte(iCalendarStart)):
 		return readICalendar(start, options)
 	default:
-		return File{}, fmt.Errorf(`not a calendar: it starts with %.20q; give iCalendar (.ics), holiday-cn JSON or {"days": [...]}, saved as UTF-8`, start)
+		return File{}, words.Say("calendarfile.other", fmt.Sprintf("%.20s", start))
 	}
 }
 

@@ -2,6 +2,7 @@ package calendarfile_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/internal/calendarfile"
 	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // site is in Shanghai, on 2026-06-01.
@@ -31,10 +33,26 @@ func ical(events ...string) string {
 	return strings.ReplaceAll(text+"END:VCALENDAR|", "|", "\n")
 }
 
+func planOf(content string, options calendarfile.Options, choice calendarfile.Choice) (calendarfile.Plan, error) {
+	file, err := calendarfile.Read([]byte(content), options)
+	if err != nil {
+		return calendarfile.Plan{}, err
+	}
+	return calendarfile.Choose([]calendarfile.File{file}, choice)
+}
+
+// read takes a file at the site, whatever the doubts.
+func read(content string) (calendarfile.Plan, error) {
+	return planOf(content, site, calendarfile.Choice{All: true})
+}
+
 // describe leaves out the year 2026.
-func describe(file calendarfile.File) string {
+func describe(plan calendarfile.Plan) string {
+	if plan.Calendar == nil {
+		return ""
+	}
 	var runs []string
-	for _, e := range file.Entries {
+	for _, e := range plan.Calendar.Entries() {
 		dates := e.From.String()
 		if e.To != e.From {
 			dates += ".." + e.To.String()
@@ -100,11 +118,14 @@ var readable = map[string]struct{ file, want, note string }{
 
 func TestRead(t *testing.T) {
 	for name, c := range readable {
-		file, err := calendarfile.Read([]byte(c.file), site)
+		file, err := read(c.file)
 		if got := describe(file); err != nil || got != c.want {
 			t.Errorf("%s: got %q, %v; want %q", name, got, err, c.want)
 		}
-		if notes := strings.Join(file.Notes, "\n"); !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
+		said := slices.DeleteFunc(file.Notes, func(note words.Phrase) bool {
+			return note.Kind() == "calendarfile.untold" || note.Kind() == "calendarfile.no_dates"
+		})
+		if notes := words.Join("list.semicolon", said).String(); !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
 			t.Errorf("%s: notes %q, want %q", name, notes, c.note)
 		}
 	}
@@ -120,7 +141,7 @@ func TestReadAsSaved(t *testing.T) {
 			saved = append(saved, strings.ToLower(text), strings.ReplaceAll(text, "\n", "\r"))
 		}
 		for _, content := range saved {
-			if file, err := calendarfile.Read([]byte(content), site); err != nil || describe(file) != want {
+			if file, err := read(content); err != nil || describe(file) != want {
 				t.Errorf("%q: got %q, %v", content, describe(file), err)
 			}
 		}
@@ -153,7 +174,7 @@ var unreadable = map[string]struct{ file, want string }{
 
 func TestReadRefuses(t *testing.T) {
 	for name, c := range unreadable {
-		if file, err := calendarfile.Read([]byte(c.file), site); err == nil || !strings.Contains(err.Error(), c.want) || file.Entries != nil {
+		if file, err := read(c.file); err == nil || !strings.Contains(err.Error(), c.want) || file.Calendar != nil {
 			t.Errorf("%s: got %q, %v; want an error with %q", name, describe(file), err, c.want)
 		}
 	}
@@ -164,11 +185,14 @@ func FuzzRead(f *testing.F) {
 		f.Add([]byte(c.file))
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
-		file, err := calendarfile.Read(content, site)
+		file, err := planOf(string(content), site, calendarfile.Choice{})
 		if err != nil && strings.ContainsAny(err.Error(), "\n\x1b") {
 			t.Errorf("the error is not one plain line: %q", err)
 		}
-		for _, e := range file.Entries {
+		if err != nil {
+			return
+		}
+		for _, e := range file.Calendar.Entries() {
 			_, dateErr := schedule.ParseDate(e.To.String())
 			if e.Validate() != nil || devices.CheckLabel(e.Label) != nil || dateErr != nil {
 				t.Errorf("invalid entry %+v", e)

@@ -1,8 +1,7 @@
 package calendarfile
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -10,16 +9,15 @@ import (
 	ics "github.com/arran4/golang-ical"
 
 	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/words"
 )
-
-// outlookAllDay is TRUE on an event that Outlook writes with times, but means as whole dates.
-const outlookAllDay = "X-MICROSOFT-CDO-ALLDAYEVENT"
 
 // event is one VEVENT.
 type event struct {
 	*ics.VEvent
 	number    int // in the file, from 1
 	summary   string
+	meaning   meaning
 	cancelled bool
 	series    *series // nil for an event without a UID, or that replaces one repeat
 }
@@ -29,8 +27,10 @@ type series struct {
 	replaced []*ics.IANAProperty // the RECURRENCE-ID of each repeat that has an event of its own
 }
 
-func (e *event) value(name ics.ComponentProperty) string {
-	if p := e.GetProperty(name); p != nil {
+func (e *event) value(name ics.ComponentProperty) string { return valueOf(&e.ComponentBase, name) }
+
+func valueOf(component *ics.ComponentBase, name ics.ComponentProperty) string {
+	if p := component.GetProperty(name); p != nil {
 		return p.Value
 	}
 	return ""
@@ -74,23 +74,23 @@ type occurrence struct {
 	length length
 }
 
-// markEvent marks every date that the event touches.
-func (r *reader) markEvent(e *event, as schedule.As) error {
+// itemsOf gives the dates that the event touches, each time that it happens.
+func (r *reader) itemsOf(e *event) (items []item, err error) {
 	first, err := r.firstOccurrence(e)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	repeats, err := r.repeats(e, first)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	extra, err := r.extraOccurrences(e, first)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	excluded, err := r.exclusions(e, first.start)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	label := labelOf(e.summary)
 	for _, o := range slices.Concat(repeats, extra) {
@@ -99,17 +99,15 @@ func (r *reader) markEvent(e *event, as schedule.As) error {
 		}
 		from, to := o.dates(r.Zone)
 		if from < earliestDate || to > latestDate {
-			return errors.New("its dates are outside the years 1000 to 9999")
+			return nil, words.Say("calendarfile.years")
 		}
 		days := int(to-from) + 1
 		if err := r.spend(days * dateCost); err != nil {
-			return err
+			return nil, err
 		}
-		for date := from; date <= to; date++ {
-			r.marks.add(date, mark{as, label, days})
-		}
+		items = append(items, e.meaning.on(from, to, label))
 	}
-	return nil
+	return items, nil
 }
 
 // dates gives the first and last date that the occurrence touches. Its end is
@@ -127,13 +125,13 @@ func (o occurrence) dates(site *time.Location) (from, to schedule.Date) {
 func (r *reader) firstOccurrence(e *event) (o occurrence, err error) {
 	start, end := e.GetProperty(ics.ComponentPropertyDtStart), e.GetProperty(ics.ComponentPropertyDtEnd)
 	if start == nil {
-		return o, errors.New("has no DTSTART")
+		return o, words.Say("calendarfile.no_start")
 	}
-	if o.start, err = r.moment(start, start.Value); err != nil {
+	// Whole dates need no zone, so an unknown one does them no harm.
+	if written, wrong := parseMoment(start.Value, nil); wrong == nil && r.meansWholeDates(e, written) {
+		o.start = r.asDate(written)
+	} else if o.start, err = r.moment(start, start.Value); err != nil {
 		return o, err
-	}
-	if e.value(outlookAllDay) == "TRUE" {
-		o.start = r.asDate(o.start)
 	}
 	if end != nil {
 		o.length, err = r.lengthUntil(o.start, end, end.Value)
@@ -144,22 +142,24 @@ func (r *reader) firstOccurrence(e *event) (o occurrence, err error) {
 }
 
 func (r *reader) lengthUntil(start moment, p *ics.IANAProperty, text string) (length, error) {
-	end, err := r.moment(p, text)
-	if err != nil {
-		return length{}, err
-	}
-	l := length{exact: end.instant().Sub(start.instant())}
-	if start.allDay {
-		l = length{days: int(r.asDate(end).writtenDate() - start.writtenDate())}
-		if !end.allDay && end.zone != time.UTC {
-			l.exact = end.wall.Sub(end.wall.Truncate(day)) // it reaches into that date
+	var l length
+	if end, wrong := parseMoment(text, nil); wrong == nil && start.allDay {
+		l.days = int(r.asDate(end).writtenDate() - start.writtenDate())
+		if end.wall.Minute() == 59 || end.zone != time.UTC && !isMidnight(end.wall) {
+			l.days++ // it reaches into that date
 		}
+	} else {
+		end, err := r.moment(p, text)
+		if err != nil {
+			return l, err
+		}
+		l.exact = end.instant().Sub(start.instant())
 	}
 	switch {
 	case l.days < 0 || l.exact < 0:
-		return l, fmt.Errorf("%s: %s is before the start", p.IANAToken, text)
+		return l, words.Say("calendarfile.backwards", p.IANAToken, text)
 	case l.days > maxEventDays || l.exact > maxEventDays*day:
-		return l, fmt.Errorf("%s: %s is over 100 years after the start", p.IANAToken, text)
+		return l, words.Say("calendarfile.century", p.IANAToken, text)
 	}
 	return l, nil
 }
@@ -167,9 +167,9 @@ func (r *reader) lengthUntil(start moment, p *ics.IANAProperty, text string) (le
 // extraOccurrences reads RDATE: dates, times, and periods with a length of their own.
 func (r *reader) extraOccurrences(e *event, first occurrence) (extra []occurrence, err error) {
 	for _, p := range e.GetProperties(ics.ComponentPropertyRdate) {
-		for item := range strings.FieldsFuncSeq(p.Value, isListSeparator) {
+		for text := range strings.FieldsFuncSeq(p.Value, isListSeparator) {
 			o := first
-			start, end, isPeriod := strings.Cut(item, "/")
+			start, end, isPeriod := strings.Cut(text, "/")
 			if o.start, err = r.moment(p, start); err != nil {
 				return nil, err
 			}
@@ -209,11 +209,11 @@ func (r *reader) exclusions(e *event, start moment) (exclusions, error) {
 	}
 	for _, p := range properties {
 		if len(p.ICalParameters["RANGE"]) > 0 {
-			return x, errors.New("a change to all later repeats (RANGE) is not supported; end the series there and start another")
+			return x, words.Say("calendarfile.range")
 		}
-		for item := range strings.FieldsFuncSeq(p.Value, isListSeparator) {
-			m, err := r.moment(p, item)
-			if err = errors.Join(err, r.spend(dateCost)); err != nil {
+		for text := range strings.FieldsFuncSeq(p.Value, isListSeparator) {
+			m, err := r.moment(p, text)
+			if err = cmp.Or(err, r.spend(dateCost)); err != nil {
 				return x, err
 			}
 			if m.floating {

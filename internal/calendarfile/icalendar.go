@@ -2,8 +2,8 @@ package calendarfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,13 +13,7 @@ import (
 	ics "github.com/arran4/golang-ical"
 
 	"github.com/tapwheel/tapwheel/schedule"
-)
-
-// The marks that Chinese feeds put in a SUMMARY. A bare 班 is none: 班会 is a class meeting.
-var (
-	workMark = regexp.MustCompile(`[上补補]班|[(（\[【]\s*班\s*[)）\]】]`)
-	restMark = regexp.MustCompile(`[(（\[【]\s*休\s*[)）\]】]`)
-	noWork   = regexp.MustCompile(`(不用?|不需要?|无需|無需|停止|暂停|暫停)[上补補]班`)
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // The work that one file may ask for, and the prices in it. A day that a rule passes over costs 1.
@@ -28,50 +22,81 @@ const (
 	dateCost   = 100 // of marking a date, or of one repeat
 )
 
-var errTooMuch = errors.New("the file's events cover or repeat over too many dates; check their years, or export fewer")
+func errTooMuch() error { return words.Say("calendarfile.too_much") }
 
 // reader reads one iCalendar file.
 type reader struct {
 	Options
 	spent int
 	open  bool // inside a VCALENDAR
-	zones map[string]*time.Location
-	marks marks
 
-	// The labels of the events that notes speak of.
-	cancelled, unmarked, cut []string
+	zones       map[string]*time.Location
+	definitions map[string]*ics.VTimezone
+	fileZone    *time.Location // X-WR-TIMEZONE, or nil
+
+	cut []string // the titles of the events whose repeats reach past the horizon
 }
 
 func (r *reader) spend(work int) error {
 	if r.spent += work; r.spent > workBudget {
-		return errTooMuch
+		return errTooMuch()
 	}
 	return nil
 }
 
-func readICalendar(text []byte, options Options) (File, error) {
-	r := &reader{Options: options, zones: map[string]*time.Location{}, marks: marks{}}
+func readICalendar(text []byte, options Options) (file File, err error) {
+	r := &reader{Options: options, zones: map[string]*time.Location{}}
 	events, err := r.parse(text)
 	if err != nil {
 		return File{}, err
 	}
-	marksRest := slices.ContainsFunc(events, func(e *event) bool { return !e.cancelled && restMark.MatchString(e.summary) })
+	var cancelled []string
+	var kept, skipped []*event
+	marksRest := false
 	for _, e := range events {
+		e.meaning = meaningOf(e)
+		marksRest = marksRest || e.meaning.rest && !e.cancelled
+	}
+	for _, e := range events {
+		m := &e.meaning
+		if marksRest && !m.rest {
+			m.skip = cmp.Or(m.skip, SkipUnmarked)
+		}
 		switch {
 		case e.cancelled:
-			r.cancelled = append(r.cancelled, e.summary)
-		case workMark.MatchString(noWork.ReplaceAllString(e.summary, " ")):
-			err = r.markEvent(e, schedule.AsWorkday)
-		case marksRest && !restMark.MatchString(e.summary):
-			r.unmarked = append(r.unmarked, e.summary)
+			cancelled = append(cancelled, e.summary)
+		case m.skip == "" || m.work || m.weekendWork:
+			kept = append(kept, e)
 		default:
-			err = r.markEvent(e, schedule.AsOff)
-		}
-		if err != nil {
-			return File{}, fmt.Errorf("event %d, %q: %w", e.number, oneLine(e.summary, 40), err)
+			skipped = append(skipped, e)
 		}
 	}
-	return File{Entries: r.marks.entries(), Notes: r.notes()}, nil
+	for _, e := range kept {
+		items, err := r.itemsOf(e)
+		if err != nil {
+			return File{}, words.Say("calendarfile.event", e.number, oneLine(e.summary, 40), err)
+		}
+		file.items = append(file.items, items...)
+	}
+	if cancelled != nil {
+		file.notes = append(file.notes, words.Say("calendarfile.cancelled", sample(cancelled, fewNamed)))
+	}
+	if first, last := r.horizon(); r.cut != nil {
+		file.notes = append(file.notes, words.Say("calendarfile.cut", first.Year(), last.Year(), sample(r.cut, fewNamed)))
+	}
+	// An event that is no day off cannot spoil the file. It is read only so that a person may take it.
+	var unread []string
+	for _, e := range skipped {
+		items, err := r.itemsOf(e)
+		if err != nil {
+			unread = append(unread, e.summary)
+		}
+		file.items = append(file.items, items...)
+	}
+	if unread != nil {
+		file.notes = append(file.notes, words.Say("calendarfile.unread", sample(unread, fewNamed)))
+	}
+	return file, nil
 }
 
 func (r *reader) parse(text []byte) ([]*event, error) {
@@ -93,79 +118,75 @@ func (r *reader) parse(text []byte) ([]*event, error) {
 			begun = true
 			return p, nil
 		}))
+	var said words.Phrase
 	switch {
 	case errors.Is(err, ics.ErrOutOfLines), err == nil && r.open:
-		return nil, errors.New("the file stops before END:VCALENDAR; download or export it again")
+		return nil, words.Say("calendarfile.stops")
+	case errors.As(err, &said):
+		return nil, said
 	case err != nil:
-		return nil, err
+		// The library quotes the file in its errors, at any length.
+		return nil, words.Say("calendarfile.malformed", oneLine(err.Error(), 300))
+	}
+	r.definitions = definitionsOf(calendar)
+	for _, p := range calendar.CalendarProperties {
+		if p.IANAToken == "X-WR-TIMEZONE" {
+			r.fileZone, _ = schedule.LoadZone(p.Value) // it is only a hint
+		}
 	}
 	return eventsOf(calendar), nil
 }
 
 var propertyName = regexp.MustCompile(`^[\w-]+`)
 
-// datingProperties are all that bear on dates. Damage in any other does no harm.
-var datingProperties = []string{
-	"BEGIN", "END", "METHOD", "UID", "SUMMARY", "STATUS", "DTSTART", "DTEND", "DURATION",
-	"RRULE", "RDATE", "EXDATE", "EXRULE", "RECURRENCE-ID", outlookAllDay,
-}
+// The properties that bear on dates, or on their kind. Damage in any other does no harm.
+var (
+	codedProperties = append([]string{
+		"BEGIN", "END", "METHOD", "STATUS", "DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "EXRULE",
+		"RECURRENCE-ID", "TZOFFSETFROM", "TZOFFSETTO", appleSpecialDay,
+	}, allDayFlags...)
+	textProperties = []string{"UID", "SUMMARY", "TZID", "X-WR-TIMEZONE"}
+	// Only the start of these is read, and they are passed over if damaged.
+	hintProperties = []string{"DESCRIPTION", "CATEGORIES"}
+)
+
+const maxHintBytes = 600
 
 // parseLine reads one unfolded line, and puts its names in capitals.
 func (r *reader) parseLine(line string) (*ics.BaseProperty, error) {
 	line = strings.TrimSpace(line)
 	name := strings.ToUpper(propertyName.FindString(line))
 	switch {
-	case line == "":
+	case line == "", strings.HasPrefix(name, "X-") && !strings.Contains(line, ":"):
 		return nil, ics.ErrPropertySkipped
 	case name == "" || !strings.Contains(line, ":"):
-		return nil, fmt.Errorf("%.40q is not NAME:VALUE; a line that continues another starts with a space", line)
-	case !slices.Contains(datingProperties, name):
+		return nil, words.Say("calendarfile.line", oneLine(line, 40))
+	case slices.Contains(hintProperties, name):
+		hint := strings.ToValidUTF8(line[len(name):min(len(line), maxHintBytes)], "")
+		if p, err := ics.ParseProperty(ics.ContentLine(name + hint)); err == nil && p != nil {
+			return p, nil
+		}
+		return nil, ics.ErrPropertySkipped
+	case !slices.Contains(codedProperties, name) && !slices.Contains(textProperties, name):
 		return nil, ics.ErrPropertySkipped
 	case !utf8.ValidString(line):
-		return nil, errors.New("the file is not UTF-8 text; save it as UTF-8")
+		return nil, words.Say("calendarfile.encoding")
 	}
 	// The library sets aside a line's length for each of its parameters.
 	if err := r.spend(len(line) / 100 * (strings.Count(line, ",") + strings.Count(line, ";"))); err != nil {
-		return nil, fmt.Errorf("%s is too long", name)
+		return nil, words.Say("calendarfile.long_line", name)
 	}
 	p, err := ics.ParseProperty(ics.ContentLine(name + line[len(name):]))
 	if err != nil || p == nil {
-		return nil, fmt.Errorf("%.40q is not NAME;PARAMETER=VALUE:VALUE", line)
+		return nil, words.Say("calendarfile.parameters", oneLine(line, 40))
 	}
 	parameters := map[string][]string{}
 	for key, values := range p.ICalParameters {
 		parameters[strings.ToUpper(key)] = values
 	}
 	p.ICalParameters, p.Value = parameters, strings.TrimSpace(p.Value)
-	if name != "SUMMARY" && name != "UID" {
+	if slices.Contains(codedProperties, name) {
 		p.Value = strings.ToUpper(p.Value)
 	}
 	return p, nil
-}
-
-func (r *reader) notes() (notes []string) {
-	note := func(labels []string, format string, args ...any) {
-		if len(labels) > 0 {
-			notes = append(notes, fmt.Sprintf(format, args...)+": "+sample(labels))
-		}
-	}
-	first, last := r.horizon()
-	note(r.cancelled, "skipped as cancelled")
-	note(r.unmarked, "skipped as ordinary days, because this file marks its days off with （休）")
-	note(r.cut, "repeats were read only from %d to the end of %d, so import the file again before then", first.Year(), last.Year())
-	return notes
-}
-
-// sample counts events, and names the first few.
-func sample(summaries []string) string {
-	const shown = 3
-	var names []string
-	for _, summary := range summaries[:min(shown, len(summaries))] {
-		names = append(names, `"`+oneLine(summary, 40)+`"`)
-	}
-	text := strings.Join(names, ", ")
-	if len(summaries) > shown {
-		text += fmt.Sprintf(" and %d more", len(summaries)-shown)
-	}
-	return text
 }

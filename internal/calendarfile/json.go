@@ -2,13 +2,12 @@ package calendarfile
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 	"unicode/utf8"
 
 	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // holidayCN is a year's file from the holiday-cn project. Its values stay raw
@@ -32,40 +31,45 @@ func readJSON(text []byte) (File, error) {
 	}
 	entries, refusal := protocol.ParseCalendarDays(text)
 	if refusal != nil {
-		return File{}, refusal
+		return File{}, words.Join("list.colon", []any{refusal.Field, refusal.Phrase()})
 	}
-	return File{Entries: entries}, nil
+	own := File{Native: true}
+	for _, entry := range entries {
+		own.items = append(own.items, item{Entry: entry, stated: true})
+	}
+	return own, nil
 }
 
 func (h holidayCN) recognised() bool {
 	return h.Year != nil && h.Days != nil || slices.ContainsFunc(h.Days, func(d holidayCNDay) bool { return d.IsOffDay != nil })
 }
 
-func (h holidayCN) read() (File, error) {
-	all := marks{}
+func (h holidayCN) read() (file File, err error) {
+	kinds := map[schedule.Date]schedule.As{}
 	for i, day := range h.Days {
 		date, m, err := day.read()
-		if old, taken := all[date]; err == nil && taken && old.as != m.as {
-			err = fmt.Errorf("date: %s is listed both as a day off and as a workday; remove one", date)
+		if old, taken := kinds[date]; err == nil && taken && old != m.as {
+			err = words.Say("calendarfile.cn_both", date)
 		}
 		if err != nil {
-			return File{}, fmt.Errorf("days[%d].%w", i, err)
+			return File{}, words.Say("calendarfile.cn_day", i, err)
 		}
-		all.add(date, m)
+		kinds[date] = m.as
+		file.items = append(file.items, item{Entry: schedule.Entry{From: date, To: date, As: m.as, Label: m.label}, stated: true})
 	}
-	return File{Entries: all.entries()}, nil
+	return file, nil
 }
 
 func (d holidayCNDay) read() (date schedule.Date, m mark, err error) {
 	var written, name string
 	if json.Unmarshal(d.Date, &written) != nil {
-		return 0, m, errors.New(`date: give a date in quotes, such as "2026-02-15"`)
+		return 0, m, words.Say("calendarfile.cn_date")
 	}
 	if date, err = schedule.ParseDate(written); err != nil {
-		return 0, m, fmt.Errorf("date: %w", err)
+		return 0, m, words.Say("list.colon", "date", err)
 	}
 	if d.Name != nil && json.Unmarshal(d.Name, &name) != nil {
-		return 0, m, errors.New("name: give text in quotes")
+		return 0, m, words.Say("calendarfile.cn_name")
 	}
 	switch string(d.IsOffDay) {
 	case "true":
@@ -73,5 +77,5 @@ func (d holidayCNDay) read() (date schedule.Date, m mark, err error) {
 	case "false":
 		return date, mark{as: schedule.AsWorkday, label: labelOf(name)}, nil
 	}
-	return 0, m, errors.New("isOffDay: write true for a day off or false for a make-up workday, without quotes")
+	return 0, m, words.Say("calendarfile.cn_kind")
 }

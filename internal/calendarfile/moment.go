@@ -1,7 +1,6 @@
 package calendarfile
 
 import (
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	ics "github.com/arran4/golang-ical"
 
 	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 const (
@@ -43,16 +43,6 @@ func (m moment) add(days int, reading time.Duration) moment {
 	return m
 }
 
-// asDate gives the date meant by a time that stands where a date belongs. In
-// UTC that is the site's date, unless the time only pads a date out.
-func (r *reader) asDate(m moment) moment {
-	date := m.writtenDate()
-	if clock := m.wall.Format("150405"); m.zone == time.UTC && clock != "000000" && clock != "235959" {
-		date = schedule.DateOf(m.wall, r.Zone)
-	}
-	return moment{wall: date.At(0, time.UTC), zone: r.Zone, allDay: true}
-}
-
 // moment reads one value of a property.
 func (r *reader) moment(p *ics.IANAProperty, text string) (m moment, err error) {
 	m, err = parseMoment(text, r.Zone)
@@ -61,7 +51,7 @@ func (r *reader) moment(p *ics.IANAProperty, text string) (m moment, err error) 
 		m.zone, err = r.zone(strings.Join(names, ","))
 	}
 	if err != nil {
-		return m, fmt.Errorf("%s: %w", p.IANAToken, err)
+		return m, words.Say("list.colon", p.IANAToken, err)
 	}
 	return m, nil
 }
@@ -74,26 +64,11 @@ func parseMoment(text string, local *time.Location) (moment, error) {
 	wall, err := time.Parse("20060102T150405", reading)
 	switch {
 	case err != nil:
-		return moment{}, fmt.Errorf("%.32q is not a date such as 20260215, or a time such as 20260215T083000", text)
+		return moment{}, words.Say("calendarfile.moment", oneLine(text, 32))
 	case inUTC:
 		return moment{wall: wall, zone: time.UTC}, nil
 	}
 	return moment{wall: wall, zone: local, floating: true}, nil
-}
-
-// zone knows IANA's names and those of Windows.
-func (r *reader) zone(name string) (*time.Location, error) {
-	if r.zones[name] == nil {
-		zone, err := schedule.LoadZone(name)
-		if err != nil {
-			zone = ics.WindowsTimezoneToIANA(name)
-		}
-		if zone == nil {
-			return nil, fmt.Errorf("TZID %w", err)
-		}
-		r.zones[name] = zone
-	}
-	return r.zones[name], nil
 }
 
 // length is calendar days, which a clock change stretches, and then exact time.
@@ -107,7 +82,7 @@ var durationForm = regexp.MustCompile(`^\+?P(?:(\d{1,4})W)?(?:(\d{1,5})D)?(?:T(?
 func parseDuration(text string) (length, error) {
 	fields := durationForm.FindStringSubmatch(text)
 	if fields == nil || !strings.ContainsAny(text, "WDHMS") {
-		return length{}, fmt.Errorf("DURATION: %.32q is not a length such as P3D or PT8H", text)
+		return length{}, words.Say("calendarfile.duration", oneLine(text, 32))
 	}
 	number := func(i int) int {
 		n, _ := strconv.Atoi(fields[i]) // an absent field is 0

@@ -1,13 +1,13 @@
 package calendarfile
 
 import (
-	"errors"
-	"fmt"
 	"strings"
 	"time"
 
 	ics "github.com/arran4/golang-ical"
 	"github.com/teambition/rrule-go"
+
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // These bound the search for a rule's next repeat, which cannot be interrupted.
@@ -27,18 +27,19 @@ func (r *reader) horizon() (first, last time.Time) {
 // repeats gives the occurrences that DTSTART and RRULE make.
 func (r *reader) repeats(e *event, first occurrence) ([]occurrence, error) {
 	if e.HasProperty(ics.ComponentPropertyExrule) {
-		return nil, errors.New("EXRULE is obsolete and not supported; list the dates in EXDATE")
+		return nil, words.Say("calendarfile.exrule")
 	}
 	var all []occurrence
 	var anyCut bool
+	earliest, latest := r.horizon()
 	for _, p := range e.GetProperties(ics.ComponentPropertyRrule) {
 		// A changed repeat may carry a copy of its series' rule.
 		if p.Value == "" || e.HasProperty(ics.ComponentPropertyRecurrenceId) {
 			continue
 		}
-		repeats, cut, err := r.expand(p.Value, first)
+		repeats, cut, err := r.expand(p.Value, first, earliest, latest)
 		if err != nil {
-			return nil, fmt.Errorf("RRULE %.60q: %w", p.Value, err)
+			return nil, words.Say("calendarfile.rule", oneLine(p.Value, 60), err)
 		}
 		all, anyCut = append(all, repeats...), anyCut || cut
 	}
@@ -50,19 +51,18 @@ func (r *reader) repeats(e *event, first occurrence) ([]occurrence, error) {
 	return all, nil
 }
 
-// expand follows one rule, and says whether the horizon cut it short.
-func (r *reader) expand(text string, first occurrence) (all []occurrence, cut bool, err error) {
+// expand follows one rule, and says whether a horizon cut it short.
+func (r *reader) expand(text string, first occurrence, earliest, latest time.Time) (all []occurrence, cut bool, err error) {
 	defer func() {
 		// The library indexes past its tables for a weekday such as the 53rd Monday of a month.
 		if recover() != nil {
-			err = errors.New("names a day that does not exist")
+			err = words.Say("calendarfile.no_such_day")
 		}
 	}()
 	rule, err := r.parseRule(text, first.start)
 	if err != nil {
 		return nil, false, err
 	}
-	earliest, latest := r.horizon()
 	endless := rule.count == 0 && rule.until.IsZero()
 	for o, n := first, 1; ; n++ {
 		if _, to := o.dates(r.Zone); endless && to.At(0, time.UTC).Before(earliest) {
@@ -78,7 +78,7 @@ func (r *reader) expand(text string, first occurrence) (all []occurrence, cut bo
 			next, ok = rule.next()
 		}
 		if !ok {
-			return nil, false, errors.New("repeats on no date")
+			return nil, false, words.Say("calendarfile.never")
 		}
 		if err := r.spend(dateCost + int((next.Unix()-o.start.wall.Unix())/86400)*rule.dayCost); err != nil {
 			return nil, false, err
@@ -104,17 +104,17 @@ type rule struct {
 
 func (r *reader) parseRule(text string, start moment) (parsed rule, err error) {
 	if len(text) > maxRuleLength {
-		return parsed, fmt.Errorf("is over %d characters long", maxRuleLength)
+		return parsed, words.Say("calendarfile.long_rule", maxRuleLength)
 	}
 	text = strings.TrimRight(text, ";")
 	option, err := rrule.StrToROption(text)
 	switch {
 	case err != nil:
-		return parsed, err
+		return parsed, words.Verbatim(oneLine(err.Error(), 200))
 	case option.Freq > rrule.DAILY, len(option.Byhour) > 1, len(option.Byminute) > 1, len(option.Bysecond) > 1:
-		return parsed, errors.New("repeats within a day, but a calendar marks whole dates; make it daily, or remove the event")
+		return parsed, words.Say("calendarfile.within_day")
 	case option.Interval > maxInterval, len(option.Bysetpos) > maxPositions, len(option.Byeaster) > 0, option.Count < 0:
-		return parsed, fmt.Errorf("keep INTERVAL within %d, BYSETPOS within %d values and COUNT positive, and use no BYEASTER", maxInterval, maxPositions)
+		return parsed, words.Say("calendarfile.rule_limits", maxInterval, maxPositions)
 	}
 	for part := range strings.SplitSeq(text, ";") {
 		if until, found := strings.CutPrefix(part, "UNTIL="); found {
@@ -135,7 +135,7 @@ func (r *reader) parseRule(text string, start moment) (parsed rule, err error) {
 	parsed.count, parsed.dayCost = option.Count, 1+len(option.Bysetpos)
 	option.Dtstart, option.Count, option.Until = start.wall, 0, latestDate.At(0, time.UTC)
 	if start.writtenDate() < earliestDate {
-		return parsed, errors.New("starts before the year 1000")
+		return parsed, words.Say("calendarfile.ancient")
 	}
 	repeating, err := rrule.NewRRule(*option)
 	if err != nil {

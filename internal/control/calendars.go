@@ -7,10 +7,10 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"slices"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/internal/calendars"
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
@@ -31,17 +31,10 @@ type Calendar struct {
 	Days     []schedule.Entry      `json:"days"`
 }
 
-// CalendarImport is dates for a calendar, which is created if need be.
-type CalendarImport struct {
-	Name    schedule.CalendarName `json:"name"`
-	Days    []schedule.Entry      `json:"days"`
-	Replace bool                  `json:"replace"` // has no effect without Days
-}
-
-// ImportedCalendar is a calendar after an import.
-type ImportedCalendar struct {
-	Changed  bool                   `json:"changed"`
-	Calendar gateway.CalendarStatus `json:"calendar"`
+// Followed is what a device follows, and the gateway's warnings about it.
+type Followed struct {
+	gateway.Followed
+	Warnings []gateway.Warning `json:"warnings,omitempty"`
 }
 
 // Calendars describes every calendar, in order of name.
@@ -55,21 +48,24 @@ func (c Client) Calendar(ctx context.Context, name string) (Calendar, error) {
 }
 
 // ImportCalendar stores all of the dates, or none.
-func (c Client) ImportCalendar(ctx context.Context, dates CalendarImport) (ImportedCalendar, error) {
+func (c Client) ImportCalendar(ctx context.Context, dates calendars.Import) (calendars.Imported, error) {
 	body, err := json.Marshal(dates)
 	if err != nil {
-		return ImportedCalendar{}, err
+		return calendars.Imported{}, err
 	}
-	return call[ImportedCalendar](ctx, c, http.MethodPost, "/calendar/import", body)
+	return call[calendars.Imported](ctx, c, http.MethodPost, "/calendar/import", body)
 }
 
 // Followed gives the schedule that a device follows, its own or its group's, with the calendars.
-func (c Client) Followed(ctx context.Context, device string) (gateway.Followed, error) {
-	return call[gateway.Followed](ctx, c, http.MethodGet, "/followed?device="+url.QueryEscape(device), nil)
+func (c Client) Followed(ctx context.Context, device string) (Followed, error) {
+	return call[Followed](ctx, c, http.MethodGet, "/followed?device="+url.QueryEscape(device), nil)
 }
 
 func (s server) followed(r *http.Request) (any, *gateway.Error) {
-	return lookUp(s, r, (*gateway.Core).Followed)
+	return lookUp(s, r, func(c *gateway.Core, id devices.ID) (Followed, bool) {
+		followed, exists := c.Followed(id)
+		return Followed{followed, c.ScheduleWarnings(id)}, exists
+	})
 }
 
 func (s server) calendars(*http.Request) (any, *gateway.Error) {
@@ -80,36 +76,24 @@ func (s server) calendars(*http.Request) (any, *gateway.Error) {
 
 func (s server) calendar(r *http.Request) (any, *gateway.Error) {
 	name := schedule.CalendarName(r.URL.Query().Get("name"))
-	stored, status := s.storedCalendar(name)
-	if stored == nil {
+	stored := calendars.Look(s.gateway, name)
+	if stored.Calendar == nil {
 		return nil, gateway.Errorf(gateway.CodeNotFound, "", "there is no calendar %.64q; `tapwheel calendar list` lists them", name)
 	}
-	return Calendar{Name: name, Revision: status.Revision, Days: append([]schedule.Entry{}, stored.Entries()...)}, nil
+	return Calendar{Name: name, Revision: stored.Status.Revision, Days: append([]schedule.Entry{}, stored.Calendar.Entries()...)}, nil
 }
 
 func (s server) importCalendar(r *http.Request) (any, *gateway.Error) {
-	var dates CalendarImport
+	var dates calendars.Import
 	err := json.NewDecoder(io.LimitReader(r.Body, maxImportBytes)).Decode(&dates)
-	if err = cmp.Or(err, dates.check()); err != nil {
+	if err = cmp.Or(err, checkImport(dates)); err != nil {
 		return nil, gateway.Errorf(gateway.CodeInvalid, "", "%v", err)
 	}
-	before, status := s.storedCalendar(dates.Name)
-	if before != nil && len(dates.Days) == 0 {
-		return ImportedCalendar{Calendar: status}, nil
-	}
-	change := gateway.SetCalendar{Name: dates.Name, Entries: dates.Days, Add: !dates.Replace || len(dates.Days) == 0}
-	reply := <-s.gateway.Submit(gateway.Request{
-		Verb: gateway.VerbCalendar, Source: gateway.SourceCommandLine, Changes: []gateway.Change{change},
-	})
-	if !reply.OK {
-		return nil, reply.Error
-	}
-	after, status := s.storedCalendar(dates.Name)
-	return ImportedCalendar{Changed: before == nil || after == nil || !slices.Equal(before.Runs(), after.Runs()), Calendar: status}, nil
+	return dates.Run(s.gateway, gateway.SourceCommandLine)
 }
 
-// check keeps the promise that a change's values are well formed.
-func (i CalendarImport) check() error {
+// checkImport keeps the promise that a change's values are well formed.
+func checkImport(i calendars.Import) error {
 	err := devices.CheckName(string(i.Name))
 	for n, entry := range i.Days {
 		as, asErr := schedule.ParseAs(string(entry.As))
@@ -117,17 +101,4 @@ func (i CalendarImport) check() error {
 		err = cmp.Or(err, asErr, entry.Validate(), devices.CheckLabel(entry.Label))
 	}
 	return err
-}
-
-// storedCalendar gives a nil calendar if there is none of that name.
-func (s server) storedCalendar(name schedule.CalendarName) (calendar *schedule.Calendar, status gateway.CalendarStatus) {
-	s.gateway.View(func(c *gateway.Core) {
-		calendar, _ = c.Calendar(name)
-		for _, listed := range c.Calendars() {
-			if listed.Name == name {
-				status = listed
-			}
-		}
-	})
-	return calendar, status
 }

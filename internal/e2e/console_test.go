@@ -123,6 +123,7 @@ func TestConsoleInChineseSetsUpASiteAndSaysWhenItIsLost(t *testing.T) {
 	page.sees(".item", "校庆", "放假")
 	page.press("[name=import]")
 	page.upload(b.write("old.json", `{"days":[{"from":"2020-01-01","to":"2020-01-03","as":"off"}]}`))
+	page.sees("#summary", "3 个工作日")
 	page.press("dialog [type=submit]")
 	page.sees(".notice", "放假 3 天")
 

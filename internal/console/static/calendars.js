@@ -1,10 +1,12 @@
 // Calendars of holidays and make-up workdays. Each change is stored as it is made.
 
-import { get, latest, link, Refusal, send, upload } from "./api.js";
+import { get, latest, link, Refusal, send } from "./api.js";
 import { holidayTag } from "./bars.js";
+import { askImport, runText } from "./calendar_import.js";
 import { ask, checkName, field, input, select } from "./forms.js";
 import { icon } from "./icons.js";
-import { attempt, button, empty, heading, iconButton, toast } from "./parts.js";
+import { announce, bullets } from "./outcome.js";
+import { attempt, button, card, empty, heading, iconButton, toast } from "./parts.js";
 import { h, patch } from "./shared/dom.js";
 import { t } from "./shared/words.js";
 import { site } from "./site.js";
@@ -14,8 +16,11 @@ const today = () => site.now.slice(0, 10);
 
 function askNew() {
   async function save({ name }) {
-    if (await get("calendar", { name: checkName(name, "name") })) throw new Refusal(t("error.taken"), "name");
-    await send("calendar", { name, days: [] });
+    try {
+      await send("calendar", { name: checkName(name, "name"), days: [], if_absent: true });
+    } catch (error) {
+      throw error.code === "conflict" ? new Refusal(t("error.taken"), "name") : error;
+    }
     location.hash = link("calendar", { name });
   }
   ask(
@@ -60,23 +65,35 @@ export async function calendarsScreen() {
   return { title, element };
 }
 
-/** Replaces old, if given, with entry, if given, in the calendar as it is now stored. */
-async function change(name, old, entry) {
-  const days = (await get("calendar", { name }))?.days ?? [];
+/**
+ * Replaces old, if given, with entry, if given, in the calendar as it is now stored.
+ * If another save comes in between, it starts again from that one.
+ */
+async function change(name, old, entry, tries = 5) {
+  const stored = await get("calendar", { name });
+  if (!stored) throw new Refusal(t("calendars.changed"));
+  const { days, etag } = stored;
   const index = old ? days.findLastIndex((day) => JSON.stringify(day) === JSON.stringify(old)) : days.length;
   if (index < 0) throw new Refusal(t("calendars.changed"));
   days.splice(index, 1, ...(entry ? [entry] : []));
   try {
-    await send("calendar", { name, days });
+    announce(t("saved"), await send("calendar", { name, days, if_match: etag }));
   } catch (error) {
+    if (error.field === "if_match" && tries > 1) return change(name, old, entry, tries - 1);
     error.field = error.field?.replace(`days[${index}].`, "");
     throw error;
   }
-  toast(t("saved"));
 }
 
+const dateInput = (name, value) => input(name, value, { type: "date", min: "1000-01-01", max: "9999-12-31" });
+
 function askEntry(name, old, done) {
+  const first = dateInput("from", old?.from ?? today());
+  const last = dateInput("to", old && old.to !== old.from ? old.to : "");
   async function save({ from, to, as, label }) {
+    // A date that is half typed has the value of one that is left out.
+    const unfinished = [first, last].find(({ validity }) => !validity.valid);
+    if (unfinished) throw new Refusal(t("calendars.unfinished"), unfinished.name);
     if (!from) throw new Refusal(t("error.required"), "from");
     if (to && to < from) throw new Refusal(t("error.backwards"), "to");
     await change(name, old, { from, to: to || from, as, label });
@@ -85,12 +102,7 @@ function askEntry(name, old, done) {
   ask(
     { title: t(old ? "calendars.editDates" : "calendars.addDates"), submit: t("save"), save },
     field(t("field.name"), input("label", old?.label, { maxlength: 200, placeholder: t("calendars.example") })),
-    h(
-      "div.pair",
-      {},
-      field(t("calendars.from"), input("from", old?.from ?? today(), { type: "date" })),
-      field(t("calendars.to"), input("to", old && old.to !== old.from ? old.to : "", { type: "date" })),
-    ),
+    h("div.pair", {}, field(t("calendars.from"), first), field(t("calendars.to"), last)),
     field(
       t("calendars.as"),
       select(
@@ -102,17 +114,21 @@ function askEntry(name, old, done) {
   );
 }
 
-function askImport(name, done) {
-  async function save({ file }) {
-    if (!file.name) throw new Refusal(t("error.required"), "file");
-    if (file.size > 4 << 20) throw new Refusal(t("error.fileSize", { n: 4 }), "file");
-    const { days_off, workdays, swapped, notes = [] } = await upload("calendar", { name }, file);
-    if (days_off + workdays + swapped === 0) throw new Refusal([t("calendars.noDates"), ...notes].join(" "), "file");
-    done([t("calendars.imported", { off: days_off, other: workdays + swapped }), ...notes]);
-  }
-  ask(
-    { title: t("calendars.import"), submit: t("calendars.import"), save },
-    field(t("calendars.file"), input("file", null, { type: "file", accept: ".ics,.json" }), t("calendars.fileHint")),
+const LISTED_USERS = 20;
+
+/** Links to the schedules that name a calendar. */
+function userList({ site: byDefault, groups, devices }) {
+  const all = [
+    ...groups.map((group) => [t("calendars.group", { name: group }), { group }]),
+    ...devices.map((device) => [t("calendars.device", { name: device }), { device }]),
+  ];
+  if (!byDefault && all.length === 0) return null;
+  return h(
+    "div.users",
+    {},
+    byDefault && h("span", {}, t("calendars.byDefault")),
+    all.slice(0, LISTED_USERS).map(([text, target]) => h("a", { href: link("schedule", target) }, text)),
+    all.length > LISTED_USERS && h("span", {}, t("more", { n: all.length - LISTED_USERS })),
   );
 }
 
@@ -131,15 +147,25 @@ export async function calendarScreen({ name }) {
   const confirmDelete = (what, text, save) =>
     ask({ title: t("delete.title", { name: what }), submit: t("delete"), danger: true, save }, h("p", {}, text));
 
-  async function deleteCalendar() {
-    await send("delete", { calendar: name });
-    toast(t("deleted"));
-    location.hash = link("calendars");
+  function askDelete() {
+    const { users, etag } = calendar;
+    if (userList(users)) {
+      document.getElementById("users").scrollIntoView({ block: "nearest" });
+      return toast(t("calendars.inUse"), true);
+    }
+    confirmDelete(name, t("calendars.deleteText"), async () => {
+      await send("delete", { calendar: name, if_match: etag }).catch((error) => {
+        reload();
+        throw error.field === "if_match" ? new Refusal(t("calendars.changed")) : error;
+      });
+      toast(t("deleted"));
+      location.hash = link("calendars");
+    });
   }
 
   function entryRow(entry) {
     const { from, to, label, as } = entry;
-    const dates = from === to ? fullDateText(from) : `${fullDateText(from)} – ${fullDateText(to)}`;
+    const dates = runText(entry);
     const remove = () => change(name, entry, null).then(() => reload());
     return h(
       "div.item",
@@ -165,9 +191,7 @@ export async function calendarScreen({ name }) {
       element,
       heading(
         { title: name, subtitle: t("calendars.one"), back: link("calendars") },
-        iconButton("delete", "remove", t("delete"), () =>
-          confirmDelete(name, t("calendars.deleteText"), deleteCalendar),
-        ),
+        iconButton("delete", "remove", t("delete"), askDelete),
       ),
       h(
         "div.actions",
@@ -181,6 +205,13 @@ export async function calendarScreen({ name }) {
           { key: "report", role: "status" },
           report.map((line) => h("p", {}, line)),
         ),
+      calendar.warnings.length > 0 && h("div.notice.warn", { key: "clashes", id: "clashes" }, bullets(calendar.warnings)),
+      card(
+        "users",
+        t("calendars.users"),
+        h("small", {}, t("calendars.followed", { n: calendar.followers })),
+        userList(calendar.users) ?? h("p.muted", {}, t("calendars.unused")),
+      ),
       ahead.length > 0
         ? h("div.card.items", { key: "ahead" }, ahead.map(entryRow))
         : empty("calendars", t("calendars.ended"), t("calendars.fileHint")),

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/schedule"
+)
+
+// override is one that is in force, or booked. The bars and changes of a preview leave it out.
+type override struct {
+	gateway.Opinion
+	kind string
+}
+
+func overridesOf(why gateway.Explanation) (all []override) {
+	for _, rule := range why.Rules {
+		if rule.Reason == devices.ReasonOverride {
+			all = append(all, override{rule, "overridden"})
+		}
+	}
+	for _, booking := range why.Bookings {
+		all = append(all, override{booking, "booked"})
+	}
+	return all
+}
+
+// describeOverrides gives the part of each that falls on a date, as in "booked off 12:00-24:00".
+func describeOverrides(overrides []override, date schedule.Date, zone *time.Location) (labels []string) {
+	start, end := date.At(0, zone), (date+1).At(0, zone)
+	for _, o := range overrides {
+		if !o.Since.Before(end) || !o.Until.After(start) {
+			continue
+		}
+		part := onTime{0, schedule.EndOfDay}
+		if o.Since.After(start) {
+			part.from = readingOf(o.Since.In(zone))
+		}
+		if o.Until.Before(end) {
+			part.to = readingOf(o.Until.In(zone))
+		}
+		labels = append(labels, fmt.Sprintf("%s %s %s-%s", o.kind, o.State, part.from, part.to))
+	}
+	return labels
+}
+
+// writeOverrides lists them all, whether or not they fall on the days shown.
+func writeOverrides(w io.Writer, overrides []override) error {
+	for _, o := range overrides {
+		if _, err := fmt.Fprintf(w, "%s %s from %s until %s, whatever the schedule says\n", o.kind, o.State, formatInstant(o.Since), formatInstant(o.Until)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
