@@ -11,8 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -21,8 +19,7 @@ type Store interface {
 	Load() (*store.Snapshot, error)
 	Commit(*store.Batch) error
 	History(store.HistoryQuery) ([]store.Entry, error)
-	UsageByDevice(from, to schedule.Date) ([]store.Usage, error)
-	UsageByDate(id devices.ID, from, to schedule.Date) ([]store.Usage, error)
+	Usage(store.UsageQuery) ([]store.Usage, error)
 }
 
 // Gateway owns a Core. Disk and network work happens outside its lock, so

@@ -187,12 +187,9 @@ func (g *Gateway) betweenCommits(pin func(), view func(*Core)) {
 	g.View(view)
 }
 
-// Flush writes the history and usage that are unsaved. If that fails the storage
-// alert says so, and what the disk has can still be read.
+// Flush writes the history and usage that are unsaved, as a backup needs. If
+// that fails, the storage alert says so.
 func (g *Gateway) Flush() {
 	g.View((*Core).closeTallies)
-	g.awaitCommit()
+	<-g.Submit(Request{}) // any commit takes all that is unsaved
 }
-
-// awaitCommit sends an empty request, since any commit takes all that is unsaved.
-func (g *Gateway) awaitCommit() { <-g.Submit(Request{}) }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/store"
 )
 
 // Glance is enough of a device to find and count it. Unlike a status, it takes no look ahead.
@@ -56,18 +57,12 @@ func (c *Core) GroupNames() []devices.GroupName {
 
 // Days gives what one device did on two dates and on each between them, up to now.
 func (g *Gateway) Days(id devices.ID, from, to schedule.Date) ([]DateUse, error) {
-	g.View(func(c *Core) {
-		if u := c.byID[id]; u != nil {
-			c.closeTally(u)
-		}
-	})
-	g.awaitCommit()
-	stored, err := g.store.UsageByDate(id, from, to)
+	rows, err := g.usage(store.UsageQuery{From: from, To: to, Device: id})
 	if err != nil {
 		return nil, err
 	}
 	days := make([]DateUse, max(0, to-from+1))
-	for _, usage := range stored {
+	for _, usage := range rows {
 		days[usage.Date-from].add(useOf(usage))
 	}
 	g.View(func(c *Core) {

@@ -2,6 +2,7 @@ package gateway_test
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"sync"
 	"testing"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -37,6 +39,36 @@ func TestReadingHistoryWritesNothing(t *testing.T) {
 		synctest.Wait()
 		if n := r.db.commits.Load() - before; n != 0 {
 			t.Errorf("%d commits", n)
+		}
+	})
+}
+
+func TestReadingUsageWritesNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := run(t.TempDir(), &bubbleClock{start: time.Now(), pace: 1})
+		defer r.stop()
+		<-r.schedule("a daily 05:00-18:00")
+		<-r.schedule("b daily 05:00-06:30")
+		today := schedule.DateOf(monday, monday.Location())
+		// First an hour that is stored and an open tally; then also an hour that awaits a commit.
+		for _, c := range []struct {
+			wait  time.Duration
+			hours float64
+		}{{87 * time.Minute, 1.45}, {36 * time.Minute, 2.05}} {
+			time.Sleep(c.wait)
+			synctest.Wait()
+			before := r.db.commits.Load()
+			report, days := must(r.Report(today, today)), must(r.Days("a", today-1, today))
+			if math.Abs(report.Total.HoursOn-c.hours-0.5) > 0.01 || days[0].HoursOn != 0 || math.Abs(days[1].HoursOn-c.hours) > 0.01 {
+				t.Errorf("after %v hours: %+v and %+v", c.hours, report.Total, days)
+			}
+			if yesterday := must(r.Report(today-1, today-1)); yesterday.Total.HoursOn != 0 {
+				t.Errorf("yesterday: %+v", yesterday.Total)
+			}
+			synctest.Wait()
+			if n := r.db.commits.Load() - before; n != 0 {
+				t.Errorf("%d commits", n)
+			}
 		}
 	})
 }

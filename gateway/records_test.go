@@ -45,5 +45,5 @@ func (s *site) flush() {
 func (s *site) report(first, last string) gateway.Report {
 	from, to := must(schedule.ParseDate(first)), must(schedule.ParseDate(last))
 	s.flush()
-	return s.core.Period(from, to).Report(s.core.Records().Devices, must(s.db.UsageByDevice(from, to)))
+	return s.core.Period(from, to).Report(s.core.Records().Devices, must(s.db.Usage(store.UsageQuery{From: from, To: to})))
 }

@@ -92,9 +92,8 @@ func (c *Core) Period(from, to schedule.Date) Period {
 func (g *Gateway) Report(from, to schedule.Date) (Report, error) {
 	var period Period
 	g.View(func(c *Core) { period = c.Period(from, to) })
-	g.Flush()
-	stored, err := g.store.UsageByDevice(from, to)
-	return period.Report(g.Records().Devices, stored), err
+	rows, err := g.usage(store.UsageQuery{From: from, To: to})
+	return period.Report(g.Records().Devices, rows), err
 }
 
 // Report sums the period's stored usage. A device counts under its present

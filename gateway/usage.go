@@ -156,3 +156,28 @@ func (c *Core) keepUsage(d *draft) {
 		}
 	}
 }
+
+// usage gives the rows that a query asks for, stored or not.
+func (g *Gateway) usage(query store.UsageQuery) ([]store.Usage, error) {
+	query.Live = func(pin func()) (rows []store.Usage) {
+		g.betweenCommits(pin, func(c *Core) { rows = c.unsavedUsage(query) })
+		return rows
+	}
+	return g.store.Usage(query)
+}
+
+// unsavedUsage leaves the tallies open, since enough rows would call for a commit.
+func (c *Core) unsavedUsage(query store.UsageQuery) []store.Usage {
+	units := c.units
+	if u := c.byID[query.Device]; u != nil {
+		units = []*unit{u}
+	}
+	var open []store.Usage
+	for _, u := range units {
+		c.count(u)
+		if row, ok := u.usage(); ok {
+			open = append(open, row)
+		}
+	}
+	return slices.DeleteFunc(slices.Concat(c.usage.unsaved, open), func(row store.Usage) bool { return !query.Keeps(row) })
+}

@@ -24,20 +24,34 @@ type Usage struct {
 	Metered, Estimated devices.Amount
 }
 
-// UsageByDevice sums two dates and those between, for each device and each group that it was in.
-func (s *Store) UsageByDevice(from, to schedule.Date) ([]Usage, error) {
-	return s.usage(`SELECT min(date), device, grp, sum(on_ms), sum(off_ms), sum(metered_kwh), sum(estimated_kwh) FROM usage
-		WHERE date BETWEEN ? AND ? GROUP BY device, grp ORDER BY device, max(date)`, from, to)
+// UsageQuery picks two dates and those between.
+type UsageQuery struct {
+	From, To schedule.Date
+	// Device, unless empty, asks for that one's rows, date by date. Otherwise
+	// they are summed for each device and each group that it was in.
+	Device devices.ID
+	// Live is as in a [HistoryQuery]. Its rows follow the stored ones, and add to them.
+	Live func(pin func()) []Usage
 }
 
-// UsageByDate gives one device's days, in order.
-func (s *Store) UsageByDate(id devices.ID, from, to schedule.Date) ([]Usage, error) {
-	return s.usage(`WITH RECURSIVE dates(d) AS (SELECT ?1 UNION ALL SELECT d + 1 FROM dates WHERE d < ?2)
-		SELECT date, device, grp, on_ms, off_ms, metered_kwh, estimated_kwh FROM dates CROSS JOIN usage ON date = d AND device = ?3`, from, to, id)
+// Keeps says whether a query wants a row.
+func (q UsageQuery) Keeps(u Usage) bool {
+	return q.From <= u.Date && u.Date <= q.To && (q.Device == "" || u.Device == q.Device)
 }
 
-func (s *Store) usage(query string, args ...any) (all []Usage, err error) {
-	err = s.read(func(db *sql.DB) error {
+// Usage gives each device's rows oldest first.
+func (s *Store) Usage(q UsageQuery) (all []Usage, err error) {
+	query, args := `SELECT min(date), device, grp, sum(on_ms), sum(off_ms), sum(metered_kwh), sum(estimated_kwh) FROM usage
+		WHERE date BETWEEN ? AND ? GROUP BY device, grp ORDER BY device, max(date)`, []any{q.From, q.To}
+	if q.Device != "" {
+		query, args = `WITH RECURSIVE dates(d) AS (SELECT ?1 UNION ALL SELECT d + 1 FROM dates WHERE d < ?2)
+		SELECT date, device, grp, on_ms, off_ms, metered_kwh, estimated_kwh FROM dates CROSS JOIN usage ON date = d AND device = ?3`, append(args, q.Device)
+	}
+	var unsaved []Usage
+	err = s.read(func(db *sql.DB) (err error) {
+		if unsaved, err = pinned(db, q.Live); err != nil {
+			return err
+		}
 		return eachRow(db, query, func(rows *sql.Rows) error {
 			var u Usage
 			var metered, estimated sql.NullFloat64
@@ -49,7 +63,7 @@ func (s *Store) usage(query string, args ...any) (all []Usage, err error) {
 			return err
 		}, args...)
 	})
-	return all, err
+	return append(all, unsaved...), err
 }
 
 func (w *writer) putUsage(all []Usage) {
