@@ -49,7 +49,7 @@ func wordsFor(a *store.Alert) (message, remedy string) {
 	switch AlertKind(a.Kind) {
 	case AlertLink:
 		if a.Subject == httpLink {
-			return "the console and the API cannot be served", "free the port, or set another as http.listen; schedules keep running meanwhile"
+			return "the console and the API cannot be served", "mend the cause, or set another port as http.listen; schedules keep running meanwhile"
 		}
 		if a.Subject == cloudLink {
 			return "the cloud broker cannot be reached", "check the uplink and the [cloud] settings; schedules keep running meanwhile"
@@ -66,7 +66,7 @@ func wordsFor(a *store.Alert) (message, remedy string) {
 	case AlertButton:
 		return device + " was switched off at its button", "check it for a leak; it stays off until its schedule next starts, or the button is pressed again"
 	case AlertFlapping:
-		return device + " keeps falling back to off, so it is switched on more slowly", "check its supply, its load and its signal"
+		return device + " keeps switching or reconnecting by itself", "check its supply, its load, its button and its signal; until it is steady it is switched on more slowly, and its button may only switch it off"
 	case AlertOffline:
 		if a.Device == "" {
 			return "the bridge at " + a.Subject + " is offline, and its devices with it", "check that the bridge is running and connected to the local broker"

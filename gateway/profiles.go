@@ -52,10 +52,10 @@ func (p *profiles) follow(settings *Settings) renames {
 			p.revive(name, record)
 			continue
 		}
-		if successor != nil && commandPattern(record) == commandPattern(recordOf(successor, settings)) {
+		if successor != nil && record.CommandTopic("#") == successor.CommandTopic("#") {
 			continue
 		}
-		retired[name] = name + retiredMark + devices.ProfileName(etagOf([]byte(commandPattern(record))))
+		retired[name] = name + retiredMark + devices.ProfileName(etagOf([]byte(record.CommandTopic("#"))))
 		p.revive(retired[name], record)
 		p.set(retired[name], record)
 		p.set(name, nil)
@@ -74,9 +74,6 @@ func recordOf(profile *devices.Profile, settings *Settings) *store.Profile {
 	return record
 }
 
-func commandPattern(record *store.Profile) string {
-	return strings.NewReplacer("{prefix}", record.Prefix, "{device}", "{topic}").Replace(record.Spec.CommandTopic)
-}
 
 // revive leaves out a profile that no longer compiles. Its orphans then raise alerts.
 func (p *profiles) revive(name devices.ProfileName, record *store.Profile) {

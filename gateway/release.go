@@ -77,7 +77,7 @@ func (c *Core) loadOrphan(storedTopic string, release *store.Release) {
 // vacate takes a device from its switch, leaving an orphan if that may be on.
 func (c *Core) vacate(u *unit) {
 	c.remove(u)
-	if u.relay.Owed() && c.byTopic[c.commandTopic(u.Address)] == nil {
+	if u.relay.Owed() && c.profile(u.Profile) != nil && c.byTopic[c.commandTopic(u.Address)] == nil {
 		orphan := newOrphan(u.ID, u.Address)
 		orphan.relay = u.relay
 		c.add(orphan)

@@ -52,7 +52,7 @@ func (d *draft) setDevice(id devices.ID, after *store.DeviceRow) {
 	if moved {
 		d.moveClaim(before, after)
 	}
-	if moved && owed {
+	if moved && owed && d.core.profile(before.Profile) != nil { // else its orphan has the debt already
 		release := &store.Release{Device: id, Address: before.Address, Since: before.ReleaseSince}
 		put(d, d.batch.Releases, d.core.commandTopic(before.Address), release)
 	}
