@@ -82,7 +82,7 @@ func Run(ctx context.Context, o Options) error {
 	defer coreTask.Wait()
 	defer stopCore()
 
-	tasks.Go(func() { runDeviceLink(ctx, o, links, g) })
+	tasks.Go(func() { runDeviceLink(ctx, o, links, current, g) })
 	tasks.Go(func() { runRequestLink(ctx, o, links, g) })
 
 	// These touch files that switching does not need, so they come after the links.

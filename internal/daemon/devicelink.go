@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/link"
 )
 
@@ -18,22 +20,28 @@ const reportQoS = 0
 // commandWindow is wide, since the local broker has no quotas.
 const commandWindow = 1024
 
-func runDeviceLink(ctx context.Context, o Options, links brokers, g *gateway.Gateway) {
+func runDeviceLink(ctx context.Context, o Options, links brokers, current *atomic.Pointer[config.Config], g *gateway.Gateway) {
+	gate := &floodGate{pass: g.Receive, faultTest: func(topic string) func([]byte) bool { return current.Load().Profiles.FaultTest(topic) }}
+	defer gate.release()
 	options := links.devices
-	options.NoSpaces = links.embedded != nil
-	options.Log, options.OnDown, options.Window = o.Log, g.DeviceLinkDown, commandWindow
-	link.Run(ctx, options, func() link.Conversation { return deviceTalk{g, o.Log, o.Config.Local.QoS} })
+	options.Log, options.Window, options.OnlyQoS0, options.NoSpaces = o.Log, commandWindow, true, links.embedded != nil
+	options.OnDown = func(cause error) {
+		gate.release()
+		g.DeviceLinkDown(cause)
+	}
+	link.Run(ctx, options, func() link.Conversation { return deviceTalk{g, gate, o.Log, o.Config.Local.QoS} })
 }
 
 // deviceTalk carries commands out and reports in.
 type deviceTalk struct {
 	gateway    *gateway.Gateway
+	gate       *floodGate
 	log        *slog.Logger
 	commandQoS byte
 }
 
 func (t deviceTalk) Receive(_ context.Context, m link.Incoming) {
-	t.gateway.Receive(gateway.Message{Topic: m.Topic, Payload: m.Payload, Retained: m.Retained})
+	t.gate.receive(gateway.Message{Topic: m.Topic, Payload: m.Payload, Retained: m.Retained})
 	m.Ack()
 }
 

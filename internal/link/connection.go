@@ -48,8 +48,14 @@ func converse(run context.Context, o Options, broker URL, talk Conversation, con
 
 	line := newWire(socket, lose)
 	go line.out.run(alive)
-	client := mqtt.NewClient(clientOptions(o, credentials, broker, line).
-		SetDefaultPublishHandler(func(_ mqtt.Client, m mqtt.Message) { in.add(active, m) }))
+	var conn net.Conn = line
+	if o.OnlyQoS0 {
+		conn = newShortcut(line, func(m Message) { in.add(active, Incoming{Message: m, Ack: func() {}}) })
+	}
+	client := mqtt.NewClient(clientOptions(o, credentials, broker, conn).
+		SetDefaultPublishHandler(func(_ mqtt.Client, m mqtt.Message) {
+			in.add(active, Incoming{Message{m.Topic(), m.Payload(), m.Qos(), m.Retained()}, m.MessageID(), m.Duplicate(), m.Ack})
+		}))
 	defer func() {
 		deactivate()
 		socket.Close() // before Disconnect, which would cancel the will
@@ -116,12 +122,12 @@ type inbox struct {
 	bytes *semaphore.Weighted
 }
 
-func (in inbox) add(ctx context.Context, m mqtt.Message) {
-	if in.bytes.Acquire(ctx, int64(len(m.Payload()))) != nil {
+func (in inbox) add(ctx context.Context, m Incoming) {
+	if in.bytes.Acquire(ctx, int64(len(m.Payload))) != nil {
 		return
 	}
 	select {
-	case in.queue <- Incoming{Message{m.Topic(), m.Payload(), m.Qos(), m.Retained()}, m.MessageID(), m.Duplicate(), m.Ack}:
+	case in.queue <- m:
 	case <-ctx.Done():
 	}
 }

@@ -76,6 +76,8 @@ type Options struct {
 	// Persistent asks the broker to keep subscriptions and unacknowledged
 	// messages while the link is down.
 	Persistent bool
+	// OnlyQoS0 says that every subscription is at QoS 0, which can be read faster.
+	OnlyQoS0 bool
 	// NoSpaces is for a broker that hangs up on a topic with a space, as nats-server does.
 	NoSpaces bool
 	// Will is published by the broker whenever the connection ends, except
