@@ -70,6 +70,7 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
+	db.OnDamage(func(damage error) { g.Trouble(gateway.AlertStorage, "damaged", damage) })
 	collectGarbageAt(gcWhileRunning)
 	reloader := &reloader{options: o, links: links, gateway: g, current: current}
 

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/internal/mqtttest"
 )
 
@@ -156,19 +155,14 @@ func TestHugeMessagesWedgeNeitherLink(t *testing.T) {
 	linksWork(b, cloud.URL, "lobby")
 	back, lobby := connectBackEnd(t, cloud.URL), connectDispenser(t, local.URL, "lobby")
 	huge := strings.Repeat("x", 40<<20)
-	wantTooLarge := func(how string) {
-		if reply := decode[gateway.Reply](t, back.replies.Next().Payload); reply.OK || reply.Error.Code != "too_large" {
-			t.Fatalf("%s: got %+v", how, reply)
-		}
-	}
 	back.PublishRetained(prefix+"/request/schedule", huge)
 	lobby.client.PublishRetained(lobby.topic+"/state", huge)
-	wantTooLarge("live")
+	back.replies.Until(saying(`"verb":"schedule","ok":false,"error":{"code":"too_large"`))
 
 	b.stop()
-	back.Publish(prefix+"/request/schedule", huge)
+	back.Publish(prefix+"/request/device", huge)
 	b.start()
-	wantTooLarge("queued")
+	back.replies.Until(saying(`"verb":"device","ok":false,"error":{"code":"too_large"`))
 	linksWork(b, cloud.URL, "hall")
 	if strings.Contains(b.output.String(), "no connection") {
 		t.Error("a link was lost")

@@ -19,14 +19,15 @@ func TestScheduleSwitchesADispenserAndReplacesTheOldOne(t *testing.T) {
 	withEachBroker(t, func(t *testing.T, b *box) {
 		b.start()
 		cloud, device := connectBackEnd(t, b.brokerURL), connectDispenser(t, b.brokerURL, "9999")
-		now := time.Now().Truncate(time.Second)
-		on, off := now.Add(5*time.Second), now.Add(7*time.Second)
-		cloud.apply("schedule", shortForm(now.Add(4*time.Second), now.Add(6*time.Second)))
-		cloud.apply("schedule", shortForm(on, off))
-
+		// Each edge is followed by an hour of the same state, so no delay can make the gateway miss it.
+		on := time.Now().Truncate(time.Second).Add(3 * time.Second)
+		cloud.apply("schedule", shortForm(on, on.Add(time.Hour)))
 		if at := device.await(devices.On).At; at.Before(on) {
 			t.Errorf("on came at %v, before %v", at, on)
 		}
+
+		off := time.Now().Truncate(time.Second).Add(3 * time.Second)
+		cloud.apply("schedule", shortForm(on, off))
 		if at := device.await(devices.Off).At; at.Before(off) {
 			t.Errorf("off came at %v, before %v", at, off)
 		}

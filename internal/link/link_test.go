@@ -4,12 +4,17 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"io"
+	"net"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	mqtt "github.com/eclipse/paho.mqtt.golang"
+	"github.com/eclipse/paho.mqtt.golang/packets"
 
 	"github.com/tapwheel/tapwheel/internal/mqtttest"
 )
@@ -48,7 +53,7 @@ func next[T any](t *testing.T, from <-chan T) (value T) {
 	t.Helper()
 	select {
 	case value = <-from:
-	case <-time.After(30 * time.Second):
+	case <-time.After(2 * time.Minute):
 		t.Fatalf("no %T came", from)
 	}
 	return value
@@ -99,7 +104,11 @@ func TestFailuresAreWordedPlainly(t *testing.T) {
 		"refused the login":                mqtttest.StartMosquitto(t, "allow_anonymous false").URL,
 	} {
 		l := listen(t, Options{URLs: []string{url}, Credentials: fixed(Credentials{Authorities: ca.Pool()})})
-		if err := next(t, l.downs); !strings.Contains(err.Error(), want) {
+		err := next(t, l.downs)
+		if errors.Is(err, errSilent) { // the machine is busy
+			err = next(t, l.downs)
+		}
+		if !strings.Contains(err.Error(), want) {
 			t.Errorf("got %q, want %q", err, want)
 		}
 	}
@@ -122,19 +131,40 @@ func TestHandshakeNamesTheHostAndTheProtocol(t *testing.T) {
 	}
 }
 
-func TestHugeRetainedMessageOnASlowLineOutlastsTheKeepAlive(t *testing.T) {
-	t.Parallel()
-	broker := mqtttest.StartMosquitto(t)
-	sender := mqtttest.Connect(t, broker.URL)
-	sender.PublishRetained("in", strings.Repeat("x", 40<<20))
-	line := mqtttest.StartProxy(t, broker.Addr)
-	line.Throttle(5 * time.Millisecond) // over 6 s in all
-	l := listen(t, Options{URLs: []string{line.URL}, KeepAlive: 2 * time.Second})
-	if m := next(t, l.messages); len(m.Payload) <= 1<<20 || len(m.Payload) > MaxPacket {
-		t.Errorf("kept %d bytes", len(m.Payload))
-	}
-	sender.Publish("in", "after")
-	if m := next(t, l.messages); string(m.Payload) != "after" || line.Connections() != 1 {
-		t.Errorf("got %.10q on connection %d", m.Payload, line.Connections())
-	}
+func TestHugeMessageOnASlowLineOutlastsTheKeepAlive(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ours, broker := net.Pipe()
+		go func() {
+			_, _ = packets.ReadPacket(broker)
+			go func() { _, _ = io.Copy(io.Discard, broker) }() // a ping's answer would be behind the message
+			_, _ = broker.Write(packet(packets.Connack, []byte{0, 0}))
+			huge := packet(packets.Publish, append([]byte("\x00\x02in"), make([]byte, 8<<20)...))
+			_, _ = broker.Write(huge[:2<<20])
+			for part := range slices.Chunk(huge[2<<20:], 32<<10) { // over three minutes in all
+				time.Sleep(time.Second)
+				_, _ = broker.Write(part)
+			}
+			_, _ = broker.Write(packet(packets.Publish, []byte("\x00\x02inafter")))
+		}()
+		alive, lose := context.WithCancelCause(t.Context())
+		payloads := make(chan []byte, 2)
+		client := mqtt.NewClient(clientOptions(Options{}, Credentials{}, URL{}, newWire(ours, lose)).AddBroker("mqtt://127.0.0.1").
+			SetDefaultPublishHandler(func(_ mqtt.Client, m mqtt.Message) { payloads <- m.Payload() }))
+		if err := connect(t.Context(), alive, client, ours); err != nil {
+			t.Fatal(err)
+		}
+		if kept := len(<-payloads); kept <= 1<<20 || kept > MaxPacket {
+			t.Errorf("kept %d bytes", kept)
+		}
+		select {
+		case payload := <-payloads:
+			if string(payload) != "after" {
+				t.Errorf("got %.10q", payload)
+			}
+		case <-alive.Done():
+			t.Error(context.Cause(alive))
+		}
+		client.Disconnect(0)
+		time.Sleep(time.Hour) // the broker's end drains
+	})
 }

@@ -103,6 +103,9 @@ func (s site) guard(to route) http.Handler {
 		switch from := r.Header.Get("Sec-Fetch-Site"); {
 		case to.access != anyone && !isPage && (from == "cross-site" || from == "same-site"):
 			refuse(w, http.StatusForbidden, "requests from other sites are refused")
+		case r.Header.Get("If-Match") != "" && r.Method == http.MethodPost:
+			// To ignore it would apply what the caller wanted checked.
+			fail(w, http.StatusBadRequest, gateway.Errorf(gateway.CodeInvalid, "if_match", "the If-Match header is not used; send the etag as if_match in the JSON"))
 		case to.access == anyone, s.sessions.hasBearer(r), to.access == signedIn && s.sessions.hasSession(r):
 			if to.access != anyone {
 				keepConnection(r)

@@ -212,3 +212,13 @@ func TestRequestOfACallerWhoHasGoneIsNotApplied(t *testing.T) {
 	c.ServeHTTP(httptest.NewRecorder(), request)
 	c.call("GET /api/v1/devices/a", "", 404, "", bearer)
 }
+
+func TestIfMatchGoesInTheJSON(t *testing.T) {
+	c := newCaller(t)
+	c.call("POST /api/v1/schedule", `{"device":"a","windows":[]}`, 200, "", bearer)
+	etag := regexp.MustCompile(`"etag":("[^"]+")`).FindStringSubmatch(c.call("GET /api/v1/devices/a", "", 200, "etag", bearer).Body.String())[1]
+	c.call("POST /api/v1/lock", `{"device":"a","locked":true,"if_match":`+etag+`}`, 200, "", bearer)
+	c.call("POST /api/v1/lock", `{"device":"a","locked":false,"if_match":`+etag+`}`, 409, "conflict", bearer)
+	c.call("POST /api/v1/lock", `{"device":"a","locked":false}`, 400, "if_match", bearer, "If-Match: "+etag)
+	c.call("POST /api/v1/lock", `{"device":"a","locked":false}`, 200, "", bearer)
+}
