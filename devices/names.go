@@ -4,11 +4,12 @@
 package devices
 
 import (
-	"errors"
-	"fmt"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // ID names a device. It is always safe as one level of an MQTT topic.
@@ -27,16 +28,16 @@ const MaxNameLength = 64
 // that requests name.
 func CheckName(text string) error {
 	if text == "" {
-		return errors.New("is empty; give an id such as lobby-1")
+		return words.Say("id.empty")
 	}
 	if n := utf8.RuneCountInString(text); n > MaxNameLength {
-		return fmt.Errorf("has %d characters; use at most %d", n, MaxNameLength)
+		return words.Say("label.length", n, MaxNameLength)
 	}
 	for i, r := range text {
 		// Scripts such as Devanagari write their vowels as marks on a letter.
 		isMark := i > 0 && unicode.IsMark(r)
 		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && !isMark && !strings.ContainsRune("_-.:", r) {
-			return fmt.Errorf("%q contains %q; use only letters, digits and the marks \"_-.:\"", text, r)
+			return words.Say("id.character", text, strconv.QuoteRune(r))
 		}
 	}
 	return nil
@@ -51,10 +52,10 @@ const MaxWatts = 100_000
 // CheckLabel reports why text cannot be shown as one plain line.
 func CheckLabel(text string) error {
 	if n := utf8.RuneCountInString(text); n > MaxLabelLength {
-		return fmt.Errorf("has %d characters; use at most %d", n, MaxLabelLength)
+		return words.Say("label.length", n, MaxLabelLength)
 	}
 	if strings.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) }) {
-		return errors.New("has a line break or a control character; write it on one line")
+		return words.Say("label.control")
 	}
 	return nil
 }

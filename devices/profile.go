@@ -1,10 +1,11 @@
 package devices
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // ProfileName names a kind of device.
@@ -43,25 +44,25 @@ func (p *Profile) Announces() bool { return p.readsPresence && !p.Spec.PresenceO
 
 // CheckTopic reports why a device of this profile cannot have a topic.
 func (p *Profile) CheckTopic(topic string) error {
-	example := ""
+	var example words.Phrase
 	if p.Spec.TopicExample != "" {
-		example = fmt.Sprintf(", such as %q", p.Spec.TopicExample)
+		example = words.Say("topic.example", p.Spec.TopicExample)
 	}
 	if topic == "" {
-		return fmt.Errorf("is missing; a %s device needs its topic%s", p.Name, example)
+		return words.Say("topic.missing", p.Name, example)
 	}
 	if err := checkTopicText(topic); err != nil {
 		return err
 	}
 	switch {
 	case topic != strings.TrimSpace(topic):
-		return fmt.Errorf("%q starts or ends with a space; remove it", topic)
+		return words.Say("topic.padded", topic)
 	case slices.Contains(p.Spec.GroupTopics, topic):
-		return fmt.Errorf("%q reaches every %s device; give this one's own topic%s", topic, p.Name, example)
+		return words.Say("topic.shared", topic, p.Name, example)
 	case p.Spec.RootLevels != 0 && p.Root(topic) == "":
-		return fmt.Errorf("%q has too few levels; give the whole topic%s", topic, example)
+		return words.Say("topic.shallow", topic, example)
 	case p.command.before == "" && strings.HasPrefix(topic+"/", "tapwheel/"):
-		return fmt.Errorf("%q lies among the gateways' own topics; use one outside tapwheel/", topic)
+		return words.Say("topic.gateways", topic)
 	}
 	return nil
 }

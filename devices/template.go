@@ -1,7 +1,6 @@
 package devices
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,6 +9,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // variable is a name in braces in a profile's topic or payload.
@@ -144,14 +145,14 @@ func checkTopicText(topic string) error {
 	}
 	switch at := strings.IndexFunc(topic, unfit); {
 	case len(topic) > maxTopicBytes:
-		return fmt.Errorf("has %d bytes; use at most %d", len(topic), maxTopicBytes)
+		return words.Say("topic.length", len(topic), maxTopicBytes)
 	case at >= 0:
 		r, _ := utf8.DecodeRuneInString(topic[at:])
-		return fmt.Errorf("%.80q contains %q; use a topic with no wildcards, braces, quotes or backslashes", topic, r)
+		return words.Say("topic.character", fmt.Sprintf("%.80s", topic), strconv.QuoteRune(r))
 	case strings.HasPrefix(topic, "$"):
-		return errors.New("starts with $, which brokers keep for themselves; use another")
+		return words.Say("topic.reserved")
 	case slices.Contains(strings.Split(topic, "/"), ""):
-		return fmt.Errorf("%.80q has an empty level; remove the extra /", topic)
+		return words.Say("topic.empty_level", fmt.Sprintf("%.80s", topic))
 	}
 	return nil
 }

@@ -180,7 +180,7 @@ func (g *Gateway) betweenCommits(pin func(), view func(*Core)) {
 		}()
 		select {
 		case <-held:
-		case <-time.After(stuckAfter):
+		case <-time.After(stuckAfter / 2): // a commit that replaces a damaged file waits for this read
 		}
 	}
 	pin()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/store"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 const (
@@ -110,7 +111,7 @@ func (c *Core) examineConfirmation(u *unit) finding {
 	case u.relay.Confirmed() || u.relay.Wanted() == devices.None || u.relay.Absent():
 		return well
 	case u.profile == nil:
-		return finding{detail: "nothing can be sent, as the profile " + string(u.Profile) + " is not configured, or now gives two devices one topic"}
+		return finding{detail: words.Say("device.unreachable", u.Profile).String()}
 	case waiting && c.deviceLinkUp:
 		return finding{due: since + unconfirmedAfter}
 	}

@@ -1,0 +1,46 @@
+package gateway_test
+
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/store"
+)
+
+func TestHistoryHasOnlyTheGroupEntriesThatApplied(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := run(t.TempDir(), &bubbleClock{start: time.Now(), pace: 1})
+		defer r.stop()
+		join := func(id devices.ID, group devices.GroupName) gateway.Change {
+			return gateway.SetDevice{Device: id, Group: &group}
+		}
+		override := func(group devices.GroupName, state devices.State) gateway.Change {
+			return gateway.SetOverride{Group: group, State: state}
+		}
+		for _, change := range []gateway.Change{
+			join("b", "west"), join("a", "east"),
+			override("west", devices.On), override("east", devices.Off),
+			join("a", "west"), join("c", "east"),
+			override("east", devices.On), override("west", devices.Off),
+			gateway.SetLock{Device: "a", Locked: true}, override("west", devices.On),
+		} {
+			if reply := <-r.Submit(gateway.Request{Source: gateway.SourceConsole, Changes: []gateway.Change{change}}); !reply.OK {
+				t.Fatal(reply.Error)
+			}
+		}
+		var got []string
+		for _, e := range must(r.History(store.HistoryQuery{Device: "a", Limit: 100})) {
+			if e.Group != "" {
+				got = append(got, string(e.Group)+" "+e.State.String())
+			}
+		}
+		if diff := cmp.Diff([]string{"east off", "west off"}, got); diff != "" {
+			t.Error(diff)
+		}
+	})
+}
