@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -143,7 +144,11 @@ func (p *testPlug) schedule(on bool) {
 
 func (p *testPlug) unlock() {
 	p.t.Helper()
-	p.request("lock", `"locked":false,"expires":%q`, time.Now().Add(5*time.Minute).Format(time.RFC3339))
+	var status struct{ ETag string }
+	if err := json.Unmarshal([]byte(p.status.Payload), &status); err != nil {
+		p.t.Fatal(err)
+	}
+	p.request("lock", `"locked":false,"if_match":%q,"expires":%q`, status.ETag, time.Now().Add(5*time.Minute).Format(time.RFC3339))
 }
 
 // shows returns once the latest status has all the given fields.

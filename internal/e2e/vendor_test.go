@@ -55,7 +55,10 @@ func TestLockCommandSucceedsOnlyOnceOffIsConfirmed(t *testing.T) {
 	b.refuses("(locked)", "delete", "lobby")
 
 	device.commands.Until(saying(`"reason":"lock"`))
-	device.client.Publish(device.topic+"/state", "off")
+	// Each lock asks afresh, so from here on the device answers.
+	cloud.Answer(device.topic+"/command", func(command mqtttest.Received) (topic, payload string) {
+		return device.topic + "/state", command.Payload
+	})
 	if got := b.cli("lock", "lobby"); !strings.Contains(got, "descaling") {
 		t.Errorf("lock printed:\n%s", got)
 	}
