@@ -45,7 +45,7 @@ func TestRestoreKeepsWhatItReplacesAndCanBeUndone(t *testing.T) {
 	s := open(t, dir)
 	wantDevices(t, s, 3)
 	var carried int
-	check(t, s.disk.Load().reader.QueryRow("SELECT (SELECT count(*) FROM clock) + (SELECT count(*) FROM outbox)").Scan(&carried))
+	check(t, s.disk.Load().reader.QueryRow("SELECT (SELECT count(*) FROM clock) + (SELECT count(*) FROM outbox WHERE record = '{}')").Scan(&carried))
 	if carried != 0 {
 		t.Errorf("%d rows of the old box's clock and outbox were restored", carried)
 	}

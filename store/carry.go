@@ -67,11 +67,25 @@ func (c *carrier) carryInto(db *sql.DB) (Carried, error) {
 		putRecords(w, "devices", "id", c.batch.Devices)
 		putRecords(w, "releases", "command_topic", c.batch.Releases)
 		putRecords(w, "profiles", "name", c.replaced.Profiles)
+		for seq, id := range c.gone() {
+			w.exec("INSERT INTO outbox VALUES (?, ?)", seq, w.json(Letter{Deleted: id}))
+		}
 		for _, id := range c.carried.Added {
 			w.exec("UPDATE revisions SET deleted = 0, modified = 1 WHERE kind = ? AND name = ?", KindDevice, string(id))
 		}
 		return w.err
 	})
+}
+
+// gone gives the ids that brokers may hold retained messages for, and that name no device any more.
+func (c *carrier) gone() (ids []devices.ID) {
+	for _, letter := range c.replaced.Outbox.Items {
+		ids = append(ids, letter.Deleted)
+	}
+	for _, old := range c.replaced.Devices {
+		ids = append(ids, old.ID)
+	}
+	return slices.DeleteFunc(ids, func(id devices.ID) bool { return id == "" || c.taken[id] })
 }
 
 // plug is the command topic, since two profiles may share one, or else a name that no topic has.

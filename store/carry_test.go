@@ -166,3 +166,12 @@ func TestBackupWithDamagedHistoryRestores(t *testing.T) {
 		t.Errorf("got %+v and %v", restored, err)
 	}
 }
+
+func TestRestoreClearsTheStatusesOfDevicesThatItDrops(t *testing.T) {
+	waiting := Batch{Outbox: TailChange[Letter]{Add: Rows[Letter]{Items: []Letter{{Deleted: "deleted"}, {Deleted: "back"}, {Event: []byte("{}")}}}}}
+	replaced := folderWith(t, waiting, onPlug("added", "p", Memory{}), withLock(onPlug("locked", "q", Memory{}), &Lock{}))
+	_, got := restoreOver(t, replaced, folderWith(t, Batch{}, onPlug("back", "r", Memory{})))
+	if diff := cmp.Diff([]Letter{{Deleted: "deleted"}, {Deleted: "added"}}, got.Outbox.Items); diff != "" {
+		t.Error(diff)
+	}
+}
