@@ -19,7 +19,7 @@ func historyCommand(o *options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "history [DEVICE]",
 		Short: "List changes, commands, confirmations, presses and alerts",
-		Long: `List what happened, oldest first. A device's history includes that of its group and
+		Long: `List what happened, oldest first. A device's history includes that of its groups and
 of the whole site. --json prints one entry a line.`,
 		Example: "  tapwheel history lobby-1\n  tapwheel history --from 2026-09-01 --limit 1000",
 		Args:    cobra.MaximumNArgs(1),

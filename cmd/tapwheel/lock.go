@@ -31,13 +31,14 @@ A lock is not electrical isolation: unplug the device before opening it.`,
 			if err != nil {
 				return err
 			}
+			asked := time.Now()
 			reply, err := client.Request(cmd.Context(), gateway.VerbLock, payload{"device": args[0], "locked": true, "note": note}.encode())
 			if err != nil {
 				return err
 			}
 			var unconfirmed error
 			if reply.OK {
-				unconfirmed = awaitOff(cmd.Context(), client, reply.Status)
+				unconfirmed = awaitOff(cmd.Context(), client, reply.Status, asked)
 			}
 			if err := cmp.Or(o.show(cmd, reply, describeDevice), unconfirmed); err != nil {
 				return err
@@ -50,20 +51,25 @@ A lock is not electrical isolation: unplug the device before opening it.`,
 	return o.withChange(cmd)
 }
 
-// awaitOff keeps status up to date until the device confirms that it is off.
-func awaitOff(ctx context.Context, client control.Client, status *gateway.DeviceStatus) error {
-	for deadline := time.Now().Add(lockPatience); !status.Confirmed || status.Wanted != devices.Off; {
-		if time.Now().After(deadline) {
-			return fmt.Errorf("%s is locked, but has NOT confirmed that it is off; treat it as live", status.Device)
-		}
-		time.Sleep(50 * time.Millisecond)
-		latest, err := client.DeviceStatus(ctx, string(status.Device))
+// awaitOff keeps status up to date until the device confirms that it is off, by a report since asked.
+func awaitOff(ctx context.Context, client control.Client, status *gateway.DeviceStatus, asked time.Time) error {
+	for deadline := time.Now().Add(lockPatience); ; time.Sleep(50 * time.Millisecond) {
+		latest, err := client.Why(ctx, string(status.Device))
 		if err != nil {
 			return fmt.Errorf("%s is locked, but may still be on: %w", status.Device, err)
 		}
-		*status = latest.Devices[0]
+		*status = latest.Status
+		confirmed := status.Confirmed && status.Wanted == devices.Off
+		switch {
+		case confirmed && !latest.Heard.Before(asked.Truncate(time.Second)):
+			return nil
+		case time.Now().Before(deadline):
+		case confirmed:
+			return fmt.Errorf("%s is locked, and last said off, but its kind of plug cannot be asked again; treat it as live", status.Device)
+		default:
+			return fmt.Errorf("%s is locked, but has NOT confirmed that it is off; treat it as live", status.Device)
+		}
 	}
-	return nil
 }
 
 func unlockCommand(o *options) *cobra.Command {
