@@ -16,8 +16,8 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
-	"github.com/tapwheel/tapwheel/internal/mqtttest"
 	"github.com/tapwheel/tapwheel/internal/control"
+	"github.com/tapwheel/tapwheel/internal/mqtttest"
 )
 
 // smallDisk is a 2 MiB tmpfs on a box's state folder, in a mount namespace of its own.
@@ -177,6 +177,6 @@ func TestGatewayRunsWithoutItsSocketAndOpensItLater(t *testing.T) {
 	b.start()
 	connectBackEnd(t, b.brokerURL).apply("schedule", alwaysOn("lobby"))
 	b.must(os.RemoveAll(obstacle))
-	b.awaitOutput("can reach the gateway again")
+	b.awaitOutput("alert cleared: the command line")
 	b.cli("get", "lobby")
 }

@@ -21,19 +21,23 @@ type discovered struct {
 	Device            struct{ Name string }
 	AvailabilityTopic string `json:"availability_topic"`
 	Components        map[string]struct {
-		StateTopic      string `json:"state_topic"`
-		CommandTopic    string `json:"command_topic"`
-		CommandTemplate string `json:"command_template"`
-		PayloadOn       string `json:"payload_on"`
-		PayloadOff      string `json:"payload_off"`
-		PayloadPress    string `json:"payload_press"`
+		StateTopic         string `json:"state_topic"`
+		AttributesTopic    string `json:"json_attributes_topic"`
+		AttributesTemplate string `json:"json_attributes_template"`
+		CommandTopic       string `json:"command_topic"`
+		CommandTemplate    string `json:"command_template"`
+		PayloadOn          string `json:"payload_on"`
+		PayloadOff         string `json:"payload_off"`
+		PayloadPress       string `json:"payload_press"`
 	}
 }
 
 var untilExpression = regexp.MustCompile(`\{\{ \(utcnow\(\) \+ timedelta\(seconds=(\d+)\)\)\.isoformat\(timespec='seconds'\) }}`)
 
-// press sends what an entity's template would give at an instant.
-func (d discovered) press(back *backEnd, entity, value string, at time.Time) gateway.Reply {
+var unlessOff = regexp.MustCompile(`\{% if value != 'off' %}(.*?)\{% endif %}`)
+
+// press sends what an entity's templates would give at an instant, with a status as the last that it got.
+func (d discovered) press(back *backEnd, entity, value string, shown mqtttest.Received, at time.Time) gateway.Reply {
 	back.t.Helper()
 	e := d.Components[entity]
 	until := untilExpression.FindStringSubmatch(e.CommandTemplate)
@@ -41,9 +45,19 @@ func (d discovered) press(back *backEnd, entity, value string, at time.Time) gat
 		back.t.Fatalf("no until in %q", e.CommandTemplate)
 	}
 	length, _ := time.ParseDuration(until[1] + "s")
+	if e.AttributesTopic != shown.Topic {
+		back.t.Fatalf("%s takes its attributes from %q", entity, e.AttributesTopic)
+	}
+	etag := decode[gateway.DeviceStatus](back.t, shown.Payload).ETag
+	attributes := decode[map[string]string](back.t, strings.ReplaceAll(e.AttributesTemplate, "{{ value_json.etag }}", string(etag)))
+	conditional := "$1"
+	if value == "off" {
+		conditional = ""
+	}
 	back.Publish(e.CommandTopic, strings.NewReplacer(
+		"{{ this.attributes.etag }}", attributes["etag"],
 		"{{ value }}", value, until[0], at.UTC().Add(length).Format("2006-01-02T15:04:05-07:00"),
-	).Replace(e.CommandTemplate))
+	).Replace(unlessOff.ReplaceAllString(e.CommandTemplate, conditional)))
 	return decode[gateway.Reply](back.t, back.replies.Next().Payload)
 }
 
@@ -82,24 +96,46 @@ func TestHomeAssistantSwitchMakesOverrides(t *testing.T) {
 			t.Errorf("availability is on %q", d.AvailabilityTopic)
 		}
 
+		var shown mqtttest.Received
+		catchUp := func() {
+			if latest := saying(`"etag":"` + string(b.statusOf(id).ETag) + `"`); !latest(shown) {
+				shown = statuses.Until(latest)
+			}
+		}
+		presses := map[string]string{"switch": toggle.PayloadOn, "auto": auto}
+
 		now := time.Now()
-		if reply := d.press(back, "switch", toggle.PayloadOn, now); !reply.OK || reply.Until.Unix() != now.Add(30*time.Minute).Unix() {
+		catchUp()
+		if reply := d.press(back, "switch", toggle.PayloadOn, shown, now); !reply.OK || reply.Until.Unix() != now.Add(30*time.Minute).Unix() {
 			t.Fatalf("on: %v, %+v", reply.Error, reply.Outcome)
 		}
 		lobby.await(devices.On)
 		statuses.Until(saying(`"reason":"override","reported":"on"`))
-		d.press(back, "switch", toggle.PayloadOff, now)
+		if reply := d.press(back, "switch", toggle.PayloadOff, shown, now); !reply.OK {
+			t.Fatalf("off, with an old status: %v", reply.Error)
+		}
 		lobby.await(devices.Off)
-		for entity, value := range map[string]string{"switch": toggle.PayloadOn, "auto": auto} {
-			if reply := d.press(back, entity, value, now.Add(-time.Hour)); reply.OK || reply.Error.Code != gateway.CodeExpired {
+		catchUp()
+		for entity, value := range presses {
+			if reply := d.press(back, entity, value, shown, now.Add(-time.Hour)); reply.OK || reply.Error.Code != gateway.CodeExpired {
 				t.Errorf("%s, an hour late: %+v", value, reply)
 			}
 		}
-		d.press(back, "auto", auto, now)
-		statuses.Until(saying(`"reason":"none"`))
+
+		for entity, value := range presses {
+			b.cli("off", id, "--for", "3d")
+			if reply := d.press(back, entity, value, shown, now); reply.OK || reply.Error.Code != gateway.CodeConflict {
+				t.Errorf("%s, pressed before an off on site: %+v", value, reply)
+			}
+			catchUp()
+			if reply := d.press(back, entity, value, shown, now); !reply.OK || reply.Status.Wanted == devices.Off && reply.Status.Reason == devices.ReasonOverride {
+				t.Errorf("%s, pressed after an off on site: %+v", value, reply)
+			}
+		}
 
 		back.apply("lock", `{"device":"`+id+`","locked":true}`)
-		if reply := d.press(back, "switch", toggle.PayloadOn, now); reply.OK || reply.Error.Code != gateway.CodeLocked {
+		catchUp()
+		if reply := d.press(back, "switch", toggle.PayloadOn, shown, now); reply.OK || reply.Error.Code != gateway.CodeLocked {
 			t.Errorf("on while locked: %+v", reply)
 		}
 	})
@@ -174,8 +210,8 @@ func TestHomeAssistantSectionIsChecked(t *testing.T) {
 func TestDiscoveryWithLoginsAtTheEmbeddedBroker(t *testing.T) {
 	t.Parallel()
 	b := embeddedBox(t)
-	for name, role := range map[string]string{"backend": "backend", "lobby": "device"} {
-		cmd := b.command("password", name, "--role", role)
+	for name, flag := range map[string]string{"backend": "--role=backend", "lobby": "--shared"} {
+		cmd := b.command("password", name, flag)
 		cmd.Stdin = strings.NewReader(loginPasswords[name])
 		section, err := cmd.Output()
 		if err != nil {

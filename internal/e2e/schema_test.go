@@ -25,7 +25,7 @@ import (
 var sentObjects = map[string]any{
 	"reply": gateway.Reply{}, "error": gateway.Error{}, "stored_revision": gateway.StoredRevision{},
 	"gateway_status": gateway.Status{}, "gateway_will": nil, "device_status": gateway.DeviceStatus{}, "edge": gateway.Edge{},
-	"event": gateway.Event{}, "alert": gateway.Alert{}, "command": devices.Command{},
+	"event": gateway.Event{}, "alert": gateway.Alert{}, "command": devices.Command{}, "warning": gateway.Warning{}, "replaced": gateway.Replaced{},
 }
 
 // messageSchema is the published schema, and a copy that forbids the keys it does not name.
@@ -80,7 +80,7 @@ func parseAs(message, text string) *gateway.Error {
 }
 
 // notMessages matches "page: text" for the objects in the docs that the schema does not cover.
-var notMessages = regexp.MustCompile(`^(custom\.md: |fleet\.md: \{"id", |zigbee2mqtt\.md: \{"power_outage|commands\.md: \{"(gateway|at)"|operating\.md: \{"days"|protocol\.md: \{"state": "on"\})`)
+var notMessages = regexp.MustCompile(`^(custom\.md: |fleet\.md: \{"id", |zigbee2mqtt\.md: \{"power_|commands\.md: \{"(gateway|at)"|operating\.md: \{"days"|protocol\.md: \{"state": "on"\})`)
 
 // exampleKinds tells an example's message from its last heading, its line and its text. The first match decides.
 var exampleKinds = []struct{ message, pattern string }{
@@ -243,6 +243,10 @@ func TestSchemaFitsWhatTheProgramSends(t *testing.T) {
 	ask("schedule", `{"items":[{"group":"hall","revision":1,"calendars":["cn"],"windows":[]},{"Mac":1,"week":"0000000","opentime":"8:00","closetime":"8:00"}]}`, ok)
 	ask("override", `{"device":"b","state":"on","until":"SOON"}`, `"until":`)
 	await("command", `"until":`)
+	ask("override", `{"device":"b","state":"on","until":"SOON","if_match":"`+string(b.statusOf("b").ETag)+`"}`, `"replaced":[{`)
+	ask("device", `{"if_match":"`+string(b.statusOf("b").ETag)+`","items":[{"device":"b","watts":2}]}`, `"warnings":[{`)
+	ask("device", `{"device":"new","if_absent":true}`, ok)
+	ask("device", `{"device":"new","if_absent":true}`, `"code":"conflict"`)
 	ask("lock", `{"device":"a","locked":true,"note":"descaling"}`, ok)
 	ask("override", `{"items":[{"group":"hall","state":"on","until":"SOON"}]}`, `"skipped":1`)
 	ask("override", `{"device":"a","state":"on","until":"SOON"}`, `"code":"locked"`)
@@ -291,7 +295,7 @@ func TestSchemaAndParserRefuseWrongRequests(t *testing.T) {
 			`{"items":[{"request_id":"x","device":"a","windows":[]}]}`, `{"items":[],"device":"a"}`,
 		},
 		"calendar_request":      {`{"days":[]}`, `{"name":"c","days":[{"from":"2026-02-30","as":"off"}]}`, `{"name":"c","days":[{"from":"2026-02-01","as":"party"}]}`},
-		"device_request":        {`{"name":"x"}`, `{"device":"a","watts":100001}`, `{"device":"a","name":"x\ny"}`, `{"items":[{"device":""}]}`},
+		"device_request":        {`{"name":"x"}`, `{"device":"a","if_match":""}`, `{"device":"a","if_match":"x","if_absent":true}`, `{"device":"a","watts":100001}`, `{"device":"a","name":"x\ny"}`, `{"items":[{"device":""}]}`},
 		"override_request":      {`{"device":"a","state":"on"}`, `{"device":"a","state":"on","for":"2h"}`, `{"device":"a","state":"on","until":"18:00"}`},
 		"http_override_request": {`{"device":"a","state":"maybe"}`, `{"device":"a","state":"on","for":"2h","until":"2026-09-01T20:00:00Z"}`},
 		"lock_request":          {`{"device":"a"}`, `{"device":"a","locked":"yes"}`, `{"device":"a","locked":false}`},
