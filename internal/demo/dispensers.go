@@ -26,13 +26,13 @@ type dispenser struct {
 
 var dispensers = slices.Concat(cycling, ordinary)
 
-// cycling dispensers switch every few seconds. There is one of each profile.
+// cycling dispensers switch every few seconds. They have every profile that the embedded broker takes.
 var cycling = []dispenser{
 	{"lobby", "Main lobby", "public", "", devices.Native, "", simdevice.Native},
 	{"canteen", "Canteen", "public", "", "tasmota", "tasmota_A1B2C3", simdevice.Tasmota},
 	{"library", "Library", "public", "", "shelly1", "shellies/shellyplug-s-D4E5F6", simdevice.Shelly1},
 	{"office", "Open office", "staff", sharedCircuit, "shelly2", "shellyplus1pm-a7b8c9", simdevice.Shelly2},
-	{"kitchen", "Staff kitchen", "staff", sharedCircuit, "zigbee2mqtt", "zigbee2mqtt/kitchen", simdevice.Zigbee2MQTT},
+	{"kitchen", "Staff kitchen", "staff", sharedCircuit, "tasmota", "tasmota_C3D4E5", simdevice.Tasmota},
 	{"workshop", "Workshop", "staff", "", "esphome", "workshop-plug/switch/relay", simdevice.ESPHome},
 }
 
