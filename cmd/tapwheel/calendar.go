@@ -87,7 +87,7 @@ func calendarShowCommand(o *options) *cobra.Command {
 func formatDay(date schedule.Date) string { return fmt.Sprintf("%.3s %s", date.Weekday(), date) }
 
 func calendarDeleteCommand(o *options) *cobra.Command {
-	return o.withJSON(&cobra.Command{
+	return o.withChange(&cobra.Command{
 		Use:   "delete NAME",
 		Short: "Delete a calendar that nothing follows",
 		Args:  cobra.ExactArgs(1),

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/internal/calendarfile"
 	"github.com/tapwheel/tapwheel/internal/calendars"
 	"github.com/tapwheel/tapwheel/schedule"
@@ -97,10 +96,4 @@ func describeRuns(runs []schedule.Entry) string {
 		dates = append(dates, fmt.Sprintf("and %d more, to %s", len(runs)-shown, runs[len(runs)-1].To))
 	}
 	return strings.Join(dates, ", ")
-}
-
-func printCalendarWarnings(cmd *cobra.Command, warnings []gateway.Warning) {
-	for _, warning := range warnings {
-		cmd.PrintErrln("warning:", warning.Message)
-	}
 }

@@ -74,7 +74,7 @@ func (c calendarImport) run(cmd *cobra.Command, name string, paths []string) err
 	} else {
 		_, err = io.WriteString(cmd.OutOrStdout(), result.describe())
 	}
-	printCalendarWarnings(cmd, imported.Warnings)
+	printWarnings(cmd, imported.Warnings)
 	if imported.Calendar.Devices == 0 && !c.dryRun {
 		cmd.PrintErrf("to use it, put \"calendars\": [%[1]q] in a schedule, or calendars = [%[1]q] in the configuration\n", name)
 	}

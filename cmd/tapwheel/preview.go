@@ -95,7 +95,7 @@ func (p preview) run(cmd *cobra.Command, args []string) error {
 		cmd.PrintErrln("the schedule is disabled, so it switches nothing")
 		return writeOverrides(cmd.ErrOrStderr(), shown.overrides)
 	}
-	printCalendarWarnings(cmd, shown.warnings)
+	printWarnings(cmd, shown.warnings)
 	if p.timezone != "" && p.timezone != shown.zone.String() {
 		cmd.PrintErrf("the schedule has its own zone, %s, so --timezone does not apply\n", shown.zone)
 	}

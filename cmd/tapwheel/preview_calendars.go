@@ -95,7 +95,7 @@ func (f calendarFlags) load(cmd *cobra.Command, following *schedule.Following, s
 // warnOfClashes names the workdays that land inside a break, among the days shown.
 func warnOfClashes(cmd *cobra.Command, following *schedule.Following, first schedule.Date, days int) {
 	later := func(c schedule.Clash) bool { return c.From >= first+schedule.Date(days) }
-	printCalendarWarnings(cmd, calendars.Warnings(slices.DeleteFunc(following.WorkdaysInBreaks(first), later)))
+	printWarnings(cmd, calendars.Warnings(slices.DeleteFunc(following.WorkdaysInBreaks(first), later)))
 }
 
 // warnOfGaps names the followed calendars that have nothing to say from the first day on.
