@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/fnv"
 	"slices"
 	"sort"
 	"strings"
@@ -81,6 +82,7 @@ func (e Entry) Validate() error {
 type Calendar struct {
 	entries []Entry
 	spans   []span // in order of date, and disjoint
+	digest  uint64
 }
 
 // span is the dates on which one entry wins.
@@ -101,8 +103,15 @@ func NewCalendar(entries []Entry) *Calendar {
 			s.alikeTo = spans[i+1].alikeTo
 		}
 	}
-	return &Calendar{entries, spans}
+	hash := fnv.New64a()
+	for _, e := range entries {
+		_, _ = fmt.Fprintf(hash, "%d %d %s %d %s", e.From, e.To, e.As, len(e.Label), e.Label) // a hash takes any write
+	}
+	return &Calendar{entries, spans, hash.Sum64()}
 }
+
+// Digest stands for the entries as they were written, in any run of the program. It costs nothing to ask for.
+func (c *Calendar) Digest() uint64 { return c.digest }
 
 // spansOf lays later entries over earlier ones, and numbers them from first.
 func spansOf(entries []Entry, first int) []span {

@@ -149,6 +149,9 @@ func TestCalendarMatchesAMap(t *testing.T) {
 			t.Fatal(err)
 		}
 		checkCalendar(t, seed, &restored, model)
+		if restored.Digest() != grown.Digest() || (calendar.Digest() == grown.Digest()) != slices.Equal(old, grown.Entries()) {
+			t.Fatalf("seed %d: the digest does not follow the entries", seed)
+		}
 	}
 }
 

@@ -34,7 +34,7 @@ type Imported struct {
 // Run stores all of the dates, or none.
 func (i Import) Run(g *gateway.Gateway, source store.Source) (Imported, *gateway.Error) {
 	before := Look(g, i.Name)
-	result := Imported{Calendar: before.Status, Before: before.ETag}
+	result := Imported{Calendar: before.Status, Before: before.Status.ETag}
 	if before.Calendar != nil && len(i.Days) == 0 {
 		return result, nil
 	}

@@ -22,7 +22,6 @@ type Users struct {
 // Stored is a calendar and its place in the gateway, as of one instant.
 type Stored struct {
 	Calendar *schedule.Calendar // nil if there is none of that name
-	ETag     gateway.ETag
 	Status   gateway.CalendarStatus
 	Users    Users
 
@@ -42,7 +41,7 @@ func Look(g *gateway.Gateway, name schedule.CalendarName) Stored {
 	var defaults []schedule.CalendarName
 	g.View(func(c *gateway.Core) {
 		now := c.LocalTime()
-		s.today, s.ETag, s.Status = schedule.DateOf(now, now.Location()), c.CalendarETag(name), gateway.CalendarStatus{Name: name}
+		s.today, s.Status = schedule.DateOf(now, now.Location()), gateway.CalendarStatus{Name: name}
 		for _, status := range c.Calendars() {
 			s.byName[status.Name], _ = c.Calendar(status.Name)
 			if status.Name == name {

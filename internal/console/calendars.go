@@ -38,7 +38,7 @@ func (s server) calendar(r *http.Request) (any, *gateway.Error) {
 		return nil, nil
 	}
 	days := append([]schedule.Entry{}, stored.Calendar.Entries()...)
-	return shownCalendar{days, stored.ETag, stored.Users, stored.Status.Devices, inLanguageOf(r, stored.Clashes(stored.Calendar))}, nil
+	return shownCalendar{days, stored.Status.ETag, stored.Users, stored.Status.Devices, inLanguageOf(r, stored.Clashes(stored.Calendar))}, nil
 }
 
 func inLanguageOf[T any](r *http.Request, sayings []T) []string {

@@ -16,7 +16,7 @@ func TestACalendarUploadNeedsAChoiceAndTheCalendarThatWasShown(t *testing.T) {
 	expect(t, true, strings.Contains(call[refused](f, upload, term).Error.Message, `"Term 3"`))
 	shown := call[importedCalendar](f, upload+"&dry_run=1", term)
 	expect(t, true, shown.Ambiguous && !shown.Titles[0].Taken)
-	expect(t, nil, call[*shownCalendar](f, "calendar?name=school", ""))
+	expect(t, (*shownCalendar)(nil), call[*shownCalendar](f, "calendar?name=school", ""))
 
 	chosen := upload + "&ticked=1&shown=" + shown.Shown
 	expect(t, 30, call[importedCalendar](f, chosen, term).WeekdaysOff)
