@@ -29,13 +29,15 @@ func runDeviceLink(ctx context.Context, o Options, links brokers, current *atomi
 		gate.release()
 		g.DeviceLinkDown(cause)
 	}
-	link.Run(ctx, options, func() link.Conversation { return deviceTalk{g, gate, o.Log, o.Config.Local.QoS} })
+	reports := &subscriptions{gateway: g, subject: reportsRefused, qos: reportQoS}
+	link.Run(ctx, options, func() link.Conversation { return deviceTalk{g, gate, reports, o.Log, o.Config.Local.QoS} })
 }
 
 // deviceTalk carries commands out and reports in.
 type deviceTalk struct {
 	gateway    *gateway.Gateway
 	gate       *floodGate
+	reports    *subscriptions
 	log        *slog.Logger
 	commandQoS byte
 }
@@ -47,14 +49,13 @@ func (t deviceTalk) Receive(_ context.Context, m link.Incoming) {
 
 func (t deviceTalk) Serve(ctx context.Context, s *link.Session) error {
 	t.gateway.DeviceLinkUp()
-	reports := &subscriptions{gateway: t.gateway, session: s, subject: reportsRefused, qos: reportQoS}
 	tasks, talking := errgroup.WithContext(ctx)
-	tasks.Go(func() error { return reports.retry(talking) })
-	tasks.Go(func() error { return t.command(talking, s, reports) })
+	tasks.Go(func() error { return t.reports.retry(talking, s) })
+	tasks.Go(func() error { return t.command(talking, s) })
 	return tasks.Wait()
 }
 
-func (t deviceTalk) command(ctx context.Context, s *link.Session, reports *subscriptions) error {
+func (t deviceTalk) command(ctx context.Context, s *link.Session) error {
 	for {
 		// Room comes first, so that a command is built only when it can go.
 		if err := s.WaitRoom(ctx); err != nil {
@@ -64,7 +65,7 @@ func (t deviceTalk) command(ctx context.Context, s *link.Session, reports *subsc
 		switch {
 		case err != nil:
 		case out.Subscribe != nil:
-			err = reports.add(ctx, out.Subscribe...)
+			err = t.reports.add(ctx, s, out.Subscribe...)
 		default:
 			err = s.Publish(ctx, link.Message{Topic: out.Topic, Payload: out.Payload, QoS: t.commandQoS})
 		}

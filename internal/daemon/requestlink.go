@@ -124,11 +124,11 @@ func (t *requestTalk) Serve(ctx context.Context, s *link.Session) error {
 	// Queued requests may arrive before the subscription is granted.
 	tasks.Go(func() error { return t.answer(talking, s) })
 	tasks.Go(func() error {
-		requests := &subscriptions{gateway: t.gateway, session: s, subject: requestsRefused, qos: 1}
-		if err := requests.add(talking, t.prefix+"/request/#"); err != nil {
+		requests := &subscriptions{gateway: t.gateway, subject: requestsRefused, qos: 1}
+		if err := requests.add(talking, s, t.prefix+"/request/#"); err != nil {
 			return err
 		}
-		tasks.Go(func() error { return requests.retry(talking) })
+		tasks.Go(func() error { return requests.retry(talking, s) })
 		t.gateway.RequestLinkUp()
 		return t.publish(talking, s, repeater)
 	})

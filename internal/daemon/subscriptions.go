@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -18,40 +19,59 @@ const (
 	socketDown      = "socket"
 )
 
-// subscriptions keeps one connection's refused filters under an alert, and asks for them again.
+// hangUpsToRefuse connections in a row that end on a subscription are taken as its refusal.
+const hangUpsToRefuse = 2
+
+// subscriptions keeps a link's refused filters under an alert, and asks for them again.
 type subscriptions struct {
 	gateway *gateway.Gateway
-	session *link.Session
 	subject string
 	qos     byte
 
 	mu      sync.Mutex
 	refused []string
+	hangUps int
 }
 
-// add fails only if the connection does.
-func (s *subscriptions) add(ctx context.Context, filters ...string) error {
+// add fails only if the connection does. Some brokers refuse by hanging up, so
+// after that has happened the filters wait for retry, and publishes go first.
+func (s *subscriptions) add(ctx context.Context, session *link.Session, filters ...string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	wanted := slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.refused, filters))))
-	refused, err := s.session.TrySubscribe(ctx, s.qos, wanted...)
-	if err != nil {
-		return err
+	if s.hangUps >= hangUpsToRefuse {
+		s.setRefused(wanted)
+		return nil
 	}
-	var cause error
-	if s.refused = refused; len(refused) > 0 {
-		cause = words.Join("list.comma", refused)
-	}
-	s.gateway.Trouble(gateway.AlertLink, s.subject, cause)
-	return nil
+	return s.ask(ctx, session, wanted)
 }
 
 // retry runs until the connection ends. It also clears an alert that an earlier run left.
-func (s *subscriptions) retry(ctx context.Context) error {
-	for waitToRetry(ctx) {
-		if err := s.add(ctx); err != nil {
-			return err
-		}
+func (s *subscriptions) retry(ctx context.Context, session *link.Session) (err error) {
+	for err == nil && waitToRetry(ctx) {
+		s.mu.Lock()
+		err = s.ask(ctx, session, s.refused)
+		s.mu.Unlock()
 	}
-	return ctx.Err()
+	return cmp.Or(err, ctx.Err())
+}
+
+func (s *subscriptions) ask(ctx context.Context, session *link.Session, filters []string) error {
+	refused, err := session.TrySubscribe(ctx, s.qos, filters...)
+	if err != nil {
+		s.hangUps++
+		return err
+	}
+	s.hangUps = 0
+	s.setRefused(refused)
+	return nil
+}
+
+func (s *subscriptions) setRefused(filters []string) {
+	s.refused = filters
+	var cause error
+	if len(filters) > 0 {
+		cause = words.Join("list.comma", filters)
+	}
+	s.gateway.Trouble(gateway.AlertLink, s.subject, cause)
 }

@@ -143,22 +143,31 @@ func TestRequestThatWasSentTwiceAppliesTwice(t *testing.T) {
 }
 
 func TestLongSyncWithLargeRequestsBehindIt(t *testing.T) {
+	syncThenLock(t, mqtttest.StartMosquitto(t), 16, strings.Repeat(" ", 900<<10)+opensAt("07:00"))
+}
+
+func TestLongSyncWithMoreRequestsBehindItThanCanBeTaken(t *testing.T) {
+	syncThenLock(t, mqtttest.StartMosquitto(t, "max_inflight_messages 10000", "max_queued_messages 10000"), 3500, "")
+}
+
+// syncThenLock leaves a gateway a long sync, copies of a request, and a lock.
+func syncThenLock(t *testing.T, broker *mqtttest.Mosquitto, copies int, request string) {
 	t.Parallel()
-	b := mosquittoBox(t)
+	b := newBox(t, broker.URL, fmt.Sprintf("[local]\nurl = %q\n", broker.URL))
 	b.start()
 	back := connectBackEnd(t, b.brokerURL)
 	// Each device has two revisions, and 17,000 fill more pages than may be unacknowledged.
-	for _, request := range [][2]string{{"device", `"name":"n"`}, {"schedule", `"windows":[]`}} {
+	for _, change := range [][2]string{{"device", `"name":"n"`}, {"schedule", `"windows":[]`}} {
 		items := make([]string, 8500)
 		for i := range items {
-			items[i] = fmt.Sprintf(`{"device":"d%d","revision":1,%s}`, i, request[1])
+			items[i] = fmt.Sprintf(`{"device":"d%d","revision":1,%s}`, i, change[1])
 		}
-		back.apply(request[0], `{"items":[`+strings.Join(items, ",")+`]}`)
+		back.apply(change[0], `{"items":[`+strings.Join(items, ",")+`]}`)
 	}
 	b.stop()
 	back.Publish(prefix+"/request/sync", "{}")
-	for range 16 {
-		back.Publish(prefix+"/request/schedule", strings.Repeat(" ", 900<<10)+opensAt("07:00"))
+	for range copies {
+		back.Publish(prefix+"/request/schedule", request)
 	}
 	back.Publish(prefix+"/request/lock", `{"device":"d1","locked":true}`)
 	b.start()
@@ -206,6 +215,23 @@ func TestRefusedReportsRaiseAnAlertAndOffGoesOut(t *testing.T) {
 	awaitLinkAlert(b, "reports", "")
 	lobby.client.Publish(lobby.topic+"/online", "false")
 	statuses.Until(saying(`"online":false`))
+}
+
+func TestCommandsGoOutOnABrokerThatRefusesByHangingUp(t *testing.T) {
+	t.Parallel()
+	local, cloud, allowed := mqtttest.StartMosquitto(t), mqtttest.StartMosquitto(t), new(atomic.Bool)
+	strict := mqtttest.StartFilter(t, local.Addr, func(p packets.ControlPacket, _ bool) mqtttest.Verdict {
+		if _, subscribes := p.(*packets.SubscribePacket); subscribes && !allowed.Load() {
+			return mqtttest.HangUp
+		}
+		return mqtttest.Pass
+	})
+	b := newBox(t, local.URL, fmt.Sprintf("[local]\nurl = %q\n[cloud]\nurl = %q\n", strict, cloud.URL))
+	b.start()
+	linksWork(b, cloud.URL, "lobby")
+	awaitLinkAlert(b, "reports", "/state")
+	allowed.Store(true)
+	awaitLinkAlert(b, "reports", "")
 }
 
 func TestRefusedRequestsRaiseAnAlertThatReachesTheCloud(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"os"
@@ -15,21 +14,24 @@ import (
 
 	"github.com/eclipse/paho.mqtt.golang/packets"
 	"github.com/gorilla/websocket"
+
+	"github.com/tapwheel/tapwheel/words"
 )
 
 var (
-	errClosed  = errors.New("the broker closed the connection")
-	errSilent  = errors.New("the broker did not answer in time")
-	errNotMQTT = errors.New("the answer is not MQTT; check the URL's scheme and port")
-	errLogin   = errors.New("the broker refused the login; check username and password_file")
+	errClosed  = words.Say("link.closed")
+	errSilent  = words.Say("link.silent")
+	errNotMQTT = words.Say("link.not_mqtt")
+	errNoPong  = words.Say("link.no_pong")
+	errLogin   = words.Say("link.login")
 )
 
 // refusals words the return codes of CONNACK. Brokers differ on which of the
 // last two means a wrong password.
 var refusals = map[byte]error{
-	packets.ErrRefusedBadProtocolVersion:    errors.New("the broker does not speak MQTT 3.1.1"),
-	packets.ErrRefusedIDRejected:            errors.New("the broker refused the client id; set another client_id"),
-	packets.ErrRefusedServerUnavailable:     errors.New("the broker says that it is unavailable"),
+	packets.ErrRefusedBadProtocolVersion:    words.Say("link.version"),
+	packets.ErrRefusedIDRejected:            words.Say("link.client_id"),
+	packets.ErrRefusedServerUnavailable:     words.Say("link.unavailable"),
 	packets.ErrRefusedBadUsernameOrPassword: errLogin,
 	packets.ErrRefusedNotAuthorised:         errLogin,
 }
@@ -42,9 +44,9 @@ func plainCause(err error) error {
 	}
 	if dns, ok := errors.AsType[*net.DNSError](err); ok {
 		if dns.IsNotFound {
-			return fmt.Errorf("there is no host named %s; check the URL", dns.Name)
+			return words.Say("link.no_host", dns.Name)
 		}
-		return errors.New("the name server did not answer for " + dns.Name)
+		return words.Say("link.no_name_server", dns.Name)
 	}
 	op, isOp := errors.AsType[*net.OpError](err)
 	switch {
@@ -52,11 +54,11 @@ func plainCause(err error) error {
 		errors.Is(err, syscall.EPIPE), errors.As(err, new(*websocket.CloseError)):
 		return errClosed
 	case errors.Is(err, syscall.ECONNREFUSED):
-		return errors.New("connection refused; check that the broker is running, and the URL's port")
+		return words.Say("link.refused")
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, os.ErrDeadlineExceeded):
 		return errSilent
 	case errors.As(err, new(tls.RecordHeaderError)):
-		return errors.New("the answer is not TLS; check the URL's scheme and port")
+		return words.Say("link.not_tls")
 	case isOp && op.Op == "remote error":
 		return tlsRefusal(strings.TrimPrefix(op.Err.Error(), "tls: "))
 	case isOp:
@@ -67,21 +69,21 @@ func plainCause(err error) error {
 
 func certificateFault(err error) error {
 	if invalid, ok := errors.AsType[x509.CertificateInvalidError](err); ok && invalid.Reason == x509.Expired {
-		return fmt.Errorf("the broker's certificate has expired or is not yet valid: it runs from %s to %s; check this machine's clock, and then the certificate",
+		return words.Say("link.expired",
 			invalid.Cert.NotBefore.Format(time.DateOnly), invalid.Cert.NotAfter.Format(time.DateOnly))
 	}
 	if name, ok := errors.AsType[x509.HostnameError](err); ok {
-		return fmt.Errorf("the broker's certificate is not for %s; put a name that it lists in the URL", name.Host)
+		return words.Say("link.wrong_host", name.Host)
 	}
 	if errors.As(err, new(x509.UnknownAuthorityError)) {
-		return errors.New("the broker's certificate comes from an unknown authority; set ca_file to that authority's certificate")
+		return words.Say("link.unknown_authority")
 	}
-	return fmt.Errorf("the broker's certificate was not accepted: %w", err)
+	return words.Say("link.bad_certificate", err)
 }
 
 func tlsRefusal(alert string) error {
 	if strings.Contains(alert, "certificate") {
-		return fmt.Errorf("the broker refused this gateway's certificate (%s); check cert_file and key_file", alert)
+		return words.Say("link.our_certificate", alert)
 	}
-	return fmt.Errorf("the broker refused the TLS handshake (%s); check cert_file, key_file and alpn", alert)
+	return words.Say("link.handshake", alert)
 }

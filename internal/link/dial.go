@@ -4,13 +4,14 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"sync"
 	"time"
 
 	"github.com/gorilla/websocket"
+
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // dial goes straight to the broker. Paho's own dialer obeys the proxy
@@ -55,7 +56,7 @@ func upgrade(ctx context.Context, conn net.Conn, u URL) (net.Conn, error) {
 	conn.Close()
 	switch {
 	case errors.Is(err, websocket.ErrBadHandshake):
-		return nil, fmt.Errorf("the server refused the WebSocket with HTTP status %d; check the URL's path", response.StatusCode)
+		return nil, words.Say("link.websocket", response.StatusCode)
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	}

@@ -10,11 +10,11 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"errors"
-	"fmt"
 	"log/slog"
 	"math/rand/v2"
 	"time"
+
+	"github.com/tapwheel/tapwheel/words"
 )
 
 const (
@@ -137,10 +137,10 @@ func Run(ctx context.Context, o Options, start func() Conversation) {
 			pause.reset()
 			log.reset()
 		}
-		err = cmp.Or(err, errors.New("closed the connection to start afresh"))
+		err = cmp.Or[error](err, words.Say("link.afresh"))
 		log.down(broker, err)
 		if len(o.URLs) > 1 {
-			err = fmt.Errorf("%s: %w", broker, err)
+			err = words.Say("link.at", broker, err)
 		}
 		if o.OnDown != nil {
 			o.OnDown(err)

@@ -2,12 +2,13 @@ package link
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	mqtt "github.com/eclipse/paho.mqtt.golang"
+
+	"github.com/tapwheel/tapwheel/words"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 	ackTimeout = 30 * time.Second
 )
 
-var errNoAck = errors.New("the broker stopped acknowledging")
+var errNoAck = words.Say("link.no_ack")
 
 // Session is one live connection. It is safe for concurrent use, and its
 // methods return as soon as their context ends or the connection is lost.

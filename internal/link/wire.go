@@ -3,7 +3,6 @@ package link
 import (
 	"bufio"
 	"encoding/binary"
-	"errors"
 	"net"
 	"sync/atomic"
 	"time"
@@ -130,7 +129,7 @@ func (w *wire) Write(p []byte) (int, error) { return w.out.Write(p) }
 
 // Close is how paho gives up when a ping goes unanswered.
 func (w *wire) Close() error {
-	w.lose(errors.New("the broker stopped answering"))
+	w.lose(errNoPong)
 	return w.Conn.Close()
 }
 

@@ -9,7 +9,6 @@ import (
 	"net/http/httptest"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/gorilla/websocket"
 )
@@ -19,7 +18,6 @@ type Proxy struct {
 	URL, Addr string
 
 	accepted, swallowed atomic.Int64 // connections, counted from 1
-	pause               atomic.Int64
 }
 
 // StartProxy forwards connections to the broker at an address and port.
@@ -35,12 +33,6 @@ func StartProxy(t testing.TB, brokerAddr string) *Proxy {
 // as when a router forgets them. Later connections work.
 func (p *Proxy) BlackHole() { p.swallowed.Store(p.accepted.Load()) }
 
-// Throttle pauses after every 32 KiB or less.
-func (p *Proxy) Throttle(pause time.Duration) { p.pause.Store(int64(pause)) }
-
-// Connections counts those accepted so far.
-func (p *Proxy) Connections() int { return int(p.accepted.Load()) }
-
 func (p *Proxy) serve(t testing.TB, client, broker net.Conn) {
 	number := p.accepted.Add(1)
 	ended := make(chan struct{}, 2)
@@ -55,7 +47,6 @@ func (p *Proxy) serve(t testing.TB, client, broker net.Conn) {
 				ended <- struct{}{}
 				return
 			}
-			time.Sleep(time.Duration(p.pause.Load()))
 		}
 	}
 	go carry(client, broker)

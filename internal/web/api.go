@@ -2,6 +2,7 @@ package web
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/tapwheel/tapwheel/internal/console"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/store"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // codeUnauthorized is for a caller that a guard turns away.
@@ -52,21 +54,21 @@ func (s site) device(w http.ResponseWriter, r *http.Request) {
 	if s.gateway.View(func(c *gateway.Core) { status, exists = c.DeviceStatus(id) }); exists {
 		writeJSON(w, http.StatusOK, status)
 	} else {
-		fail(w, http.StatusNotFound, gateway.Errorf(gateway.CodeNotFound, "device", "there is no device %.64q; ids are case-sensitive", id))
+		fail(w, http.StatusNotFound, gateway.Refuse(gateway.CodeNotFound, "device", words.Say("device.missing", fmt.Sprintf("%.64s", id))).In(s.languageOf(r)))
 	}
 }
 
 func (s site) request(w http.ResponseWriter, r *http.Request) {
-	if payload, ok := readBody(w, r); ok {
+	if payload, ok := s.readBody(w, r); ok {
 		s.submit(w, r, gateway.Verb(r.PathValue("verb")), payload)
 	}
 }
 
 // readBody stops just past the size limit, which is enough for the request to be refused.
-func readBody(w http.ResponseWriter, r *http.Request) ([]byte, bool) {
+func (s site) readBody(w http.ResponseWriter, r *http.Request) ([]byte, bool) {
 	body, err := io.ReadAll(io.LimitReader(r.Body, protocol.MaxBytes+1))
 	if err != nil {
-		fail(w, http.StatusBadRequest, gateway.Errorf(gateway.CodeInvalid, "", "the request broke off, or came too slowly"))
+		fail(w, http.StatusBadRequest, gateway.Refuse(gateway.CodeInvalid, "", words.Say("http.broke_off")).In(s.languageOf(r)))
 	}
 	return body, err == nil
 }
@@ -84,9 +86,7 @@ func (s site) submit(w http.ResponseWriter, r *http.Request, verb gateway.Verb, 
 	if refusal == nil {
 		reply = <-s.gateway.Submit(request)
 	}
-	if request.Source == gateway.SourceConsole {
-		reply = reply.In(console.LanguageOf(r))
-	}
+	reply = reply.In(s.languageOf(r))
 	if !reply.OK {
 		writeJSON(w, statusOf[reply.Error.Code], reply)
 		return
@@ -99,6 +99,14 @@ func (s site) sourceOf(r *http.Request) store.Source {
 		return gateway.SourceAPI
 	}
 	return gateway.SourceConsole
+}
+
+// languageOf is the page's language, and English for programs.
+func (s site) languageOf(r *http.Request) words.Language {
+	if s.sessions.hasBearer(r) {
+		return words.English
+	}
+	return console.LanguageOf(r)
 }
 
 func refuse(w http.ResponseWriter, status int, message string) {

@@ -5,13 +5,13 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/tapwheel/tapwheel/store"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 const (
@@ -28,7 +28,7 @@ func ReadToken(stateDir string) (string, error) {
 	content, err := os.ReadFile(path)
 	token := strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff"))
 	if err == nil && (len(token) < minToken || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' })) {
-		return "", fmt.Errorf("%s is not one word of at least %d ASCII characters; delete it, and the gateway makes a new one", path, minToken)
+		return "", words.Say("http.bad_token_file", path, minToken)
 	}
 	return token, err
 }
