@@ -57,8 +57,8 @@ function askAuto({ target, name, sender, ends }, done) {
 
 function overrideButtons(subject, done, { canStart = true, canEnd = true } = {}) {
   return [
-    button("on", "on", t("action.on"), () => askOverride(subject, "on", done), { disabled: !canStart }),
-    button("off", "off", t("action.off"), () => askOverride(subject, "off", done), { disabled: !canStart }),
+    canStart && button("on", "on", t("action.on"), () => askOverride(subject, "on", done)),
+    canStart && button("off", "off", t("action.off"), () => askOverride(subject, "off", done)),
     button("auto", "again", t("action.auto"), () => askAuto(subject, done), { disabled: !canEnd }),
   ];
 }

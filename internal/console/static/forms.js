@@ -1,7 +1,7 @@
 // Fields, dialogs, and errors shown at the field that they concern.
 
 import { Refusal } from "./api.js";
-import { button, toast } from "./parts.js";
+import { button, float, toast } from "./parts.js";
 import { h } from "./shared/dom.js";
 import { t } from "./shared/words.js";
 
@@ -69,12 +69,13 @@ export function onSubmit(form, save) {
     if (form.hasAttribute("aria-busy")) return;
     form.setAttribute("aria-busy", true);
     clearErrors(form);
+    float(null); // what was said of the last change is not true of this one
     const trimmed = ([name, value]) => [name, value.trim?.() ?? value];
     try {
       await save(Object.fromEntries([...new FormData(form)].map(trimmed)));
     } catch (error) {
       showError(form, error)?.focus();
-      if (!form.isConnected) toast(error.message.split("\n")[0], true);
+      if (!form.isConnected) toast(error.code === "changed" ? t("conflict.changed") : error.message, true);
     } finally {
       form.removeAttribute("aria-busy");
     }

@@ -49,7 +49,9 @@ export function senderFor(shown, reread) {
         if (sameBasis(old, fresh) && tries < MAX_TRIES) continue;
         const lead = t(unanswered ? "conflict.afterSilence" : "conflict.changed");
         unanswered = false;
-        throw new Refusal([lead, ...differences(old, fresh), t("conflict.again")].join("\n"));
+        const facts = differences(old, fresh);
+        const lines = facts.length > 0 ? [lead + t("list.sentence") + t("conflict.now"), ...facts] : [lead];
+        throw new Refusal([...lines, t("conflict.again")].join("\n"), "", "changed");
       }
     }
   };
