@@ -143,6 +143,16 @@ func TestAWeekShowsNightsHolidaysClockChangesAndOverrides(t *testing.T) {
 	}, describe(call[device](f, "device?device=..", "").Week))
 }
 
+func TestAWeekShowsEveryBooking(t *testing.T) {
+	f := start(t)
+	f.apply("device", `{"device":"a"}`)
+	f.apply("override", `{"items":[
+		{"device":"a","state":"on","for":"6h"},
+		{"device":"a","state":"off","in":"2h","for":"1h"},
+		{"device":"a","state":"on","in":"24h","for":"1h"}]}`)
+	expect(t, []string{"Fri [on 12:00-14:00] [off 14:00-15:00]", "Sat [on 12:00-13:00]"}, describe(call[device](f, "device?device=a", "").Week[:2]))
+}
+
 func TestADayIsThatOfTheSchedulesZone(t *testing.T) {
 	f := start(t)
 	f.apply("schedule", `{"device":"far","timezone":"Pacific/Auckland","windows":[{"days":"sat","on":"07:00","off":"09:00"}]}`)

@@ -13,7 +13,13 @@ func LanguageOf(r *http.Request) words.Language {
 	return words.Language(r.Header.Get("Tapwheel-Language"))
 }
 
-// labels are the page's own texts, with their blanks unfilled.
+// labels are the page's own texts, and under "gateway." those of alerts, with their blanks unfilled.
 func labels(r *http.Request) (any, *gateway.Error) {
-	return words.Texts(LanguageOf(r), "console."), nil
+	texts := words.Texts(LanguageOf(r), "console.")
+	for _, prefix := range []string{"alert.", "remedy."} {
+		for rest, text := range words.Texts(LanguageOf(r), prefix) {
+			texts["gateway."+prefix+rest] = text
+		}
+	}
+	return texts, nil
 }

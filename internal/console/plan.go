@@ -1,6 +1,7 @@
 package console
 
 import (
+	"slices"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -85,17 +86,35 @@ func (p plan) heldIn(whole interval) []held {
 	if s := p.why.Schedule; s != nil && !s.WaitsUntil.IsZero() {
 		add(gateway.Opinion{Until: s.WaitsUntil})
 	}
-	if p.why.Pending != nil {
-		add(*p.why.Pending)
-	}
-	for i := len(p.why.Rules) - 1; i >= 0; i-- {
-		switch o := p.why.Rules[i]; o.Reason {
-		case devices.ReasonSchedule, devices.ReasonRelease, devices.ReasonNone:
-		default:
-			add(o)
-		}
+	for _, o := range p.layers() {
+		add(o)
 	}
 	return all
+}
+
+// layers gives what outranks the schedule, each to be drawn over those before it.
+// Only a lock, a fault or a press off hides a booking.
+func (p plan) layers() []gateway.Opinion {
+	var under, over []gateway.Opinion
+	for _, o := range slices.Backward(p.why.Rules) {
+		switch {
+		case o.Reason == devices.ReasonSchedule, o.Reason == devices.ReasonRelease, o.Reason == devices.ReasonNone:
+		case o.Reason == devices.ReasonLock, o.Reason == devices.ReasonFault, o.Reason == devices.ReasonButton && o.State == devices.Off:
+			over = append(over, o)
+		default:
+			under = append(under, o)
+		}
+	}
+	for _, booking := range p.why.Bookings {
+		for i, o := range under {
+			ends := o.State == devices.On && (o.Reason == devices.ReasonOverride || booking.State == devices.Off)
+			if ends && (o.Until.IsZero() || booking.Since.Before(o.Until)) {
+				under[i].Until = booking.Since
+			}
+		}
+		under = append(under, booking)
+	}
+	return append(under, over...)
 }
 
 // interval is one date, from its first instant up to the next date's.

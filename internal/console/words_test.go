@@ -46,6 +46,7 @@ func TestLabelsAndRefusalsComeInThePagesLanguage(t *testing.T) {
 	f.mux.Handle("GET /signin/", SignInRoutes()["GET /signin/"])
 	for _, c := range []struct{ language, path, want string }{
 		{"zh", "/signin/words.json", `"save":"保存"`},
+		{"zh", "/signin/words.json", `"gateway.alert.storage.damaged":"数据库`},
 		{"", "/signin/words.json", `"save":"Save"`},
 		{"zh", "/console/overview?show=x", "没有筛选条件“x”"},
 		{"", "/console/overview?show=x", `there is no filter \"x\"`},

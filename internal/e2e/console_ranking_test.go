@@ -42,4 +42,7 @@ func TestConsoleShowsWhichCalendarWinsAndWhoKeepsIt(t *testing.T) {
 	page.visit("schedule?group=g")
 	page.press("[name=drop]")
 	page.sees("dialog", "1 台设备跟随", "1 台设备有单独的时间表，将照常开关机", "保留这些日历：cn、school")
+	page.submit()
+	page.sees("#toast", "“own”", "日历")
+	b.says(`"calendars":["cn","school"]`, "get", "own", "--json")
 }

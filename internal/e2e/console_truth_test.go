@@ -211,3 +211,35 @@ func TestConsoleDoesNotCallAnUnansweredChangeFailed(t *testing.T) {
 	pass(true)
 	page.sees("dialog .error", "上一次操作已经生效", "漏水")
 }
+
+func TestConsoleShowsBookingsWarningsAndWhatAnOverrideLeftOrEnded(t *testing.T) {
+	page := openBrowser(t, "zh-CN")
+	b, address, token := startConsole(t)
+	connectBackEnd(t, b.brokerURL).apply("device", `{"items":[{"device":"a","group":"g"},{"device":"b","group":"g"}]}`)
+	b.cli("off", "a", "--for", "3d")
+	b.cli("off", "a", "--in", "10d", "--for", "1d")
+	b.cli("on", "a", "--in", "20d", "--for", "1h")
+	page.signIn(address, token)
+
+	page.visit("groups")
+	page.press("[name=on]")
+	page.submit()
+	page.sees("#toast", "1 台设备保持关机")
+	page.press("#toast [name=dismiss]")
+	page.until(`!document.querySelector("#toast").innerText`)
+
+	page.visit("device?device=a")
+	page.until(`document.querySelector("#state").innerText.split("已预约").length === 3`)
+	page.press("[name=auto]")
+	page.until(`document.querySelectorAll("dialog li").length === 3`)
+	page.sees("dialog", "将结束")
+	page.submit()
+	page.sees("#toast", "已结束 1 台设备的手动关机", "已结束 1 台设备的手动开机")
+
+	page.press("[name=details]")
+	page.keys("dialog [name=watts]", "2\r")
+	page.sees("#toast", "已保存", "2 W", "功率")
+
+	page.visit("schedule?group=nobody")
+	page.sees(".cautions", "“nobody”")
+}

@@ -98,7 +98,7 @@ export function deviceButtons(shown, name, done) {
   const ended = {
     on: inForce,
     off: inForce.filter(({ reason, state }) => reason === "override" || state === "on"),
-    auto: [...inForce, ...(shown.why.bookings ?? [])],
+    auto: [...inForce, ...shown.why.bookings],
   };
   const subject = {
     target: { device: shown.why.status.device },

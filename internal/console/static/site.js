@@ -12,11 +12,14 @@ export const alertCount = () => Object.values(site.alert_counts).reduce((sum, n)
 
 /** A kind that has no words here is shown in the gateway's own. */
 function wordsFor(alert, name) {
+  const detail = alert.message.match(/: (.*)/)?.[1];
+  const topic = `${alert.kind}.${alert.subject}`;
+  if (!alert.device && has(`gateway.alert.${topic}`))
+    return { title: t(`gateway.alert.${topic}`), remedy: t(`gateway.remedy.${topic}`), detail };
   let key = `alert.${alert.kind}`;
   if (alert.kind === "link" && alert.subject !== "local") key = `alert.${alert.subject}`;
   if (alert.kind === "offline" && !alert.device) key = "alert.bridge";
   if (!has(key)) return { title: alert.message, remedy: alert.remedy };
-  const detail = alert.message.match(/: (.*)/)?.[1];
   return { title: t(key, { name, subject: alert.subject }), remedy: t(`${key}.remedy`), detail };
 }
 

@@ -28,7 +28,7 @@ import { ruleText } from "./why.js";
  * @property {string} profile
  *
  * @typedef {object} Device What /console/device gives.
- * @property {{status: Status, rules: Rule[], bookings?: Rule[]}} why
+ * @property {{status: Status, rules: Rule[], bookings: Rule[]}} why
  * @property {Schedule | null} schedule
  * @property {boolean} own_hours
  * @property {boolean} own_calendars
@@ -73,7 +73,7 @@ function deviceFacts(device) {
     [t("reason.lock")]: text(rulesOf(device, "lock")),
     [t("reason.fault")]: text(rulesOf(device, "fault")),
     [t("reason.override")]: text(rulesOf(device, "override", "button")),
-    [t("why.later")]: text(device.why.bookings ?? []),
+    [t("why.later")]: text(device.why.bookings),
     [t("field.windows")]: hoursText(device.schedule),
     [t("field.calendars")]: listText(device.schedule?.calendars ?? []),
     ...Object.fromEntries(Object.entries(detailsOf(device)).map(([key, is]) => [t(`field.${key}`), String(is || "")])),

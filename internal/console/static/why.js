@@ -45,7 +45,7 @@ export function ruleText(rule, why) {
       return t(rule.until ? "why.button" : "why.buttonOpen", values);
     case "override":
       return sentences([
-        t(why.bookings?.includes(rule) ? "why.booking" : "why.override", values),
+        t(why.bookings.includes(rule) ? "why.booking" : "why.override", values),
         rule.source && t("why.source", { source: sourceText(rule.source) }),
       ]);
     case "clock":
@@ -82,6 +82,6 @@ export function explain(why) {
     ...why.rules.map((rule, rank) => [t(rank === 0 ? "why.because" : "why.outranks"), ruleText(rule, why)]),
     [t("why.device"), heardText(why)],
     [t("why.next"), nextText(why.status, why.at)],
-    ...(why.bookings ?? []).map((booking) => [t("why.later"), ruleText(booking, why)]),
+    ...why.bookings.map((booking) => [t("why.later"), ruleText(booking, why)]),
   ];
 }
