@@ -97,7 +97,7 @@ func TestConsoleEditsAScheduleLocksAndUploadsASheet(t *testing.T) {
 }
 
 func TestConsoleInChineseSetsUpASiteAndSaysWhenItIsLost(t *testing.T) {
-	page := openBrowser(t, "zh-CN", "net::ERR_")
+	page := openBrowser(t, "zh-CN", "net::ERR_", "status of 409")
 	b, url, token := startConsole(t)
 	page.do(chromedp.Navigate(url + "/signin#token=" + token))
 	page.sees(".empty", "还没有设备")

@@ -45,7 +45,7 @@ const json = (payload) => ({
 });
 
 export const get = (name, values, seconds = 8) => call(withQuery(`/console/${name}`, values), seconds);
-export const preview = (payload) => call("/console/preview", 8, json(payload));
+export const preview = (payload) => call("/console/preview", 30, json(payload));
 
 /** A change that gets no answer has not failed: the gateway may have it, or get it yet. */
 async function write(url, options) {

@@ -38,7 +38,7 @@ export function calendarsEditor(stored, usual, known, changed) {
     const loose = ticked.filter((name) => !stays.includes(name));
     placing = true;
     try {
-      const placed = await get("ranking", { kept: stays.join(), added: loose.join() });
+      const placed = await get("ranking", { kept: stays.join(), added: loose.join() }, 30);
       if (mine === ticks) ranked = placed;
     } finally {
       if (mine === ticks) {
