@@ -2,7 +2,6 @@ package sheet
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -50,6 +49,7 @@ var (
 	windowColumns  = []Column{Days, On, Off}
 	settingColumns = []Column{Timezone, Calendars, Enabled, WorkdayAs, Apply}
 	valueColumns   = slices.Concat(detailColumns, settingColumns)
+	fieldColumns   = slices.Concat([]Column{Device}, valueColumns)
 )
 
 func (c Column) imported() bool { return c != "" && c != remark }
@@ -113,6 +113,10 @@ var (
 )
 
 func readWatts(e *Entry, text string) error {
+	if whole, err := strconv.ParseUint(text, 10, 32); err == nil && whole <= devices.MaxWatts {
+		e.Watts = int32(whole)
+		return nil
+	}
 	plain := folded(text)
 	parts := power.FindStringSubmatch(plain)
 	if thousandOrOne.MatchString(plain) {
@@ -171,7 +175,7 @@ func writeCalendars(e *Entry) string {
 	case len(names) == 1 && saysNone(string(names[0])):
 		return string(names[0]) + "," // a list, not the word
 	}
-	return join(names, ", ")
+	return join(names, ", ", func(name schedule.CalendarName) string { return string(name) })
 }
 
 func readEnabled(e *Entry, text string) error {
@@ -213,10 +217,10 @@ func readApply(e *Entry, text string) error {
 	return nil
 }
 
-func join[T any](values []T, separator string) string {
+func join[T any](values []T, separator string, text func(T) string) string {
 	texts := make([]string, len(values))
 	for i, value := range values {
-		texts[i] = fmt.Sprint(value)
+		texts[i] = text(value)
 	}
 	return strings.Join(texts, separator)
 }

@@ -93,7 +93,7 @@ func (g *grid) add(number, index int, c cell) error {
 		return Problem{Row: number, Message: words.Say("sheet.limit.columns", MaxColumns)}
 	}
 	if len(g.rows) == 0 || g.rows[len(g.rows)-1].number != number {
-		more.rows, g.rows = 1, append(g.rows, row{number: number})
+		more.rows, g.rows = 1, append(g.rows, row{number: number, cells: make([]cell, 0, g.lastWidth())})
 		if g.progress != nil && len(g.rows)%1000 == 0 {
 			g.progress(len(g.rows))
 		}
@@ -103,9 +103,17 @@ func (g *grid) add(number, index int, c cell) error {
 	return g.allowance.spend(more)
 }
 
+// lastWidth is a good guess at how many cells the next row has.
+func (g *grid) lastWidth() int {
+	if len(g.rows) == 0 {
+		return 0
+	}
+	return len(g.rows[len(g.rows)-1].cells)
+}
+
 // trimInvisible drops the marks that come along with text pasted from a web page.
 func trimInvisible(text string) string {
-	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r) })
 }
 
 // clip gives as much of a cell as a message quotes.

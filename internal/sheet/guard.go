@@ -31,7 +31,7 @@ func excelAlters(text string) bool {
 // isGuarded tells a guard from an apostrophe that belongs to the text, as in 'quoted'.
 func isGuarded(text string) bool {
 	rest := strings.TrimLeft(text, guard)
-	return rest != text && (excelAlters(rest) || safeNumber.MatchString(rest))
+	return len(rest) < len(text) && (excelAlters(rest) || safeNumber.MatchString(rest))
 }
 
 // forWorkbook gives the text cell that [unguard] reads as text.
@@ -61,7 +61,7 @@ func unguard(cell string) string {
 }
 
 func checkNotRounded(text string) error {
-	if rounded.MatchString(text) {
+	if strings.Contains(text, "+") && rounded.MatchString(text) {
 		return words.Say("sheet.cell.rounded", clip(text))
 	}
 	return nil

@@ -49,7 +49,7 @@ func ImportAsShown(g Gateway, s Sheet, shown Digest, source store.Source) Result
 }
 
 func propose(g Gateway, s *Sheet) (*proposal, []Problem) {
-	p := &proposal{sheet: s, records: g.Records(), result: Result{OK: true, DryRun: true, Changes: []Change{}, Notes: slices.Clone(s.Notes)}}
+	p := &proposal{sheet: s, records: g.Records(), result: Result{OK: true, DryRun: true, Changes: make([]Change, 0, len(s.Entries)), Notes: slices.Clone(s.Notes)}}
 	p.groupETags = sync.OnceValue(p.records.GroupETags)
 	p.stored = make(map[devices.ID]int, len(p.records.Devices))
 	for i, device := range p.records.Devices {
@@ -108,11 +108,12 @@ func (e *Entry) validate() error {
 		return words.Say("sheet.entry.neither")
 	}
 	again := blankEntry()
-	for _, c := range allColumns {
-		if slices.Contains(windowColumns, c) || e.text(c) == "" {
+	for _, c := range fieldColumns {
+		text := e.text(c)
+		if text == "" {
 			continue
 		}
-		if err := fields[c].read(&again, e.text(c)); err != nil {
+		if err := fields[c].read(&again, text); err != nil {
 			return words.Say("list.colon", c.title(), err)
 		}
 	}
@@ -252,20 +253,26 @@ func (p *proposal) addSchedule(change *Change, old *Entry, e Entry) {
 		return
 	}
 	before := Entry{Schedule: cmp.Or(old.Schedule, blankEntry().Schedule)}
-	after := blankEntry()
-	after.Schedule.Windows = e.Schedule.Windows
+	after := *e.Schedule
 	for _, c := range settingColumns {
-		text := before.text(c)
-		if p.sheet.has(c) && change.compare(c, text, e.text(c)) {
-			text = e.text(c)
-		}
-		if text != "" {
-			_ = fields[c].read(&after, text) // both schedules are valid
+		if p.sheet.has(c) {
+			change.compare(c, before.text(c), e.text(c))
+		} else {
+			settings[c](&after, before.Schedule)
 		}
 	}
 	if len(change.Fields) > known {
-		p.changes = append(p.changes, gateway.SetSchedule{Device: e.Device, Group: change.Group, Schedule: *after.Schedule})
+		p.changes = append(p.changes, gateway.SetSchedule{Device: e.Device, Group: change.Group, Schedule: after})
 	}
+}
+
+// settings copies each of a schedule's settings.
+var settings = map[Column]func(to, from *schedule.Schedule){
+	Timezone:  func(to, from *schedule.Schedule) { to.Timezone = from.Timezone },
+	Calendars: func(to, from *schedule.Schedule) { to.Calendars = from.Calendars },
+	Enabled:   func(to, from *schedule.Schedule) { to.Enabled = from.Enabled },
+	WorkdayAs: func(to, from *schedule.Schedule) { to.WorkdayAs = from.WorkdayAs },
+	Apply:     func(to, from *schedule.Schedule) { to.Apply = from.Apply },
 }
 
 // sameWindows ignores their order, so that sorting a sheet changes nothing.
@@ -285,7 +292,7 @@ func describeWindows(s *schedule.Schedule) string {
 	if s == nil {
 		return ""
 	}
-	return cmp.Or(join(s.Windows, "; "), "always off")
+	return cmp.Or(join(s.Windows, "; ", schedule.Window.String), "always off")
 }
 
 // place puts the gateway's refusals in the sheet, one to a cell, except in cells that have a problem already.

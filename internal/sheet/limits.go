@@ -19,9 +19,9 @@ const (
 // The lower limits of an upload. The gateway itself reads it, and may have only 256 MiB.
 const (
 	MaxUploadBytes = 8 << 20
-	MaxUploadRows  = 20_000
-	MaxUploadCells = 400_000 // that hold something
-	MaxUploadText  = 4 << 20 // bytes in those cells
+	MaxUploadRows  = 12_000
+	MaxUploadCells = 250_000 // that hold something
+	MaxUploadText  = 2 << 20 // bytes in those cells
 )
 
 // allowance is the limits on one file, and what it has used of them on all its tabs.

@@ -195,10 +195,10 @@ func TestOnlyCellsThatHoldSomethingCountAgainstAnUpload(t *testing.T) {
 	}
 	for want, file := range map[string]string{
 		"the file has over 8 MiB":            strings.Repeat("\n", sheet.MaxUploadBytes+1),
-		"the sheet has over 20000 rows":      strings.Repeat("a\n", sheet.MaxUploadRows+1),
-		"the sheet has over 400000 filled":   strings.Repeat(strings.Repeat("a,", 99)+"a\n", sheet.MaxUploadCells/100+1),
-		"the cells hold over 4 MiB of text;": workbook(shared),
-		"the cells hold over 4 MiB":          workbook(column, merged("B2:B999")),
+		"the sheet has over 12000 rows":      strings.Repeat("a\n", sheet.MaxUploadRows+1),
+		"the sheet has over 250000 filled":   strings.Repeat(strings.Repeat("a,", 99)+"a\n", sheet.MaxUploadCells/100+1),
+		"the cells hold over 2 MiB of text;": workbook(shared),
+		"the cells hold over 2 MiB":          workbook(column, merged("B2:B999")),
 		"the workbook has too many texts":    withPart(workbook(nil), "xl/styles.xml", "<s><cellXfs>"+strings.Repeat("<xf/>", 300_000)+"</cellXfs></s>"),
 	} {
 		wantProblems(t, upload(file).Problems, want+" … tapwheel import")
