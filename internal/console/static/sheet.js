@@ -11,9 +11,15 @@ const MAX_MIB = 8;
 const PAGE_LINES = 100;
 
 function changeItem({ row, device, group, created, fields }, warnings) {
+  const shown = (field, value) => (value && field === "watts" ? `${value} W` : value);
   const difference = ({ field, from, to }) => [
     h("dt", {}, t(`field.${field}`)),
-    h("dd", {}, from && [h("del", {}, from), " → "], to || t(field === "windows" ? "sheet.follows" : "none")),
+    h(
+      "dd",
+      {},
+      from && [h("del", {}, shown(field, from)), " → "],
+      shown(field, to) || t(field === "windows" ? "sheet.follows" : "none"),
+    ),
   ];
   return h(
     "li",
@@ -57,6 +63,7 @@ function resultCard(result, fileName, list) {
     ok && h("div.tiles", {}, ["created", "changed", "unchanged"].map(tally)),
     notes.map((note) => h("p.hint", {}, note)),
     warnings.length > 0 && h("p.notice.bad", {}, t("sheet.warnings", { n: warnings.length })),
+    warnings.filter(({ row }) => !row).map(({ message }) => h("p.hint", {}, message)),
     list,
   );
 }
