@@ -8,10 +8,17 @@ import (
 
 // actions is all that can happen in a storm.
 var actions = []weighted[func(*world)]{
-	{56, (*world).sendRequest},
-	{8, (*world).sendTyped},
+	{36, (*world).sendFromBackEnd},
+	{32, (*world).sendOnSite},
 	{4, (*world).repeatRequest},
+	{6, (*world).crossRequests},
 	{3, (*world).swapPlugs},
+	{1, (*world).replaceDevice},
+	{2, (*world).backUp},
+	{2, (*world).restore},
+	{2, (*world).tidyUp},
+	{1, (*world).renameGateway},
+	{2, (*world).editProfile},
 	{2, (*world).crash},
 	{2, (*world).crashInCommit},
 	{2, (*world).reboot},
@@ -34,7 +41,7 @@ var actions = []weighted[func(*world)]{
 
 var errCut = errors.New("connection reset")
 
-func (w *world) act() { draw(w, actions)(w) }
+func (w *world) act() { draw(w, w.actions)(w) }
 
 // heal ends every fault.
 func (w *world) heal() {
@@ -59,9 +66,22 @@ func (w *world) afflict(name string, fault *bool) {
 	})
 }
 
+// crossRequests has the back end's requests overtaken, in the queue, by those of someone on site.
+func (w *world) crossRequests() {
+	w.cutCloud()
+	generators := w.generators
+	w.generators = switching
+	for _, send := range []func(){w.sendFromBackEnd, w.sendOnSite} {
+		for range pick(w, 1, 2) {
+			send()
+		}
+	}
+	w.generators = generators
+}
+
 func (w *world) crashInCommit() {
 	w.disk.crashAt = pick(w, beforeWrite, afterWrite, afterAnswer)
-	w.sendRequest()
+	pick(w, w.sendFromBackEnd, w.sendOnSite)()
 }
 
 func (w *world) reboot() {
@@ -97,7 +117,13 @@ func (w *world) setSkew(skew time.Duration) {
 	w.note("the clock is set by %v", skew-w.skew)
 	step := skew - w.skew
 	w.skew = skew
-	w.model.clockSet(w.moment(), step)
+	for i, o := range w.orders {
+		w.orders[i].deed = o.shifted(step)
+	}
+	if p := w.process; p != nil && p.commit != nil && !w.model.trusted {
+		p.commit.stepped += step
+	}
+	w.model.clockSet(w.moment())
 	w.tellTime()
 }
 
@@ -139,9 +165,9 @@ func (w *world) cut(name string, c *connection, connect func()) {
 	})
 }
 
-func (w *world) unplugDevice() { w.unplug(pick(w, w.devices...)) }
+func (w *world) unplugDevice() { w.unplug(w.somePlug()) }
 
-func (w *world) restartDevice() { w.restart(pick(w, w.devices...)) }
+func (w *world) restartDevice() { w.restart(w.somePlug()) }
 
 func (w *world) cutPower() {
 	for _, d := range w.devices {
@@ -155,9 +181,11 @@ func (w *world) restart(d *device) {
 	w.unplug(d)
 }
 
+func (w *world) somePlug() *device { return pick(w, w.inUse(), pick(w, w.devices...)) }
+
 // inUse picks a plug that the gateway has a device on, if there is any.
 func (w *world) inUse() *device {
-	used := slices.DeleteFunc(slices.Clone(w.devices), func(d *device) bool { return w.model.live.owners[d.id] == "" })
+	used := slices.DeleteFunc(slices.Clone(w.devices), func(d *device) bool { return w.model.ownerOf(d.id) == "" })
 	if len(used) == 0 {
 		used = w.devices
 	}
@@ -185,7 +213,7 @@ func (w *world) pressButton() {
 }
 
 func (w *world) overload() {
-	if d := w.inUse(); isShelly(d.id) && d.connected {
+	if d := w.inUse(); !isNative(d.id) && d.connected {
 		w.note("%s trips", d.id)
 		if d.on = false; d.retains {
 			d.retainedState = string(off)

@@ -5,15 +5,15 @@ import (
 	"slices"
 
 	"github.com/tapwheel/tapwheel/gateway"
-	"github.com/tapwheel/tapwheel/internal/protocol"
 )
 
 // cloudBroker is the requests' broker, and what a back end has seen through it.
 type cloudBroker struct {
 	connection
-	inbound, acks pipe
-	retained      map[string][]byte
-	alerts        map[string]heardEvent // the latest event of each
+	inbound, outbound pipe
+	queue             []*letter
+	retained          map[string][]byte
+	alerts            map[string]heardEvent // the latest event of each
 }
 
 type heardEvent struct {
@@ -25,10 +25,10 @@ type alert struct{ Kind, Device, Subject string }
 
 func (a alert) name() string { return a.Kind + "/" + a.Device + "/" + a.Subject }
 
-// exchange is a request on its way to an answer.
-type exchange struct {
+// letter is a request in the queue, where it stays until the gateway acknowledges it.
+type letter struct {
 	request
-	expected *verdict // nil until a commit takes it
+	sentInSession int // plus one
 }
 
 func (w *world) connectCloud() {
@@ -36,34 +36,28 @@ func (w *world) connectCloud() {
 		w.note("cloud link up")
 		w.cloud.up = true
 		w.process.core.RequestLinkUp()
+		w.deliverQueue()
 	}
 }
 
-// submit needs no cloud link: the command line sends the same requests.
-func (w *world) submit(r request) {
-	p := w.process
-	if p == nil {
-		return
+// deliverQueue sends, in order, all that this connection has not had.
+func (w *world) deliverQueue() {
+	c, session := &w.cloud, w.cloud.session
+	inSession := func(p *pipe, do func()) {
+		p.send(w, func() {
+			if session == c.session {
+				do()
+			}
+		})
 	}
-	w.note("request %s %s", r.verb, r.payload)
-	x := &exchange{request: r}
-	if r.malformed {
-		x.expected = &verdict{code: "invalid"}
+	for _, l := range c.queue {
+		if !c.up || l.sentInSession == session+1 {
+			continue
+		}
+		l.sentInSession = session + 1
+		acknowledge := func() { c.queue = slices.DeleteFunc(c.queue, func(other *letter) bool { return other == l }) }
+		inSession(&c.outbound, func() { w.submit(l.request, func() { inSession(&c.inbound, acknowledge) }) })
 	}
-	parse := protocol.ParseQueued
-	if r.typed {
-		parse = protocol.Parse
-	}
-	parsed, err := parse(gateway.Verb(r.verb), []byte(r.payload))
-	if err != nil {
-		w.checkReply(x, parsed.Refuse(err))
-		return
-	}
-	p.waiting = append(p.waiting, x)
-	p.core.Submit(parsed, func(reply gateway.Reply) {
-		p.waiting = slices.DeleteFunc(p.waiting, func(other *exchange) bool { return other == x })
-		w.checkReply(x, reply)
-	})
 }
 
 func (w *world) publish() bool {
@@ -78,7 +72,7 @@ func (w *world) publish() bool {
 		}
 		w.hear(p.Message)
 		if p.Receipt != 0 {
-			w.cloud.acks.send(w, func() {
+			w.cloud.outbound.send(w, func() {
 				if session == w.cloud.session {
 					core.Delivered(p.Receipt)
 				}

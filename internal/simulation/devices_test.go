@@ -32,9 +32,12 @@ type localBroker struct {
 	inbound pipe
 }
 
-// device is a native or shelly1 plug. It powers up off, and ignores a command's until.
+// device is a plug, known by the topic that it listens to. It powers up off, and ignores a command's until.
 type device struct {
-	id                 string // the id in a native one's topics, or a shelly1's topic
+	id, address        string
+	topics             map[string]string
+	words              map[state]string
+	awaitsOff          bool // the last that it was sent is on
 	announces, retains bool
 	on, connected      bool
 	inbound            pipe
@@ -71,18 +74,20 @@ func (w *world) sendCommand() bool {
 		return true
 	}
 	w.note("command %s %s", out.Topic, out.Payload)
-	i := slices.IndexFunc(w.devices, func(d *device) bool { return out.Topic == d.topic("command") || out.Topic == d.topic("query") })
+	i := slices.IndexFunc(w.devices, func(d *device) bool { return out.Topic == d.topics["command"] || out.Topic == d.topics["query"] })
 	if i < 0 || out.Retained {
 		w.fail("commands are well formed", "%+v", out)
 	}
-	d, c := w.devices[i], command{State: state(out.Payload)}
-	if out.Topic == d.topic("query") {
+	d := w.devices[i]
+	if out.Topic == d.topics["query"] {
 		d.inbound.send(w, func() { w.report(d) })
 		return true
 	}
-	if !isShelly(d.id) {
-		must(0, json.Unmarshal(out.Payload, &c))
+	c := d.read(out.Payload)
+	if c.State == none {
+		w.fail("commands are well formed", "%s does not understand %q", d.id, out.Payload)
 	}
+	w.checkSent(d, c.State)
 	w.checkSwitchOn(d, c)
 	w.checkCommand(d, c)
 	w.model.commanded(d.id, c.State, c.Until, w.moment())
@@ -98,10 +103,10 @@ func (w *world) sendCommand() bool {
 func (w *world) subscribe(filters []string) {
 	w.local.filters = slices.Compact(slices.Sorted(slices.Values(append(w.local.filters, filters...))))
 	for _, d := range w.devices {
-		if d.retainedState != "" && matches(filters, d.topic("state")) {
+		if d.retainedState != "" && matches(filters, d.topics["state"]) {
 			w.forward(d, "state", d.retainedState, true)
 		}
-		if d.retainedOnline != "" && matches(filters, d.topic("online")) {
+		if d.retainedOnline != "" && matches(filters, d.topics["online"]) {
 			w.forward(d, "online", d.retainedOnline, true)
 		}
 	}
@@ -113,13 +118,31 @@ func matches(filters []string, topic string) bool {
 	})
 }
 
-var shellyLeaves = map[string]string{"command": "relay/0/command", "query": "command", "state": "relay/0", "online": "online"}
-
-func (d *device) topic(leaf string) string {
-	if isShelly(d.id) {
-		return d.id + "/" + shellyLeaves[leaf]
+// wire gives a plug its topics, and its words unless it is native.
+func (d *device) wire(under string) {
+	root := config{id: under}.prefix() + "devices/" + d.address + "/"
+	switch {
+	case d.address == acmeTopic:
+		root, d.words = "acme/"+under+"/"+d.address+"/", acmeWords[under]
+	case !isNative(d.address):
+		d.words = map[state]string{on: "on", off: "off"}
+		d.topics = map[string]string{"command": d.id + "/relay/0/command", "query": d.id + "/command", "state": d.id + "/relay/0", "online": d.id + "/online"}
+		return
 	}
-	return prefix + "devices/" + d.id + "/" + leaf
+	d.topics = map[string]string{"command": root + "command", "state": root + "state", "online": root + "online"}
+}
+
+// read gives a command with no state for what the plug does not understand.
+func (d *device) read(payload []byte) (c command) {
+	if d.words == nil {
+		must(0, json.Unmarshal(payload, &c))
+	}
+	for s, word := range d.words {
+		if word == string(payload) {
+			c.State = s
+		}
+	}
+	return c
 }
 
 func (w *world) obey(d *device, c command) {
@@ -160,7 +183,7 @@ func (w *world) setConnected(d *device, connected bool) {
 }
 
 func (w *world) forward(d *device, leaf, payload string, retained bool) {
-	if !w.local.up || !matches(w.local.filters, d.topic(leaf)) {
+	if !w.local.up || !matches(w.local.filters, d.topics[leaf]) {
 		return
 	}
 	session := w.local.session
@@ -176,23 +199,26 @@ func (w *world) forward(d *device, leaf, payload string, retained bool) {
 // deliver gives a message to the gateway and the model. Whether the gateway
 // took it for a press shows in its giving up the state that was confirmed.
 func (w *world) deliver(d *device, leaf, payload string, retained bool) {
-	core, m, now := w.process.core, w.model, w.moment()
-	id := devices.ID(m.live.owners[d.id])
-	before, _ := core.DeviceStatus(id)
-	core.Receive(gateway.Message{Topic: d.topic(leaf), Payload: []byte(payload), Retained: retained})
+	m, now, id := w.model, w.moment(), w.model.ownerOf(d.id)
+	before := w.observe(id)
+	w.process.core.Receive(gateway.Message{Topic: d.topics[leaf], Payload: []byte(payload), Retained: retained})
+	after := w.observe(id)
 	if leaf == "online" {
 		m.announced(d.id, payload == "true", retained, now)
 		return
 	}
-	after, _ := core.DeviceStatus(id)
 	r := report{plug: d.id, state: state(payload), retained: retained, allSent: !w.local.stalled, announces: d.announces}
 	if payload == overpower {
 		r.state = off
-		m.latch(d.id, now)
+		w.tripped(d)
 	} else {
 		r.pressed = before.Confirmed && after.Wanted != before.Wanted
 		r.leftAlone = after.Wanted == devices.None
 	}
 	w.checkPress(r)
 	m.reported(r, now)
+	if r.pressed {
+		d.awaitsOff = false // it is as a person has left it
+		w.pressed(d, r.state, after.Reason == devices.ReasonButton)
+	}
 }

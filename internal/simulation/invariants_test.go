@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
@@ -23,8 +22,9 @@ func (w *world) fail(invariant, format string, args ...any) {
 
 // Replies, commands and events are checked as they come, and these at rest.
 var (
-	always   = []func(*world){eachID(changesAreKept), sharedChangesAreKept, eachDevice(wantedIsSent)}
-	onceCalm = []func(*world){eachDevice(nothingIsAbandoned), eachDevice(deviceConverges), eachID(statusConverges), alertsEnd}
+	always     = []func(*world){ordersAreObeyed, reasonsAreTrue, eachDevice(wantedIsSent)}
+	onceStored = []func(*world){eachID(changesAreKept), sharedChangesAreKept}
+	onceCalm   = []func(*world){eachDevice(offFollowsOn), eachDevice(nothingIsAbandoned), eachDevice(deviceConverges), eachID(statusConverges), alertsEnd}
 )
 
 func (w *world) check(invariants []func(*world)) {
@@ -49,31 +49,21 @@ func eachID(invariant func(*world, string)) func(*world) {
 	}
 }
 
-func (w *world) checkReply(x *exchange, reply gateway.Reply) {
-	var got verdict
-	if reply.OK {
-		got = verdict{changed: reply.Changed, created: reply.Created, duplicate: reply.Duplicate}
-		if reply.Skipped != nil {
-			got.skipped = *reply.Skipped
+// wanted is the model's word, but for the end of an on that an override may move.
+func (w *world) wanted(plug string) []wish {
+	wishes, address := w.model.wanted(plug, w.moment()), addressOf(plug)
+	if slices.ContainsFunc(w.orders, func(o order) bool { return o.act == overriding && o.address == address }) {
+		for i := range wishes {
+			wishes[i].anyUntil = true
 		}
-	} else {
-		got.code, got.held = string(reply.Error.Code), reply.Held
 	}
-	w.note("reply %s %+v", reply.RequestID, got)
-	p, want := w.process, x.expected
-	stuck := want == nil && p.committing && w.now-p.commitBegan >= 5*time.Second
-	if stuck || (want != nil && !x.malformed && p.commitErr != nil) {
-		want = &verdict{code: "unavailable", held: w.model.holdLocks(x.request)}
-	}
-	if want == nil || !want.allows(got) {
-		w.fail("a reply tells the truth", "%s got %+v, want %+v", x.payload, got, want)
-	}
+	return wishes
 }
 
 func (w *world) checkCommand(d *device, c command) {
-	wishes := w.model.wanted(d.id, w.moment())
+	wishes := w.wanted(d.id)
 	fits := func(x wish) bool { return x.state == c.State }
-	if !isShelly(d.id) {
+	if isNative(d.id) {
 		fits = func(x wish) bool {
 			return x.state == c.State && x.reason == c.Reason && x.endsAt(c.Until) && c.At.Equal(w.wall().Truncate(time.Second))
 		}
@@ -88,9 +78,6 @@ func (w *world) checkSwitchOn(d *device, c command) {
 		return
 	}
 	m, view := w.model, w.model.plugs[d.id]
-	if m.isBarred(d.id, w.moment()) {
-		w.fail("a locked or faulted device is never sent on", "%s was", d.id)
-	}
 	if name := m.circuitOf(d.id); name != "" && !view.knownOn && w.now < m.circuits[name].freeAt {
 		w.fail("switch-ons on a circuit are a stagger apart", "%s came %v early on %s", d.id, m.circuits[name].freeAt-w.now, name)
 	}
@@ -153,12 +140,12 @@ func sharedChangesAreKept(w *world) {
 }
 
 func wantedIsSent(w *world, d *device) {
-	if !w.local.up || w.local.stalled {
+	if !w.local.up || w.local.stalled || w.model.isIdle(d.id) {
 		return
 	}
-	sent, wishes := w.model.debts[d.id], w.model.wanted(d.id, w.moment())
+	sent, wishes := w.model.debts[d.id], w.wanted(d.id)
 	met := func(x wish) bool {
-		told := x.state == sent.last && (isShelly(d.id) || x.endsAt(sent.lastUntil)) && d.toldInSession == w.local.session+1
+		told := x.state == sent.last && (!isNative(d.id) || x.endsAt(sent.lastUntil)) && d.toldInSession == w.local.session+1
 		return x.state == none || told || (x.state == on && w.model.mayWait(d.id, w.moment()))
 	}
 	if slices.ContainsFunc(wishes, met) {
@@ -172,14 +159,14 @@ func wantedIsSent(w *world, d *device) {
 }
 
 func nothingIsAbandoned(w *world, d *device) {
-	wishes := w.model.wanted(d.id, w.moment())
+	wishes := w.wanted(d.id)
 	if w.model.debts[d.id].owed && wishes[0].state != on {
 		w.fail("nothing is left on with no one responsible", "%s was sent on, and has confirmed no off since", d.id)
 	}
 }
 
 func deviceConverges(w *world, d *device) {
-	wishes := w.model.wanted(d.id, w.moment())
+	wishes := w.wanted(d.id)
 	if !slices.ContainsFunc(wishes, func(x wish) bool { return x.state == none || x.state == stateOf(d.on) }) {
 		w.fail("every device converges", "%s is %s, want %v", d.id, stateOf(d.on), wishes)
 	}
@@ -187,11 +174,11 @@ func deviceConverges(w *world, d *device) {
 
 func statusConverges(w *world, id string) {
 	const invariant = "retained statuses converge"
-	e, payload := w.model.live.entries[id], w.cloud.retained[prefix+"devices/"+id+"/status"]
+	e, payload := w.model.live.entries[id], w.cloud.retained[w.config.prefix()+"devices/"+id+"/status"]
 	if e.exists != (len(payload) > 0) {
 		w.fail(invariant, "%s exists: %v, but its status is %q", id, e.exists, payload)
 	}
-	if !e.exists {
+	if !e.exists || w.config.plugFor(e.address) == "" {
 		return
 	}
 	var got struct {
@@ -201,7 +188,7 @@ func statusConverges(w *world, id string) {
 		Revision            int
 	}
 	must(0, json.Unmarshal(payload, &got))
-	wishes := w.model.wanted(e.plug, w.moment())
+	wishes := w.model.decide(seat{id, w.config.plugFor(e.address)}, w.moment())
 	decided := slices.ContainsFunc(wishes, func(x wish) bool { return x.state == got.Wanted && x.reason == got.Reason })
 	settled := got.Wanted == none || (got.Confirmed && got.Reported == got.Wanted)
 	if !decided || !settled || got.Revision != e.revision || got.Modified != e.modified {
@@ -212,13 +199,13 @@ func statusConverges(w *world, id string) {
 func alertsEnd(w *world) {
 	const invariant = "alerts end with their causes"
 	var status struct{ Alerts []alert }
-	must(0, json.Unmarshal(w.cloud.retained[prefix+"status"], &status))
+	must(0, json.Unmarshal(w.cloud.retained[w.config.prefix()+"status"], &status))
 	var listed []string
 	for _, a := range status.Alerts {
 		listed = append(listed, a.name())
 	}
 	slices.Sort(listed)
-	standing := w.model.standingAlerts(w.moment())
+	standing := w.standingAlerts(listed)
 	if !slices.Equal(listed, standing) {
 		w.fail(invariant, "the status lists %v, want %v", listed, standing)
 	}
@@ -227,4 +214,22 @@ func alertsEnd(w *world) {
 			w.fail(invariant, "the last event of %s has raised=%v, but these stand: %v", name, raised, standing)
 		}
 	}
+}
+
+// standingAlerts names those that only a person or an edge can end. Where an order may or may not stand, listed decides.
+func (w *world) standingAlerts(listed []string) []string {
+	names := w.model.calendarAlerts(w.moment())
+	for _, o := range w.orders {
+		id := w.model.live.owners[o.address]
+		name := alert{Kind: string(o.act), Device: id}.name()
+		if id != "" && o.state == off && (o.act == tripping || o.act == pressing) && (o.binding || slices.Contains(listed, name)) {
+			names = append(names, name)
+		}
+	}
+	stranded := alert{Kind: "unconfirmed", Device: w.model.live.owners[acmeTopic]} // by the loss of its profile
+	if w.config.edition == "" && (w.model.claims[stranded.Device].state != none || slices.Contains(listed, stranded.name())) {
+		names = append(names, stranded.name())
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -36,6 +37,15 @@ func (m *model) calendarsOf(l *ledger, p *plan, groupName string) []string {
 	return m.siteCalendars
 }
 
+// keepCalendars lets a device with its own hours keep the holidays of a group that it loses.
+func (e *entry) keepCalendars(lost *plan) {
+	if e.own != nil && e.own.calendars == nil && lost != nil && len(lost.calendars) > 0 {
+		own := *e.own
+		own.calendars = lost.calendars
+		e.own, e.modified = &own, e.revision != 0
+	}
+}
+
 // follow gives each device the timetable that its own schedule, its group's and their calendars make.
 func (m *model) follow(l *ledger, now moment) {
 	for id, e := range l.entries {
@@ -63,8 +73,10 @@ func (m *model) follow(l *ledger, now moment) {
 			e.quiet = m.wait(id, e.schedule, now)
 		} else if now.wall.Before(e.quiet.until) && m.trusted {
 			_, e.quiet.until = e.schedule.at(now.wall) // a calendar can move the edge
-		} else if !m.trusted {
-			e.quiet.steps = -1
+		} else if !m.trusted && !e.quiet.until.IsZero() {
+			// The wait may move to the new edge once the clock is trusted.
+			_, edge := e.schedule.work(e.quiet.until.Add(-time.Second))
+			e.quiet = quiet{cmp.Or(edge, e.quiet.until), -1}
 		}
 		l.entries[id] = e
 	}
@@ -76,7 +88,7 @@ func (m *model) wait(id string, tt *timetable, now moment) quiet {
 		return quiet{}
 	}
 	_, edge := tt.at(now.wall)
-	if was := m.decide(seat{id, m.live.entries[id].plug}, now)[0]; was.state != on {
+	if was := m.decide(seat{id: id}, now)[0]; was.state != on {
 		return quiet{edge, m.steps}
 	} else if was.optional {
 		return quiet{edge, -1}
@@ -136,6 +148,12 @@ func (s setGroupSchedule) apply(_ *model, l *ledger, _ moment) verdict {
 		return v
 	case s.plan == nil && g.plan == nil:
 		return verdict{code: "not_found"}
+	}
+	for _, id := range l.members(s.name) {
+		if e := l.entries[id]; s.plan == nil {
+			e.keepCalendars(g.plan)
+			l.entries[id] = e
+		}
 	}
 	if g.plan = nil; s.plan != nil {
 		g.plan = new(*s.plan) // a repeat is a new schedule too

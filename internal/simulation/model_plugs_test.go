@@ -12,6 +12,7 @@ const (
 	strayWindow    = 10 * time.Minute
 	flapWindow     = 5 * time.Minute
 	freeRelapses   = 3
+	chatterAfter   = 6 // switchings, beyond which a press on may be undone
 	firstRetry     = 2 * time.Second
 	longestRetry   = 5 * time.Minute
 	defaultStagger = 2 * time.Second
@@ -22,7 +23,41 @@ var staggers = map[string]time.Duration{"east": 5 * time.Second, "north": 500 * 
 
 func staggerOf(circuit string) time.Duration { return cmp.Or(staggers[circuit], defaultStagger) }
 
-func isShelly(plug string) bool { return strings.HasPrefix(plug, "shellies/") }
+// config is what a site may change between runs. With no edition, it has no profile of its own.
+type config struct{ id, edition string }
+
+// An address is a device's topic, or a native one's id. Which plug it reaches may depend on the config.
+func plugAt(address, under string) string { return strings.TrimSuffix(address+"@"+under, "@") }
+
+func addressOf(plug string) string {
+	address, _, _ := strings.Cut(plug, "@")
+	return address
+}
+
+func isNative(plug string) bool {
+	return !strings.HasPrefix(plug, "shellies/") && !strings.HasPrefix(plug, acmeTopic)
+}
+
+// plugFor gives "" for an address whose profile is gone.
+func (c config) plugFor(address string) string {
+	switch {
+	case isNative(address):
+		return plugAt(address, c.id)
+	case address != acmeTopic:
+		return address
+	case c.edition == "":
+		return ""
+	}
+	return plugAt(address, c.edition)
+}
+
+// ownerOf gives the device that reaches a plug, if any.
+func (m *model) ownerOf(plug string) string {
+	if address, under, _ := strings.Cut(plug, "@"); under == "" || under == m.config.id || under == m.config.edition {
+		return m.live.owners[address]
+	}
+	return ""
+}
 
 type circuit struct {
 	freeAt    time.Duration // a stagger after the last on that had to wait its turn
@@ -42,12 +77,13 @@ type plugView struct {
 	settlingUntil, maySettleUntil time.Duration
 	strayedUntil, mayStrayUntil   time.Duration
 	mustRestUntil, mayRestUntil   time.Duration
+	noisyUntil                    time.Duration   // each unasked switching adds a flapWindow
 	relapses, upsets              []time.Duration // within flapWindow
 }
 
 // changeHands forgets all that a plug's new device need not be told.
 func (v *plugView) changeHands() {
-	*v = plugView{knownOn: v.knownOn, mayStrayUntil: v.mayStrayUntil, mayRestUntil: v.mayRestUntil, upsets: v.upsets}
+	*v = plugView{knownOn: v.knownOn, mayStrayUntil: v.mayStrayUntil, mayRestUntil: v.mayRestUntil, upsets: v.upsets, noisyUntil: v.noisyUntil}
 }
 
 func (v *plugView) doubt() { v.told, v.confirmed, v.relapsing = false, false, false }
@@ -68,11 +104,15 @@ func (v *plugView) upset(now time.Duration, sure bool) {
 	v.doubt()
 }
 
+// isIdle says that nothing need be sent to a plug.
+func (m *model) isIdle(plug string) bool { return m.ownerOf(plug) == "" && !m.debts[plug].owed }
+
 // tend brings the model up to an instant.
 func (m *model) tend(now moment) {
-	m.tendHolds(now)
-	m.tendOverrides(now)
 	for plug, v := range m.plugs {
+		if v.wanted == none && m.isIdle(plug) {
+			continue
+		}
 		wishes, wanted := m.wanted(plug, now), none
 		if len(wishes) == 1 {
 			wanted = wishes[0].state
@@ -88,7 +128,7 @@ func (m *model) tend(now moment) {
 	}
 }
 
-func (m *model) circuitOf(plug string) string { return m.live.entries[m.live.owners[plug]].circuit }
+func (m *model) circuitOf(plug string) string { return m.live.entries[m.ownerOf(plug)].circuit }
 
 // mayWait says that an on has a reason not to have gone yet.
 func (m *model) mayWait(plug string, now moment) bool {
@@ -144,15 +184,17 @@ type report struct {
 // judge says whether a report may be taken for a press, and whether it must.
 func (m *model) judge(r report, now moment) (may, must bool) {
 	v, sent := m.plugs[r.plug], m.debts[r.plug]
-	if r.retained || r.state == sent.last || m.live.owners[r.plug] == "" || m.isBarred(r.plug, now) {
+	id := m.ownerOf(r.plug)
+	if r.retained || r.state == sent.last || id == "" || (deed{act: act(m.claims[id].reason)}).bars() {
 		return false, false
 	}
 	sinceUntil := now.wall.Sub(sent.lastUntil)
 	may = now.elapsed >= v.settlingUntil && (sinceUntil < 0 || sinceUntil >= settleTime) && (r.announces || now.elapsed < v.mayStrayUntil)
-	current := v.wanted == sent.last && (isShelly(r.plug) || m.wanted(r.plug, now)[0].until.Equal(sent.lastUntil))
-	must = may && v.confirmed && current && r.allSent && now.elapsed > v.maySettleUntil && sinceUntil.Abs() > settleTime &&
+	current := v.wanted == sent.last && r.allSent
+	must = may && v.confirmed && current && now.elapsed > v.maySettleUntil && sinceUntil.Abs() > settleTime &&
 		(v.announces || now.elapsed < v.strayedUntil)
-	return may, must
+	chatters := r.state == on && v.noisyUntil-now.elapsed > chatterAfter*flapWindow
+	return may, must && !chatters
 }
 
 func (m *model) reported(r report, now moment) {
@@ -170,13 +212,14 @@ func (m *model) reported(r report, now moment) {
 		v.confirmed = v.told
 		return
 	}
+	v.noisyUntil = max(v.noisyUntil, now.elapsed) + flapWindow
 	sure := v.confirmed && r.allSent && now.elapsed >= v.mayRestUntil
 	if v.mayStrayUntil = now.elapsed + strayWindow; sure {
 		v.strayedUntil = v.mayStrayUntil
 	}
 	if r.pressed {
 		v.wanted, v.told, v.confirmed, v.relapsing = r.state, true, true, false
-		m.press(r, now)
+		m.debts[r.plug] = debt{last: r.state, owed: r.state == on && !r.leftAlone, suspected: true}
 	} else {
 		v.upset(now.elapsed, sure)
 	}

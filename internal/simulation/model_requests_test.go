@@ -10,12 +10,12 @@ import (
 // ledger is all that the gateway should have stored.
 type ledger struct {
 	entries   map[string]entry
-	owners    map[string]string // the device on each plug; replaced, never changed
-	marks     map[string]marks  // as they stood when the commit began
+	owners    map[string]string // the device at each address; replaced, never changed
 	groups    map[string]group
 	calendars map[string]calendar
 	applied   *appliedRequest
 	record    clockRecord
+	deeds     []deed // of the request that made this copy
 }
 
 // appliedRequest is a list, newest first, which copies of a ledger share.
@@ -32,13 +32,8 @@ type entry struct {
 	quiet    quiet
 	version  // of its own schedule
 
-	plug, circuit, group string
-	details              version
-	locked               bool
-	// These count the requests that ended its fault, and all its marks.
-	resets, deletions int
-	// These count the overrides that reached it, and those that named it.
-	overrides, endedHolds int
+	address, circuit, group string
+	details                 version
 }
 
 type version struct {
@@ -53,21 +48,40 @@ type quiet struct {
 }
 
 func (l *ledger) clone() *ledger {
-	return &ledger{maps.Clone(l.entries), l.owners, maps.Clone(l.marks), maps.Clone(l.groups), maps.Clone(l.calendars), l.applied, l.record}
+	return &ledger{maps.Clone(l.entries), l.owners, maps.Clone(l.groups), maps.Clone(l.calendars), l.applied, l.record, nil}
+}
+
+func (l *ledger) did(id string, d deed) {
+	d.device, d.address = id, l.entries[id].address
+	l.deeds = append(l.deeds, d)
+}
+
+func (l *ledger) hasApplied(r request) bool {
+	for a := l.applied; a != nil; a = a.older {
+		if a.payload == r.payload {
+			return true
+		}
+	}
+	return false
 }
 
 type request struct {
 	verb, payload    string
 	named, malformed bool
-	typed            bool // it comes from the command line
-	changes          []change
+	device           string  // that its first item names, if any
+	seen             []sight // one for each item, or none
+	author
+	changes []change
 }
+
+// sight is the etag that an item's author saw.
+type sight struct{ device, group, etag string }
 
 // verdict is what a reply must say. An empty code is ok.
 type verdict struct {
-	code                      string
-	changed, created, skipped int
-	duplicate, held           bool
+	code             string
+	changed, created int
+	duplicate        bool
 }
 
 // or adds a reason to refuse. Which of several is given is left open.
@@ -79,33 +93,25 @@ type change interface {
 	apply(m *model, l *ledger, now moment) verdict
 }
 
-// stage applies all of a request to a ledger, or none.
+// stage applies a request to a copy of a ledger, which is spoilt if it is refused.
 func (m *model) stage(l *ledger, r request, now moment) (total verdict) {
-	if r.malformed {
-		return verdict{code: "invalid"}
+	if l.hasApplied(r) {
+		return verdict{duplicate: true}
 	}
-	for a := l.applied; a != nil; a = a.older {
-		if a.payload == r.payload {
-			return verdict{duplicate: true}
-		}
-	}
-	trial := l.clone()
 	for _, c := range r.changes {
-		v := c.apply(m, trial, now)
+		v := c.apply(m, l, now)
 		if v.code != "" {
 			return v
 		}
 		total.changed, total.created = total.changed+v.changed, total.created+v.created
-		total.skipped += v.skipped
-		m.follow(trial, now)
+		m.follow(l, now)
 	}
-	if !trial.assignPlugs() {
+	if !l.assignPlugs() {
 		return verdict{code: "conflict"}
 	}
 	if r.named {
-		trial.applied = &appliedRequest{r.payload, l.applied}
+		l.applied = &appliedRequest{r.payload, l.applied}
 	}
-	*l = *trial
 	return total
 }
 
@@ -142,7 +148,7 @@ func (s setSchedule) apply(_ *model, l *ledger, _ moment) verdict {
 		return v
 	}
 	if !e.exists {
-		v.created, e.plug = 1, s.id
+		v.created, e.address = 1, s.id
 	}
 	e.exists, e.own = true, &s.plan
 	l.entries[s.id] = e
@@ -170,12 +176,8 @@ func (d deletion) apply(_ *model, l *ledger, _ moment) verdict {
 		if v, applies = e.details.revise(d.revision, false); !applies {
 			return v
 		}
-		if e.locked {
-			return verdict{code: "locked"}
-		}
-		e.exists, e.plug, e.circuit, e.group = false, "", "", ""
-		e.deletions++
-		delete(l.marks, d.id)
+		l.did(d.id, deed{act: deleting})
+		e.exists, e.address, e.circuit, e.group = false, "", "", ""
 	}
 	l.entries[d.id] = e
 	return v
@@ -183,22 +185,21 @@ func (d deletion) apply(_ *model, l *ledger, _ moment) verdict {
 
 // setDevice leaves as they are the fields that are nil.
 type setDevice struct {
-	id                   string
-	revision             int
-	plug, circuit, group *string
-	topicOnly            bool // it names no profile
+	id                      string
+	revision                int
+	address, circuit, group *string
 }
 
-func (s setDevice) apply(_ *model, l *ledger, _ moment) verdict {
+func (s setDevice) apply(m *model, l *ledger, _ moment) verdict {
 	was := l.entries[s.id]
 	e := was
 	if !e.exists {
-		e.exists, e.plug = true, s.id
+		e.exists, e.address = true, s.id
 	}
-	if s.topicOnly && !isShelly(e.plug) {
+	if s.address != nil && m.config.plugFor(*s.address) == "" {
 		return verdict{code: "invalid"}
 	}
-	e.plug, e.circuit = *cmp.Or(s.plug, &e.plug), *cmp.Or(s.circuit, &e.circuit)
+	e.address, e.circuit = *cmp.Or(s.address, &e.address), *cmp.Or(s.circuit, &e.circuit)
 	e.group = *cmp.Or(s.group, &e.group)
 	v, applies := e.details.revise(s.revision, e == was)
 	if !applies {
@@ -207,7 +208,12 @@ func (s setDevice) apply(_ *model, l *ledger, _ moment) verdict {
 	if !was.exists {
 		v.created = 1
 	}
-	l.entries[s.id] = e
+	if shared := l.groups[e.group].plan; e.group != was.group && (shared == nil || shared.calendars == nil) {
+		e.keepCalendars(l.groups[was.group].plan)
+	}
+	if l.entries[s.id] = e; was.exists && e.address != was.address {
+		l.did(s.id, deed{act: moving})
+	}
 	return v
 }
 
@@ -218,10 +224,10 @@ func (l *ledger) assignPlugs() bool {
 		if !e.exists {
 			continue
 		}
-		if l.owners[e.plug] != "" {
+		if l.owners[e.address] != "" {
 			return false
 		}
-		l.owners[e.plug] = id
+		l.owners[e.address] = id
 	}
 	return true
 }
@@ -238,15 +244,22 @@ func (s setLock) apply(m *model, l *ledger, now moment) verdict {
 	case !e.exists:
 		return verdict{code: "not_found"}
 	case s.locked:
-	case !m.trusted:
+		l.did(s.id, deed{act: locking, state: off})
+	case !s.expires.IsZero() && !m.trusted:
 		return verdict{code: "unavailable"}
-	case !now.wall.Before(s.expires):
+	case !s.expires.IsZero() && !now.wall.Before(s.expires):
 		return verdict{code: "expired"}
-	case l.marks[s.id].faulted:
-		l.marks[s.id] = l.marks[s.id].reset()
-		e.resets++
+	default:
+		l.did(s.id, deed{act: unlocking})
 	}
-	e.locked = s.locked
-	l.entries[s.id] = e
 	return verdict{changed: 1}
+}
+
+func (r request) locks() (ids []string) {
+	for _, c := range r.changes {
+		if s, ok := c.(setLock); ok && s.locked {
+			ids = append(ids, s.id)
+		}
+	}
+	return ids
 }

@@ -2,6 +2,8 @@ package simulation
 
 import "time"
 
+const clockGrace = 30 * time.Minute
+
 type state string
 
 const (
@@ -23,27 +25,28 @@ type moment struct {
 }
 
 type clockRecord struct {
-	seen time.Time
-	boot string
+	seen    time.Time
+	boot    string
+	doubted time.Duration // how long the clock had been untrusted
 }
 
 // model says what should be stored and wanted, from what the gateway was told.
 type model struct {
 	zone          *time.Location
 	siteCalendars []string
-	live, durable *ledger         // they differ between a write and its answers
+	live, durable *ledger         // they differ after a restore
 	debts         map[string]debt // by plug
 	plugs         map[string]*plugView
-	marks         map[string]marks // by device
-	held          map[string]bool  // locks that the disk has not taken
-	writing       *writing         // nil between commits
+	claims        map[string]wish // what the gateway says that it wants, by device
+	config        config
 	circuits      map[string]circuit
 	startedAt     time.Duration
 
-	trusted      bool
-	doubtedSince time.Duration
-	steps        int  // how often the clock was set
-	lostWrites   bool // the last run ended with the disk behind
+	trusted       bool
+	doubtedSince  time.Duration
+	inheritsDoubt bool // the doubt may have begun in an earlier run
+	steps         int  // how often the clock was set
+	lostWrites    bool // the last run ended with the disk behind
 }
 
 // debt is what has been sent to one plug.
@@ -58,7 +61,7 @@ func newModel(zone *time.Location) *model {
 	empty := &ledger{entries: map[string]entry{}, groups: map[string]group{}, calendars: map[string]calendar{}}
 	return &model{
 		zone: zone, live: empty, durable: empty,
-		debts: map[string]debt{}, plugs: map[string]*plugView{}, circuits: map[string]circuit{},
+		claims: map[string]wish{}, debts: map[string]debt{}, plugs: map[string]*plugView{}, circuits: map[string]circuit{},
 	}
 }
 
@@ -78,10 +81,7 @@ type wish struct {
 
 // rules is in order of rank.
 var rules = []func(m *model, s seat, now moment) wish{
-	(*model).byLock,
-	(*model).byFault,
-	(*model).byButton,
-	(*model).byOverride,
+	(*model).byPeople,
 	(*model).byClock,
 	(*model).bySchedule,
 	(*model).byRelease,
@@ -90,7 +90,7 @@ var rules = []func(m *model, s seat, now moment) wish{
 
 // wanted lists the right decisions for a plug. There is nearly always just one.
 func (m *model) wanted(plug string, now moment) []wish {
-	return m.decide(seat{m.live.owners[plug], plug}, now)
+	return m.decide(seat{m.ownerOf(plug), plug}, now)
 }
 
 func (m *model) decide(s seat, now moment) (wishes []wish) {
@@ -106,14 +106,30 @@ func (m *model) decide(s seat, now moment) (wishes []wish) {
 
 func (e entry) scheduled() bool { return e.schedule != nil && !e.schedule.disabled }
 
+// isPeoples says that an order is behind a wish.
+func (x wish) isPeoples() bool {
+	a := act(x.reason)
+	return a == locking || a == tripping || a == pressing || a == overriding
+}
+
+// byPeople takes the gateway's word for which order prevails. The promises hold it to that word.
+func (m *model) byPeople(s seat, _ moment) wish {
+	if claim := m.claims[s.id]; claim.isPeoples() {
+		return claim
+	}
+	return wish{}
+}
+
 func (m *model) byClock(s seat, now moment) wish {
 	switch {
 	case m.trusted || !m.live.entries[s.id].scheduled():
 		return wish{}
-	case now.elapsed-m.doubtedSince < 30*time.Minute:
-		return wish{reason: "clock"}
+	case now.elapsed-m.doubtedSince >= clockGrace:
+		return wish{state: off, reason: "clock"}
+	case m.inheritsDoubt && m.claims[s.id].state == off: // a restart may cut the grace short
+		return wish{state: off, reason: "clock"}
 	}
-	return wish{state: off, reason: "clock"}
+	return wish{reason: "clock"}
 }
 
 // bySchedule leaves it open whether a wait for the next edge outlives a step of the clock.
@@ -124,8 +140,8 @@ func (m *model) bySchedule(s seat, now moment) wish {
 		return wish{}
 	}
 	w := wish{state: off, reason: "schedule"}
-	if isOn, _ := e.schedule.at(now.wall); isOn {
-		w = m.onUntil(s, "schedule", now.wall, now)
+	if isOn, edge := e.schedule.at(now.wall); isOn {
+		w.state, w.until = on, edge
 	}
 	w.optional = waiting
 	return w
@@ -136,26 +152,6 @@ func (m *model) byRelease(s seat, _ moment) wish {
 		return wish{state: off, reason: "release", optional: !d.owed}
 	}
 	return wish{}
-}
-
-// firstEdge is the next edge of any schedule, hold or override; zero if there is none.
-func (m *model) firstEdge(now moment) (first time.Time) {
-	for _, k := range m.marks {
-		for _, edge := range []time.Time{k.hold.until, k.override.from, k.override.until} {
-			if edge.After(now.wall) && (first.IsZero() || edge.Before(first)) {
-				first = edge
-			}
-		}
-	}
-	for _, e := range m.live.entries {
-		if !e.scheduled() {
-			continue
-		}
-		if _, edge := e.schedule.at(now.wall); !edge.IsZero() && (first.IsZero() || edge.Before(first)) {
-			first = edge
-		}
-	}
-	return first
 }
 
 // reportedOff takes a live report. While a command may be held up on its way
@@ -171,23 +167,16 @@ func (m *model) reportedOff(plug string, now moment, allSent bool) {
 func plausible(wall time.Time) bool { return wall.Year() >= 2025 }
 
 func (m *model) started(now moment, boot string, hasRTC, synchronised bool) {
-	m.live, m.startedAt, m.writing = m.durable, now.elapsed, nil
-	m.held, m.marks = map[string]bool{}, map[string]marks{}
-	for id, k := range m.live.marks {
-		if k.override.fresh && k.override.state == on {
-			k.override = override{}
-		}
-		k.hold.fresh, k.override.fresh = false, false
-		m.marks[id] = k
-	}
+	m.live, m.startedAt = m.durable, now.elapsed
 	record := m.live.record
 	doubtful := !record.seen.IsZero() &&
 		(now.wall.Truncate(time.Second).Before(record.seen.Add(-time.Minute)) || (record.boot != boot && !hasRTC))
-	m.trusted, m.doubtedSince = synchronised || (plausible(now.wall) && !doubtful), now.elapsed
+	m.trusted, m.doubtedSince = synchronised || (plausible(now.wall) && !doubtful), now.elapsed-record.doubted
+	m.inheritsDoubt = true
 	// A new run cannot know what the last one sent, so it may send one needless off.
 	for plug, view := range m.plugs {
 		*view = plugView{}
-		d, e := m.debts[plug], m.live.entries[m.live.owners[plug]]
+		d, e := m.debts[plug], m.live.entries[m.ownerOf(plug)]
 		d.suspected = true
 		// If the end of a wait never reached the disk and the clock has gone back,
 		// no trace of an on is left. The schedule takes over again at its edge.
@@ -198,10 +187,30 @@ func (m *model) started(now moment, boot string, hasRTC, synchronised bool) {
 	}
 }
 
-func (m *model) clockSet(now moment, step time.Duration) {
-	m.shiftFresh(step)
+func (m *model) clockSet(now moment) {
 	if m.steps++; m.trusted {
-		m.doubtedSince = now.elapsed
+		m.doubtedSince, m.inheritsDoubt = now.elapsed, false
 	}
 	m.trusted = plausible(now.wall)
+}
+
+func (m *model) committed(l *ledger) {
+	for plug, view := range m.plugs {
+		if address := addressOf(plug); l.owners[address] != m.live.owners[address] {
+			view.changeHands()
+		}
+	}
+	m.live, m.durable = l, l
+}
+
+// reloaded takes a new edition of the site's profile as a start would.
+func (m *model) reloaded(next config) {
+	for plug, view := range m.plugs {
+		if d := m.debts[plug]; addressOf(plug) == acmeTopic && next != m.config {
+			d.suspected = true
+			m.debts[plug] = d
+			view.changeHands()
+		}
+	}
+	m.config = next
 }

@@ -57,14 +57,11 @@ func (w *world) powerCut(gatewayToo bool) {
 	w.sendEach("lock", locked, w.lock)
 	w.runFor(0)
 	for _, id := range locked {
-		if w.model.debts[id].last != off {
+		if w.model.debts[w.config.plugFor(id)].last != off {
 			w.fail("no off waits", "%s was locked, and has not been sent off", id)
 		}
 	}
-	w.sendEach("lock", locked, func(id string) (object, change) {
-		expires := w.wall().Add(time.Hour)
-		return object{"device": id, "locked": false, "expires": expires}, setLock{id: id, expires: expires}
-	})
+	w.sendEach("lock", locked, w.unlock)
 	w.runFor(drain + time.Minute)
 	w.expectOn(count)
 }
@@ -75,7 +72,7 @@ func (w *world) installHeaters(count int) (ids []string) {
 	for i := range count {
 		id := fmt.Sprintf("heater-%03d", i)
 		ids, circuits[id] = append(ids, id), fourCircuits[i%len(fourCircuits)]
-		w.install(id)
+		w.install(id, w.config.id)
 	}
 	w.sendEach("device", ids, func(id string) (object, change) {
 		return object{"device": id, "circuit": circuits[id]}, setDevice{id: id, circuit: new(circuits[id])}
@@ -100,7 +97,7 @@ func (w *world) together(act func(*device)) {
 }
 
 func (w *world) sendEach(verb string, ids []string, item func(id string) (object, change)) {
-	r := request{verb: verb}
+	r := w.compose(verb, false)
 	var items []object
 	for _, id := range ids {
 		body, c := item(id)
@@ -112,7 +109,7 @@ func (w *world) sendEach(verb string, ids []string, item func(id string) (object
 func (w *world) running() (ids []string) {
 	for _, d := range w.devices {
 		if d.on {
-			ids = append(ids, d.id)
+			ids = append(ids, d.address)
 		}
 	}
 	return ids

@@ -1,31 +1,20 @@
 package simulation
 
 import (
-	"errors"
-	"log/slog"
-	"time"
-
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
-	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
 
-const (
-	prefix = "tapwheel/site/"
-	// maxRounds is far more work than one instant can hold.
-	maxRounds = 10_000
-)
-
-var profiles = must(devices.LoadProfiles("tapwheel/site", nil))
+// maxRounds is far more work than one instant can hold.
+const maxRounds = 10_000
 
 // process is one run of the gateway: all that a crash destroys.
 type process struct {
-	core        *gateway.Core
-	waiting     []*exchange // submitted, and in no commit yet
-	committing  bool
-	commitBegan time.Duration
-	commitErr   error // of the latest commit
+	core    *gateway.Core
+	waiting []*exchange // submitted, and in no commit yet
+	commit  *commit     // nil between commits
+	failed  bool        // the latest commit did
 }
 
 // disk is a real database, with faults put in front of it.
@@ -38,16 +27,6 @@ type disk struct {
 	// nothing else and only a start reads it, so it is passed on then.
 	heldClock *store.ClockRecord
 }
-
-type commitPhase int
-
-const (
-	beforeWrite commitPhase = iota + 1
-	afterWrite
-	afterAnswer
-)
-
-var errDiskFull = errors.New("database or disk is full")
 
 func (d *disk) write(batch store.Batch) {
 	if batch.Clock != nil {
@@ -70,6 +49,7 @@ func (d *disk) close() {
 	if d.db != nil {
 		must(0, d.db.Close())
 	}
+	d.db, d.heldClock = nil, nil
 }
 
 func (w *world) clocks() gateway.Now {
@@ -86,19 +66,14 @@ func (w *world) start() {
 	if w.process != nil {
 		return
 	}
-	settings := gateway.Settings{
-		ID: "site", HasCloud: true, Zone: w.model.zone, Log: slog.New(slog.DiscardHandler),
-		Policy: devices.DefaultPolicy, Profiles: profiles, Staggers: map[devices.CircuitName]time.Duration{},
+	w.process = &process{core: must(gateway.NewCore(w.settings(w.config), w.disk.load(), w.clocks(), w.machine))}
+	if w.config.id != w.model.config.id {
+		clear(w.cloud.retained)
 	}
-	for _, name := range w.model.siteCalendars {
-		settings.Calendars = append(settings.Calendars, schedule.CalendarName(name))
-	}
-	for name, stagger := range staggers {
-		settings.Staggers[devices.CircuitName(name)] = stagger
-	}
-	w.process = &process{core: must(gateway.NewCore(settings, w.disk.load(), w.clocks(), w.machine))}
+	w.orders, w.model.config = w.storedOrders.restarted(), w.config
 	w.model.started(w.moment(), w.machine.BootID, w.machine.HasRTC, w.machine.Synchronised)
 	w.note("gateway starts (clock trusted: %v)", w.model.trusted)
+	w.check(onceStored)
 	w.after(w.latency(), w.connectLocal)
 	w.after(w.latency(), w.connectCloud)
 }
@@ -109,8 +84,11 @@ func (w *world) crash() {
 		return
 	}
 	w.note("gateway crashes")
-	if w.model.lostWrites = p.committing || p.commitErr != nil; w.model.lostWrites {
+	if w.model.lostWrites = p.commit != nil || p.failed; w.model.lostWrites {
 		clear(w.cloud.alerts) // what the disk never got cannot be followed up
+	}
+	if p.commit != nil && p.commit.written {
+		w.conclude(p) // nobody hears these answers, but they say what is on the disk
 	}
 	w.process = nil
 	w.local.drop()
@@ -124,13 +102,23 @@ func (w *world) settle() {
 		return
 	}
 	w.tellTime()
+	w.work(w.advance)
+	clear(w.model.claims)
+	for _, id := range w.model.live.owners {
+		w.observe(id)
+	}
+	w.tendOrders()
 	w.model.tend(w.moment())
-	for rounds := 0; w.advance() || w.sendCommand() || w.beginCommit() || w.publish(); rounds++ {
+	w.work(func() bool { return w.advance() || w.sendCommand() || w.beginCommit() || w.publish() })
+	w.check(always)
+}
+
+func (w *world) work(step func() bool) {
+	for rounds := 0; step(); rounds++ {
 		if rounds > maxRounds {
 			w.fail("the gateway comes to rest", "it is still busy after %d rounds", rounds)
 		}
 	}
-	w.check(always)
 }
 
 func (w *world) advance() bool {
@@ -141,70 +129,13 @@ func (w *world) advance() bool {
 	return due
 }
 
-// beginCommit puts a commit's phases on the agenda, so that anything can come between them.
-func (w *world) beginCommit() bool {
-	p := w.process
-	batch := p.core.BeginCommit()
-	if batch == nil {
-		return false
-	}
-	p.committing, p.commitBegan = true, w.now
-	draft := w.model.beginWrite(w.moment())
-	if batch.Clock != nil {
-		draft.record = clockRecord{w.wall(), w.machine.BootID}
-	}
-	for _, x := range p.waiting {
-		x.expected = new(w.model.stage(draft, x.request, w.moment()))
-		if x.expected.changed > 0 {
-			w.model.writing.locks = append(w.model.writing.locks, x.locks()...)
-		}
-	}
-	p.waiting = nil
-	w.after(w.diskDelay(), func() {
-		if !w.survives(p, beforeWrite) {
-			return
-		}
-		var err error
-		if w.disk.full {
-			err = errDiskFull
-		} else {
-			w.disk.write(*batch)
-			w.model.durable = draft
-		}
-		w.after(w.diskDelay(), func() { w.endCommit(p, err) })
-	})
-	return true
-}
+var states = map[devices.State]state{devices.On: on, devices.Off: off}
 
-func (w *world) endCommit(p *process, err error) {
-	if !w.survives(p, afterWrite) {
-		return
+// observe asks the gateway what it wants of a device.
+func (w *world) observe(id string) gateway.DeviceStatus {
+	status, exists := w.process.core.DeviceStatus(devices.ID(id))
+	if exists {
+		w.model.claims[id] = wish{state: states[status.Wanted], reason: string(status.Reason), anyUntil: true}
 	}
-	p.commitErr = err
-	w.model.endWrite(err == nil)
-	p.core.EndCommit(err)
-	p.committing = false
-	if w.disk.crashAt == afterAnswer {
-		w.settle()
-		w.survives(p, afterAnswer)
-	}
-}
-
-func (w *world) survives(p *process, phase commitPhase) bool {
-	if w.process == p && w.disk.crashAt == phase {
-		w.disk.crashAt = 0
-		w.note("a commit is cut %s", [...]string{beforeWrite: "before its write", afterWrite: "after its write", afterAnswer: "after its answers"}[phase])
-		w.crash()
-	}
-	return w.process == p
-}
-
-func (w *world) diskDelay() time.Duration {
-	switch {
-	case w.calm:
-		return 0
-	case w.disk.slow:
-		return w.upTo(12 * time.Second)
-	}
-	return w.upTo(20 * time.Millisecond)
+	return status
 }

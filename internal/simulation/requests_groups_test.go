@@ -1,8 +1,6 @@
 package simulation
 
 import (
-	"slices"
-	"strings"
 	"time"
 )
 
@@ -85,7 +83,7 @@ func (w *world) anyDeletion(id string) (object, change) {
 }
 
 func (w *world) bareOverride(id string) (object, setOverride) {
-	body, s := object{}, setOverride{state: pick(w, on, on, on, off, off, none)}
+	body, s := object{}, setOverride{state: pick(w, on, on, off, off, none)}
 	if body["state"] = s.state; s.state == none {
 		body["state"] = "auto"
 	}
@@ -134,16 +132,9 @@ func (w *world) typedOverride(id string) (object, change) {
 	return body, s
 }
 
-// sendTyped sends an override as the command line does.
-func (w *world) sendTyped() {
-	body, c := w.typedOverride(pick(w, deviceIDs...))
-	w.sendItems(request{verb: "override", typed: true, changes: []change{c}}, []object{body})
-}
-
-// allows lets a reply give any one of the reasons to refuse its request.
-func (v verdict) allows(got verdict) bool {
-	if slices.Contains(strings.Split(v.code, "|"), got.code) {
-		v.code = got.code
+func (w *world) override(id string) (object, change) {
+	if w.writer.backEnd {
+		return w.queuedOverride(id)
 	}
-	return v == got
+	return w.typedOverride(id)
 }

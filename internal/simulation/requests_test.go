@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
 )
 
 type object = map[string]any
@@ -14,32 +16,46 @@ type generator struct {
 	make func(w *world, id string) (object, change) // a nil change is malformed
 }
 
-var generators = []weighted[generator]{
+// switching has the requests that keep a device on or off.
+var switching = []weighted[generator]{
+	{12, generator{"override", (*world).override}},
+	{4, generator{"lock", (*world).lock}},
+	{6, generator{"lock", (*world).unlock}},
+	{1, generator{"lock", (*world).lockOrUnlock}},
+}
+
+var generators = append([]weighted[generator]{
 	{10, generator{"schedule", (*world).longSchedule}},
 	{2, generator{"schedule", (*world).shortSchedule}},
 	{2, generator{"schedule", (*world).sameSchedule}},
 	{1, generator{"schedule", (*world).badSchedule}},
 	{4, generator{"schedule", (*world).groupSchedule}},
 	{4, generator{"calendar", (*world).calendar}},
-	{5, generator{"override", (*world).queuedOverride}},
 	{4, generator{"device", (*world).joining}},
 	{3, generator{"delete", (*world).anyDeletion}},
 	{5, generator{"delete", (*world).deletion}},
 	{7, generator{"device", (*world).description}},
-	{2, generator{"lock", (*world).lock}},
-	{4, generator{"lock", (*world).unlock}},
-	{1, generator{"lock", (*world).lockOrUnlock}},
-}
+}, switching...)
 
 // zones has changes at 02:00, at midnight and of half an hour. "" is the gateway's.
 var zones = []string{"", "", "America/New_York", "Europe/Berlin", "America/Santiago", "Australia/Lord_Howe", "Asia/Kathmandu"}
 
-func (w *world) sendRequest() {
-	g := draw(w, generators)
-	r := request{verb: g.verb}
+func (w *world) sendFromBackEnd() { w.sendRequest(true) }
+
+func (w *world) sendOnSite() { w.sendRequest(false) }
+
+// compose starts a request, by someone who sees the site as it is now.
+func (w *world) compose(verb string, backEnd bool) request {
+	w.writer = author{backEnd: backEnd, wrote: w.tick(), present: !backEnd}
+	return request{verb: verb, author: w.writer}
+}
+
+func (w *world) sendRequest(backEnd bool) {
+	g := draw(w, w.generators)
+	r := w.compose(g.verb, backEnd)
 	var items []object
-	for range pick(w, 1, 1, 1, 2, 3) {
-		item, c := g.make(w, pick(w, deviceIDs...))
+	for range pick(w, 1, 1, 1, 1, 2, 3) {
+		item, c := g.make(w, w.someID())
 		items, r.changes = append(items, item), append(r.changes, c)
 		r.malformed = r.malformed || c == nil
 	}
@@ -48,6 +64,10 @@ func (w *world) sendRequest() {
 
 func (w *world) sendItems(r request, items []object) {
 	body := items[0]
+	r.device, _ = body["device"].(string)
+	if !w.calm && w.oneIn(3) {
+		w.addETags(&r, items)
+	}
 	if len(items) > 1 {
 		body = object{"items": items}
 	}
@@ -55,13 +75,60 @@ func (w *world) sendItems(r request, items []object) {
 		body["request_id"] = fmt.Sprintf("%x", w.rand.Uint64())
 	}
 	r.payload = string(must(json.Marshal(body)))
-	w.sent = append(w.sent, r)
-	w.submit(r)
+	switch {
+	case r.backEnd:
+		w.sent = append(w.sent, r)
+		w.enqueue(r)
+	case r.present:
+		w.submit(r, func() {})
+	default: // a dialog that was left open
+		w.after(pick(w, 0, w.outage()), func() {
+			if !w.calm {
+				w.submit(r, func() {})
+			}
+		})
+	}
+}
+
+// addETags ties a request to what its author can see, if all its items name a device or a group that exists.
+func (w *world) addETags(r *request, items []object) {
+	var seen []sight
+	for _, item := range items {
+		var s sight
+		s.device, _ = item["device"].(string)
+		s.group, _ = item["group"].(string)
+		if s.etag = w.etagOf(s); s.etag == "" {
+			return
+		}
+		seen = append(seen, s)
+	}
+	for i, item := range items {
+		item["if_match"] = seen[i].etag
+	}
+	r.seen, r.present = seen, false
+}
+
+func (w *world) etagOf(s sight) string {
+	switch {
+	case w.process == nil:
+		return ""
+	case s.device != "":
+		return string(w.process.core.DeviceETag(devices.ID(s.device)))
+	case s.group != "":
+		return string(w.process.core.GroupETag(devices.GroupName(s.group)))
+	}
+	return ""
+}
+
+func (w *world) enqueue(r request) {
+	w.note("the back end sends %s %s", r.verb, r.payload)
+	w.cloud.queue = append(w.cloud.queue, &letter{request: r})
+	w.deliverQueue()
 }
 
 func (w *world) repeatRequest() {
 	if len(w.sent) > 0 {
-		w.submit(pick(w, w.sent[len(w.sent)-1], pick(w, w.sent...)))
+		w.enqueue(pick(w, w.sent[len(w.sent)-1], pick(w, w.sent...)))
 	}
 }
 
@@ -177,11 +244,8 @@ func (w *world) deletion(id string) (object, change) {
 func (w *world) description(id string) (object, change) {
 	body, s := object{"device": id}, setDevice{id: id}
 	if !w.oneIn(3) {
-		s.plug = new(pick(w, id, pick(w, shellyTopics...), pick(w, shellyTopics...)))
-		spellPlug(body, *s.plug)
-		if s.topicOnly = isShelly(*s.plug) && w.oneIn(4); s.topicOnly {
-			delete(body, "profile")
-		}
+		s.address = new(pick(w, id, acmeTopic, pick(w, shellyTopics...), pick(w, shellyTopics...)))
+		spellPlug(body, *s.address)
 	}
 	if w.oneIn(2) {
 		s.circuit = new(pick(w, "", "east", "east", "east", "west"))
@@ -191,9 +255,14 @@ func (w *world) description(id string) (object, change) {
 	return body, s
 }
 
-func spellPlug(body object, plug string) {
-	if body["profile"] = "native"; isShelly(plug) {
-		body["profile"], body["topic"] = "shelly1", plug
+func spellPlug(body object, address string) {
+	switch {
+	case isNative(address):
+		body["profile"] = "native"
+	case address == acmeTopic:
+		body["profile"], body["topic"] = "acme", address
+	default:
+		body["profile"], body["topic"] = "shelly1", address
 	}
 }
 
@@ -203,14 +272,33 @@ func (w *world) swapPlugs() {
 	if a == "" || b == "" || a == b {
 		return
 	}
-	r := request{verb: "device"}
+	r := w.compose("device", w.oneIn(2))
 	var items []object
 	for _, pair := range [][2]string{{a, b}, {b, a}} {
-		body, plug := object{"device": pair[0]}, w.model.live.entries[pair[1]].plug
+		body, plug := object{"device": pair[0]}, w.model.live.entries[pair[1]].address
 		spellPlug(body, plug)
-		items, r.changes = append(items, body), append(r.changes, setDevice{id: pair[0], plug: &plug})
+		items, r.changes = append(items, body), append(r.changes, setDevice{id: pair[0], address: &plug})
 	}
 	w.sendItems(r, items)
+}
+
+// replaceDevice deletes a device, and gives its plug to it or to another.
+func (w *world) replaceDevice() {
+	d, backEnd := w.inUse(), w.oneIn(2)
+	old, heir := w.model.ownerOf(d.id), w.someID()
+	if old == "" {
+		return
+	}
+	if isNative(d.address) {
+		heir = old
+	}
+	r := w.compose("delete", backEnd)
+	r.changes = []change{deletion{id: old}}
+	w.sendItems(r, []object{{"device": old}})
+	r, body := w.compose("device", backEnd), object{"device": heir, "group": groupNames[0]}
+	spellPlug(body, d.address)
+	r.changes = []change{setDevice{id: heir, address: &d.address, group: &groupNames[0]}}
+	w.sendItems(r, []object{body})
 }
 
 func (*world) lock(id string) (object, change) {
@@ -219,6 +307,9 @@ func (*world) lock(id string) (object, change) {
 
 func (w *world) unlock(id string) (object, change) {
 	body := object{"device": id, "locked": false}
+	if !w.writer.backEnd {
+		return body, setLock{id: id}
+	}
 	if w.oneIn(12) {
 		return body, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"sort"
 	"time"
 
+	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
 )
 
@@ -24,6 +25,7 @@ var firstDays = []string{"2026-03-04", "2026-03-25", "2026-04-01", "2026-06-10",
 var (
 	deviceIDs    = []string{"lobby", "gym", "9999", "三楼"}
 	shellyTopics = []string{"shellies/a", "shellies/b", "shellies/c"}
+	acmeTopic    = "acme-1"
 )
 
 // world is one site. Everything in it happens on one goroutine, in the order of its agenda.
@@ -46,6 +48,19 @@ type world struct {
 	devices []*device
 	sent    []request // today's, which the back end may repeat
 	model   *model
+
+	config   config // for the next start
+	profiles map[config]devices.Profiles
+	backup   *backup // the latest
+
+	writer               author // of the request that is being made
+	ticks                tick
+	orders, storedOrders orders
+	leftOff              []string // addresses that the requests just answered must not switch on
+
+	actions    []weighted[func(*world)] // this week's mix
+	generators []weighted[generator]
+	focus      string // the device that today's trouble is mostly about
 }
 
 type event struct {
@@ -60,15 +75,33 @@ func newWorld(seed int, dir string) *world {
 	w.model = newModel(must(time.LoadLocation(pick(w, "Asia/Shanghai", "Europe/London"))))
 	w.model.siteCalendars = pick(w, nil, []string{"cn"}, []string{"school", "cn"})
 	w.cloud = cloudBroker{retained: map[string][]byte{}, alerts: map[string]heardEvent{}}
-	for _, id := range slices.Concat(deviceIDs, shellyTopics) {
-		w.install(id)
+	w.config, w.profiles = config{gatewayIDs[0], editions[0]}, map[config]devices.Profiles{}
+	w.actions, w.generators = remix(w, actions), remix(w, generators)
+	for _, gatewayID := range gatewayIDs {
+		for _, id := range deviceIDs {
+			w.install(id, gatewayID)
+		}
+	}
+	for _, topic := range shellyTopics {
+		w.install(topic, "")
+	}
+	for _, edition := range editions {
+		w.install(acmeTopic, edition)
 	}
 	return w
 }
 
-func (w *world) install(plug string) {
-	w.devices = append(w.devices, &device{id: plug, announces: isShelly(plug) || !w.oneIn(3), retains: w.oneIn(2)})
-	w.model.plugs[plug] = new(plugView)
+// install adds the plug that an address reaches under a gateway id or an edition, or with "" under any.
+func (w *world) install(address, under string) {
+	d := &device{id: plugAt(address, under), address: address, announces: !isNative(address) || !w.oneIn(3), retains: w.oneIn(2)}
+	for _, twin := range w.devices {
+		if twin.address == address {
+			d.announces = twin.announces
+		}
+	}
+	d.wire(under)
+	w.devices = append(w.devices, d)
+	w.model.plugs[d.id] = new(plugView)
 }
 
 func (w *world) wall() time.Time { return w.epoch.Add(w.now + w.skew) }
@@ -82,7 +115,7 @@ func (w *world) run(story func()) (err error) {
 		case nil:
 		case violation:
 			err = cause
-			w.note("the model has marks %+v on plugs %v", w.model.marks, w.model.live.owners)
+			w.note("the orders are %v, and the devices %v", w.orders, w.model.live.owners)
 		default:
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
@@ -106,7 +139,7 @@ func (w *world) week() {
 
 // storm is a day of actions. They come in bursts, so that they overlap.
 func (w *world) storm() {
-	w.calm, w.sent = false, nil
+	w.calm, w.sent, w.focus = false, nil, pick(w, deviceIDs...)
 	for end := w.now + day - calmLength; w.now < end; {
 		w.act()
 		w.runFor(min(max(0, end-w.now), w.upTo(pick(w, 0, 50*time.Millisecond, 3*time.Second, time.Minute, 20*time.Minute, 5*time.Hour))))
@@ -127,7 +160,7 @@ func (w *world) runFor(length time.Duration) {
 		next := end
 		if w.process != nil {
 			next = min(next, w.now+w.process.core.UntilWork())
-			if edge := w.model.firstEdge(w.moment()); !edge.IsZero() {
+			if edge := w.firstEdge(); !edge.IsZero() {
 				next = min(next, w.now+edge.Sub(w.wall()))
 			}
 		}
@@ -141,6 +174,29 @@ func (w *world) runFor(length time.Duration) {
 		due.do()
 	}
 }
+
+// firstEdge is the next edge of any schedule or order; zero if there is none.
+func (w *world) firstEdge() (first time.Time) {
+	now := w.wall()
+	consider := func(edge time.Time) {
+		if edge.After(now) && (first.IsZero() || edge.Before(first)) {
+			first = edge
+		}
+	}
+	for _, o := range w.orders {
+		consider(o.from)
+		consider(o.until)
+	}
+	for _, e := range w.model.live.entries {
+		if e.scheduled() {
+			_, edge := e.schedule.at(now)
+			consider(edge)
+		}
+	}
+	return first
+}
+
+func (w *world) someID() string { return pick(w, w.focus, pick(w, deviceIDs...)) }
 
 func (w *world) moment() moment { return moment{w.wall(), w.now} }
 
@@ -187,6 +243,16 @@ func draw[T any](w *world, table []weighted[T]) (drawn T) {
 		}
 	}
 	return drawn
+}
+
+// remix makes some rows of a table common and leaves others out, so that rare pairs meet in some weeks.
+func remix[T any](w *world, table []weighted[T]) (mixed []weighted[T]) {
+	for _, row := range table {
+		if factor := pick(w, 0, 1, 1, 1, 3); factor > 0 {
+			mixed = append(mixed, weighted[T]{row.weight * factor, row.value})
+		}
+	}
+	return mixed
 }
 
 func must[T any](value T, err error) T {

@@ -1,0 +1,139 @@
+package simulation
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"time"
+)
+
+const stuckAfter = 5 * time.Second
+
+// commit is one under way.
+type commit struct {
+	exchanges []*exchange
+	began     moment
+	model     model         // as it was then
+	orders    orders        // likewise
+	record    clockRecord   // that it stores
+	stepped   time.Duration // how far the untrusted clock has been set since
+	written   bool
+}
+
+type commitPhase int
+
+const (
+	beforeWrite commitPhase = iota + 1
+	afterWrite
+	afterAnswer
+)
+
+var errDiskFull = errors.New("database or disk is full")
+
+// beginCommit puts a commit's phases on the agenda, so that anything can come between them.
+func (w *world) beginCommit() bool {
+	p := w.process
+	batch := p.core.BeginCommit()
+	if batch == nil {
+		return false
+	}
+	c := &commit{exchanges: p.waiting, began: w.moment(), model: *w.model, orders: slices.Clone(w.orders), record: w.model.live.record}
+	c.model.claims = maps.Clone(w.model.claims)
+	if !w.model.trusted {
+		c.record.doubted = w.now - w.model.doubtedSince
+	} else if batch.Clock != nil {
+		c.record = clockRecord{seen: w.wall(), boot: w.machine.BootID}
+	}
+	for i, x := range c.exchanges {
+		w.take(x, i == 0)
+	}
+	p.commit, p.waiting = c, nil
+	w.after(w.diskDelay(), func() {
+		if !w.survives(p, beforeWrite) {
+			return
+		}
+		if c.written = !w.disk.full; c.written {
+			w.disk.write(*batch)
+		}
+		w.after(w.diskDelay(), func() { w.endCommit(p) })
+	})
+	return true
+}
+
+func (w *world) endCommit(p *process) {
+	if !w.survives(p, afterWrite) {
+		return
+	}
+	w.settle()
+	leftOff := w.notWantedOn()
+	if w.conclude(p) {
+		w.leftOff = leftOff
+	}
+	w.settle()
+	w.leftOff = nil
+	w.check(onceStored)
+	w.survives(p, afterAnswer)
+}
+
+// conclude has the gateway answer a commit's requests, and takes in those that
+// it accepted. It says if all of them were cautious.
+func (w *world) conclude(p *process) (cautious bool) {
+	c := p.commit
+	p.commit, p.failed = nil, !c.written
+	if !c.written {
+		p.core.EndCommit(errDiskFull)
+		for _, x := range c.exchanges {
+			w.checkUnstored(x)
+		}
+		return true
+	}
+	p.core.EndCommit(nil)
+	draft := w.model.live.clone()
+	draft.record, cautious = c.record, true
+	for _, x := range c.exchanges {
+		trial := draft.clone()
+		if w.checkReply(x, c.model.stage(trial, x.request, c.began)); !x.reply.OK {
+			continue
+		}
+		draft = trial
+		cautious = cautious && (x.reply.Duplicate || x.verb == "lock" || x.verb == "override")
+		for i, d := range trial.deeds {
+			d.author, d.made = x.author, x.taken+tick(i)
+			shown := w.tick()
+			if d.act == locking && w.now-c.began.elapsed >= stuckAfter {
+				shown = d.made
+			}
+			c.orders, w.orders = c.orders.after(d, shown), w.orders.after(d.shifted(c.stepped), shown)
+			cautious = cautious && w.cautious(d.shifted(c.stepped))
+		}
+	}
+	w.model.committed(draft)
+	w.storedOrders = c.orders
+	return cautious
+}
+
+// isLocking says that a lock has waited so long for its commit that it may hold without.
+func (w *world) isLocking(id string) bool {
+	c := w.process.commit
+	return c != nil && w.now-c.began.elapsed >= stuckAfter &&
+		slices.ContainsFunc(c.exchanges, func(x *exchange) bool { return slices.Contains(x.locks(), id) })
+}
+
+func (w *world) survives(p *process, phase commitPhase) bool {
+	if w.process == p && w.disk.crashAt == phase {
+		w.disk.crashAt = 0
+		w.note("a commit is cut %s", [...]string{beforeWrite: "before its write", afterWrite: "after its write", afterAnswer: "after its answers"}[phase])
+		w.crash()
+	}
+	return w.process == p
+}
+
+func (w *world) diskDelay() time.Duration {
+	switch {
+	case w.calm:
+		return 0
+	case w.disk.slow:
+		return w.upTo(12 * time.Second)
+	}
+	return w.upTo(20 * time.Millisecond)
+}
