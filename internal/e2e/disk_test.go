@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -179,4 +180,40 @@ func TestGatewayRunsWithoutItsSocketAndOpensItLater(t *testing.T) {
 	b.must(os.RemoveAll(obstacle))
 	b.awaitOutput("alert cleared: the command line")
 	b.cli("get", "lobby")
+}
+
+func TestGatewaySwitchesPastDamagedHistory(t *testing.T) {
+	t.Parallel()
+	const note, pageSize = "only in the history", 4096
+	for disk, fault := range map[string]struct{ begin, mend func(*smallDisk) }{
+		"sound":     {func(*smallDisk) {}, func(*smallDisk) {}},
+		"full":      {(*smallDisk).fill, (*smallDisk).free},
+		"read-only": {func(d *smallDisk) { d.remount("ro") }, func(d *smallDisk) { d.remount("rw") }},
+	} {
+		t.Run(disk, func(t *testing.T) {
+			t.Parallel()
+			d := mountSmallDisk(mosquittoBox(t))
+			d.start()
+			back := connectBackEnd(t, d.brokerURL)
+			back.apply("schedule", alwaysOn("lobby"))
+			back.apply("lock", `{"device":"lobby","locked":false,"note":"`+note+`","expires":"`+time.Now().Add(time.Hour).Format(time.RFC3339)+`"}`)
+			d.stop()
+			path := filepath.Join(filepath.Dir(d.filler()), "tapwheel.db")
+			file, err := os.ReadFile(path)
+			d.must(err)
+			file[bytes.Index(file, []byte(note))/pageSize*pageSize] = 0xff
+			d.must(os.WriteFile(path, file, 0o600))
+
+			fault.begin(d)
+			lobby := connectDispenser(t, d.brokerURL, "lobby")
+			d.start()
+			lobby.await(devices.On)
+			fault.mend(d)
+			d.cli("off", "lobby")
+			lobby.await(devices.Off)
+			if kept, _ := filepath.Glob(path + ".damaged-*"); len(kept) == 0 || !hasStorageAlert(t, d.cli) {
+				t.Errorf("want a storage alert, and the damaged file kept; it is at %v", kept)
+			}
+		})
+	}
 }

@@ -1,10 +1,7 @@
 package e2e
 
 import (
-	"bytes"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -100,11 +97,14 @@ func TestLockIsNotConfirmedBySilence(t *testing.T) {
 	back := connectBackEnd(t, b.brokerURL)
 	back.PublishRetained("hall/status", "online")
 	back.PublishRetained("hall/switch/relay/state", "OFF")
-	statuses := back.Subscribe(prefix + "/devices/hall/status")
 	back.apply("device", `{"device":"hall","profile":"esphome","topic":"hall/switch/relay"}`)
 	back.apply("schedule", `{"device":"hall","windows":[]}`)
+	b.stop() // after a start, its retained state is replayed only once
+	back.PublishRetained(prefix+"/devices/hall/status", "")
+	statuses := back.Subscribe(prefix + "/devices/hall/status")
+	b.start()
 	statuses.Until(saying(`"confirmed":true`))
-	time.Sleep(2 * time.Second) // the last replay of its retained state must lie in an earlier second
+	time.Sleep(time.Second) // reports are timed to the second
 	b.refuses("cannot be asked", "lock", "hall")
 }
 
@@ -129,29 +129,4 @@ func TestRestoreKeepsALockAndSwitchesOffWhatWasAddedSince(t *testing.T) {
 			t.Errorf("got %+v", lobby)
 		}
 	})
-}
-
-func TestGatewaySwitchesPastDamagedHistory(t *testing.T) {
-	t.Parallel()
-	const note, pageSize = "only in the history", 4096
-	b := mosquittoBox(t)
-	b.start()
-	back := connectBackEnd(t, b.brokerURL)
-	back.apply("schedule", alwaysOn("lobby"))
-	back.apply("lock", `{"device":"lobby","locked":false,"note":"`+note+`","expires":"`+time.Now().Add(time.Hour).Format(time.RFC3339)+`"}`)
-	b.stop()
-	path := filepath.Join(b.dir, "state", "tapwheel.db")
-	file, err := os.ReadFile(path)
-	b.must(err)
-	file[bytes.Index(file, []byte(note))/pageSize*pageSize] = 0xff
-	b.must(os.WriteFile(path, file, 0o600))
-
-	lobby := connectDispenser(t, b.brokerURL, "lobby")
-	b.start()
-	lobby.await(devices.On)
-	b.cli("off", "lobby")
-	lobby.await(devices.Off)
-	if !hasStorageAlert(t, b.cli) {
-		t.Error("no storage alert")
-	}
 }
