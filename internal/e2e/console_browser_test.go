@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/tapwheel/tapwheel/internal/mqtttest"
 )
 
 // browser is a tab of headless Chromium, the size of a small phone. Any error
@@ -23,10 +25,8 @@ type browser struct {
 // openBrowser takes words of the console errors that the test causes on purpose.
 func openBrowser(t *testing.T, language string, intended ...string) browser {
 	path, err := exec.LookPath("chromium")
-	if err != nil && os.Getenv("CI") != "" {
-		t.Fatal("chromium is not installed, and CI needs it")
-	} else if err != nil {
-		t.Skip("chromium is not installed")
+	if err != nil {
+		mqtttest.Lacks(t, "chromium is not installed")
 	}
 	options := []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(path), chromedp.Flag("accept-lang", language), chromedp.Flag("no-sandbox", os.Geteuid() == 0),

@@ -242,4 +242,5 @@ func TestConsoleShowsBookingsWarningsAndWhatAnOverrideLeftOrEnded(t *testing.T) 
 
 	page.visit("schedule?group=nobody")
 	page.sees(".cautions", "“nobody”")
+	page.until(`!document.querySelector("#toast").innerText`)
 }

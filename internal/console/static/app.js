@@ -9,7 +9,7 @@ import { deviceScreen } from "./device.js";
 import { groupsScreen } from "./groups.js";
 import { icon } from "./icons.js";
 import { overviewScreen } from "./overview.js";
-import { attempt, empty } from "./parts.js";
+import { attempt, empty, float } from "./parts.js";
 import { scheduleScreen } from "./schedule.js";
 import { h, patch } from "./shared/dom.js";
 import { number, t } from "./shared/words.js";
@@ -121,6 +121,7 @@ async function open() {
   };
   shownHash = location.hash;
   document.title = `${screen.title} · ${site.id} · tapwheel`;
+  if (screen.element.matches("form")) float(null); // an earlier "Saved" would cover its buttons
   main.replaceChildren(screen.element);
   main.inert = false;
   scrollTo(0, 0);
