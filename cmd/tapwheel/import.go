@@ -56,7 +56,7 @@ func (o *options) importSheet(cmd *cobra.Command, content []byte, encoding strin
 	defer work.stop()
 	read := sheet.Read(content, sheet.Options{Encoding: encoding, Progress: func(rows int) { work.say("read %d rows", rows) }})
 	work.say("the gateway is working on %d devices and groups", len(read.Entries))
-	result, err := client.Import(cmd.Context(), read, dryRun)
+	result, err := client.Import(cmd.Context(), read, dryRun, dryRun || o.json)
 	if err != nil && len(read.Problems) > 0 {
 		return sheet.Refusal(read.Problems, dryRun), nil // these can be mended with no gateway
 	}

@@ -3,9 +3,9 @@ package control
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
-	"strconv"
 
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/internal/sheet"
@@ -17,12 +17,13 @@ func init() {
 }
 
 // Import applies a sheet, or in a dry run only compares it. A refusal is a result, not an error.
-func (c Client) Import(ctx context.Context, s sheet.Sheet, dryRun bool) (sheet.Result, error) {
+// Unless asked to list the changes, it only counts them.
+func (c Client) Import(ctx context.Context, s sheet.Sheet, dryRun, list bool) (sheet.Result, error) {
 	body, err := json.Marshal(s)
 	if err != nil {
 		return sheet.Result{}, err
 	}
-	return call[sheet.Result](ctx, c, http.MethodPost, "/sheet?dry_run="+strconv.FormatBool(dryRun), body)
+	return call[sheet.Result](ctx, c, http.MethodPost, fmt.Sprintf("/sheet?dry_run=%t&list=%t", dryRun, list), body)
 }
 
 // Export gives every device and schedule.
@@ -35,7 +36,12 @@ func (s server) importSheet(r *http.Request) (any, *gateway.Error) {
 	if err := json.NewDecoder(io.LimitReader(r.Body, sheet.MaxUnzippedBytes)).Decode(&read); err != nil {
 		return nil, gateway.Errorf(gateway.CodeInvalid, "", "reading the sheet: %v", err)
 	}
-	return sheet.Import(s.gateway, read, r.URL.Query().Get("dry_run") != "false", gateway.SourceCommandLine), nil
+	query := r.URL.Query()
+	result := sheet.Import(s.gateway, read, query.Get("dry_run") != "false", gateway.SourceCommandLine)
+	if query.Get("list") == "false" {
+		result.Changes = nil
+	}
+	return result, nil
 }
 
 func (s server) exportSheet(*http.Request) (any, *gateway.Error) {

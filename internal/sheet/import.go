@@ -139,12 +139,13 @@ type proposal struct {
 	stored     map[devices.ID]int // indexes of records.Devices
 	groupETags func() map[devices.GroupName]gateway.ETag
 	changes    []gateway.Change
-	origins    []*Entry // of each change
+	origins    []*Entry     // of each change
+	fields     []Difference // room to compare an entry in
 	result     Result
 }
 
 func (p *proposal) add(e *Entry) {
-	change := Change{Row: e.Row, Device: e.Device, Fields: []Difference{}}
+	change := Change{Row: e.Row, Device: e.Device, Fields: p.fields[:0]}
 	old := Entry{Device: e.Device, Profile: devices.Native}
 	first := len(p.changes)
 	if e.Device == "" {
@@ -181,6 +182,7 @@ func (p *proposal) add(e *Entry) {
 		p.result.Unchanged++
 		return
 	}
+	p.fields, change.Fields = change.Fields, append([]Difference{}, change.Fields...)
 	p.result.Changes = append(p.result.Changes, change)
 }
 
