@@ -2,105 +2,106 @@ package gateway
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/internal/catalog"
 	"github.com/tapwheel/tapwheel/store"
 )
 
-// apply makes a committed draft the live state.
-func (c *Core) apply(d *draft) {
-	for target, revision := range d.batch.Revisions {
-		c.setRevision(target, revision)
+// apply brings the units in line with a committed draft.
+func (c *Core) apply(d *catalog.Draft) {
+	if len(d.Batch.Calendars) > 0 {
+		c.plan.sweepAll()
 	}
-	c.repeats.committed(d.batch.Applied)
-	c.outbox.saved(d.batch.Outbox)
-	c.applyGroups(d)
-	c.applyCalendars(d)
-	ids := sortedKeys(d.batch.Devices)
-	count := len(c.byID)
+	ids := sortedKeys(d.Batch.Devices)
+	count := len(c.units.byID)
 
 	moved, vacated := map[devices.ID]*unit{}, map[string]*unit{}
 	// Every switch is vacated before any is occupied, since devices may swap.
 	for _, id := range ids {
-		row, u := d.batch.Devices[id], c.byID[id]
+		row, u := d.Batch.Devices[id], c.units.byID[id]
 		switch {
 		case u == nil, row != nil && row.Address == u.Address:
-		case row == nil && d.latchedMeanwhile(u):
-			c.save(u) // it stays, so that its plug does
-			c.look(u)
+		case row == nil && (c.writes.locks[id] != nil || d.Merge(id, u.memory).Fault != nil):
+			c.save(u) // a lock or a fault came meanwhile, so it stays
+			c.update(u)
 		default:
-			moved[id], vacated[c.commandTopic(u.Address)] = u, u
+			moved[id], vacated[c.catalog.CommandTopic(u.Address)] = u, u
 			c.vacate(u)
 		}
 	}
-	if c.outbox.unsent() > d.firstClearing {
-		d.postClearings() // some went out while their devices still existed
-	}
 	for _, id := range ids {
-		if row := d.batch.Devices[id]; row != nil {
+		if row := d.Batch.Devices[id]; row != nil {
 			c.applyDevice(d, row, moved[id], vacated)
 		}
 	}
-	for _, topic := range sortedKeys(d.batch.Releases) {
-		if u := c.byTopic[topic]; u != nil && u.orphan {
-			c.look(u)
-		} else if d.batch.Releases[topic] != nil {
+	for _, topic := range sortedKeys(d.Batch.Releases) {
+		if u := c.units.byTopic[topic]; u != nil && u.released {
+			c.update(u)
+		} else if d.Batch.Releases[topic] != nil {
 			c.writes.releases[topic] = struct{}{} // it was known to be off
 		}
 	}
-	for _, name := range sortedKeys(d.batch.Groups) {
+	for _, name := range sortedKeys(d.Batch.Groups) {
 		c.replanGroup(name)
 	}
 	if len(moved) > 0 {
 		c.watchBridges()
 	}
-	c.statusStale = c.statusStale || len(c.byID) != count
-}
-
-// latchedMeanwhile says that a lock or a fault came while the draft was being written.
-func (d *draft) latchedMeanwhile(u *unit) bool {
-	return d.held[u.ID] != nil || d.ends[u.ID].in(u.memory).Fault != nil
+	c.publisher.stale = c.publisher.stale || len(c.units.byID) != count
 }
 
 // applyDevice takes a committed row. old is the device at its last address, if
 // it has moved. vacated has the devices that have just left their switches.
-func (c *Core) applyDevice(d *draft, row *store.DeviceRow, old *unit, vacated map[string]*unit) {
-	u, lock := c.byID[row.ID], d.held[row.ID]
+func (c *Core) applyDevice(d *catalog.Draft, row *store.DeviceRow, old *unit, vacated map[string]*unit) {
+	u, lock := c.units.byID[row.ID], c.writes.locks[row.ID]
 	if u == nil {
 		u = &unit{Device: row.Device}
 		if old != nil {
 			u.memory.Fault, u.memory.Hold, u.memory.Overrides = old.memory.Fault, old.memory.Hold, old.memory.Overrides
 		}
-		if last := vacated[c.commandTopic(row.Address)]; last != nil { // what keeps a plug off stays with it
-			left := d.ends[last.ID].in(last.memory)
-			lock, u.memory.Fault = cmp.Or(lock, d.held[last.ID]), cmp.Or(left.Fault, u.memory.Fault)
+		if last := vacated[c.catalog.CommandTopic(row.Address)]; last != nil { // what keeps a plug off stays with it
+			left := d.Merge(last.ID, last.memory)
+			lock, u.memory.Fault = cmp.Or(lock, c.writes.locks[last.ID]), cmp.Or(left.Fault, u.memory.Fault)
 			if last.memory.Hold.Is(devices.Off) {
 				u.memory.Hold = last.memory.Hold
 			}
 		}
 		c.occupy(u)
 	}
-	if c.scheduleOf(&u.Device) != c.scheduleOf(&row.Device) && !u.relay.Confirmed() {
-		u.relay.Resend(c.uptime) // a new schedule does not wait out an old back-off
+	if c.catalog.ScheduleOf(&u.Device) != c.catalog.ScheduleOf(&row.Device) && !u.relay.Confirmed() {
+		u.relay.Resend(c.clock.Uptime) // a new schedule does not wait out an old back-off
 	}
 	if row.Lock != nil && row.Lock != u.Lock {
-		u.relay.Resend(c.uptime) // someone is about to open it, so ask afresh
+		u.relay.Resend(c.clock.Uptime) // someone is about to open it, so ask afresh
 	}
-	c.describeAs(u, row.Device)
-	u.memory = d.ends[u.ID].in(u.memory)
-	if overrides, set := d.overrides[u.ID]; set {
-		u.memory.Overrides = overrides
+	if u.Watts != row.Watts {
+		c.journal.Close(c.subject(u))
 	}
+	c.catalog.Move(&u.Device, &row.Device)
+	u.Device, u.memory = row.Device, d.Merge(u.ID, u.memory)
 	if lock != nil {
 		u.Lock = lock
 	}
-	c.look(u)
+	c.update(u)
 	if u.memory != row.Memory || u.Lock != row.Lock {
 		c.save(u)
 	}
 }
 
-// sortedKeys keeps the order of work, and so of commands, repeatable.
-func sortedKeys[K cmp.Ordered, V any](m map[K]V) []K { return slices.Sorted(maps.Keys(m)) }
+// replanGroup covers members with schedules of their own too, since those may follow the group's calendars.
+func (c *Core) replanGroup(name devices.GroupName) {
+	members := c.catalog.MemberIDs(name)
+	for _, id := range members {
+		if u := c.units.byID[id]; u.Schedule == nil && !u.relay.Confirmed() {
+			u.relay.Resend(c.clock.Uptime)
+		}
+	}
+	if len(members) > sliceSize {
+		c.plan.sweepAll()
+		return
+	}
+	for _, id := range members {
+		c.update(c.units.byID[id])
+	}
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -36,8 +37,8 @@ func largeSite(b *testing.B) (dir string) {
 func startCore(dir string) *gateway.Core {
 	db := must(store.Open(dir))
 	defer db.Close()
-	now := gateway.Now{Wall: time.Date(2026, 9, 7, 7, 30, 0, 0, testSettings().Zone)}
-	return must(gateway.NewCore(testSettings(), must(db.Load()), now, gateway.Machine{}))
+	now := clock.Now{Wall: time.Date(2026, 9, 7, 7, 30, 0, 0, testSettings().Zone)}
+	return must(gateway.NewCore(testSettings(), must(db.Load()), now, clock.Machine{}))
 }
 
 func BenchmarkStart100000(b *testing.B) {

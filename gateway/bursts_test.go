@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
@@ -14,13 +14,13 @@ func TestBurstGoesAtOnceAndItsRetriesInAWindow(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	play(s, "")
-	request := gateway.Request{Verb: gateway.VerbSchedule}
+	request := api.Request{Verb: api.VerbSchedule}
 	for i := range 2000 {
 		id := fmt.Sprint("d", i)
 		s.deaf[id] = 2
-		request.Changes = append(request.Changes, gateway.SetSchedule{Device: devices.ID(id), Schedule: schedule.Schedule{Enabled: true}})
+		request.Changes = append(request.Changes, api.SetSchedule{Device: devices.ID(id), Schedule: schedule.Schedule{Enabled: true}})
 	}
-	s.core.Submit(request, func(gateway.Reply) {})
+	s.core.Submit(request, func(api.Reply) {})
 	s.settle()
 	start := s.now.Wall
 	if len(s.log) != 2000 || s.retained["devices/d0/status"] != "" {
@@ -40,7 +40,7 @@ func TestBurstGoesAtOnceAndItsRetriesInAWindow(t *testing.T) {
 			t.Errorf("after %s: %d commands, want %d", step.at, len(s.log), step.commands)
 		}
 	}
-	if census := s.core.Census(); census.Unconfirmed != 0 || s.retained["devices/d0/status"] == "" {
+	if census := s.gateway.Stats().Devices; census.Unconfirmed != 0 || s.retained["devices/d0/status"] == "" {
 		t.Errorf("got %+v", census)
 	}
 }

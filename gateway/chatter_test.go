@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -47,11 +48,11 @@ func (s *site) chatter(topic string, payloads [2]string, gap, length time.Durati
 		}
 	}
 	s.flush()
-	return commits, len(must(s.db.History(store.HistoryQuery{Limit: store.MaxHistory})))
+	return commits, len(must(s.gateway.History(store.HistoryQuery{Limit: store.MaxHistory})))
 }
 
 func (s *site) isFlapping() bool {
-	return slices.ContainsFunc(s.core.Status().Alerts, func(a gateway.Alert) bool { return a.Kind == gateway.AlertFlapping })
+	return slices.ContainsFunc(s.gateway.Status().Alerts, func(a api.Alert) bool { return a.Kind == api.AlertFlapping })
 }
 
 var flips = [2]string{`{"state":"OFF"}`, `{"state":"ON"}`}
@@ -73,15 +74,15 @@ func TestChatterRaisesAnAlertAndWritesLittle(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := chatteringSite(t)
-			s.request(gateway.VerbLock, fmt.Sprintf(`{"device":"a","locked":%t}`, c.locked))
+			s.request(api.VerbLock, fmt.Sprintf(`{"device":"a","locked":%t}`, c.locked))
 			s.settle()
 			commits, entries := s.chatter(c.topic, c.payloads, c.gap, 20*time.Minute)
 			if commits > 60 || entries > 40 || !s.isFlapping() {
-				t.Errorf("%d commits, %d entries, alerts %v", commits, entries, s.core.Status().Alerts)
+				t.Errorf("%d commits, %d entries, alerts %v", commits, entries, s.gateway.Status().Alerts)
 			}
 			s.runUntil(s.now.Wall.Add(11 * time.Minute))
-			for _, alert := range s.core.Status().Alerts {
-				if alert.Kind == gateway.AlertFlapping || alert.Kind == gateway.AlertOffline {
+			for _, alert := range s.gateway.Status().Alerts {
+				if alert.Kind == api.AlertFlapping || alert.Kind == api.AlertOffline {
 					t.Errorf("%s stands after the chatter", nameOf(alert))
 				}
 			}

@@ -1,11 +1,12 @@
 package gateway
 
 import (
-	"encoding/json"
 	"slices"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/store"
 )
 
 // Outgoing is one thing to do on the devices' broker: subscribe to some
@@ -17,50 +18,52 @@ type Outgoing struct {
 
 // DeviceLinkUp is [Gateway.DeviceLinkUp].
 func (c *Core) DeviceLinkUp() {
-	c.deviceLinkUp, c.query = true, nil
-	c.deviceLinkChanged(nil)
+	c.deviceLinkUp, c.sender.query = true, nil
+	c.watchLinks(nil, nil)
 	c.routes.unsubscribed, c.routes.stale = slices.Clone(c.routes.shapes), nil
-	for _, u := range c.units {
-		u.relay.Reconnected(c.uptime)
+	for _, u := range c.units.all {
+		u.relay.Reconnected(c.clock.Uptime)
 	}
-	c.sweepAll()
+	c.plan.sweepAll()
 }
 
 // DeviceLinkDown is [Gateway.DeviceLinkDown].
 func (c *Core) DeviceLinkDown(cause error) {
 	if c.deviceLinkUp {
-		c.sweepAll()
+		c.plan.sweepAll()
 	}
 	c.deviceLinkUp = false
-	c.deviceLinkChanged(cause)
-	for _, h := range c.routes.hubs {
-		h.bridge = devices.Unannounced
+	c.watchLinks(cause, nil)
+	for _, n := range c.routes.nodes {
+		n.bridge = devices.Unannounced
+		c.alerts.Unknown(n.alert())
 	}
 }
 
 func (c *Core) hasCommands() bool {
-	return c.deviceLinkUp && (len(c.routes.unsubscribed) > 0 || c.query != nil || !c.commands.empty() || c.retries.ready() || len(c.readyCircuits) > 0)
+	return c.deviceLinkUp && (len(c.routes.unsubscribed) > 0 || c.sender.hasDue(c.clock.Uptime) || len(c.circuits.ready) > 0)
 }
 
 // NextCommand returns the next thing to send, and takes it as sent. It decides
 // afresh, so a command always carries the state wanted at this moment.
 func (c *Core) NextCommand() (Outgoing, bool) {
-	switch query := c.query; {
+	switch query := c.sender.query; {
 	case !c.deviceLinkUp:
 		return Outgoing{}, false
 	case len(c.routes.unsubscribed) > 0:
 		return Outgoing{Subscribe: c.routes.takeFilters()}, true
 	case query != nil:
-		c.query = nil
+		c.sender.query = nil
 		return Outgoing{Message: *query}, true
 	}
-	for u := c.nextDue(); u != nil; u = c.nextDue() {
-		if !u.relay.Due(c.uptime) {
+	for u := c.sender.next(c.clock.Uptime); u != nil; u = c.sender.next(c.clock.Uptime) {
+		c.journal.BusyUntil = c.sender.burstEnd
+		if !u.relay.Due(c.clock.Uptime) {
 			continue // it was sent, or confirmed, while it waited
 		}
-		if until := c.look(u); !u.gone && u.profile != nil && u.turn == nil && u.relay.Due(c.uptime) {
+		if until := c.update(u); !u.gone && u.profile != nil && u.turn == nil && u.relay.Due(c.clock.Uptime) {
 			if u.relay.Attempts() > 0 {
-				c.retries.sent(c)
+				c.sender.retried(c.clock.Uptime)
 			}
 			return c.send(u, until), true
 		}
@@ -73,21 +76,41 @@ func (c *Core) NextCommand() (Outgoing, bool) {
 
 func (c *Core) send(u *unit, until time.Time) Outgoing {
 	command := devices.Command{
-		Device: u.ID, Topic: u.Topic, State: u.relay.Wanted(), Reason: u.reason, At: c.shownTime(u, c.now.Wall), Until: until,
+		Device: u.ID, Topic: u.Topic, State: u.relay.Wanted(), Reason: u.reason, At: c.shownTime(u, c.clock.Wall), Until: until,
 	}
 	if topic, payload, ok := u.profile.Query(&command); ok && u.relay.NeedsQuery() {
-		c.query = &Message{Topic: topic, Payload: payload}
+		c.sender.query = &Message{Topic: topic, Payload: payload}
 	}
 	out := Outgoing{Message: Message{Topic: u.profile.CommandTopic(u.Topic), Payload: u.profile.Payload(&command)}}
 	c.recordCommand(u)
-	c.countCommand(u)
-	u.relay.Sent(c.uptime, &c.settings.Policy)
-	c.look(u)
+	c.stats.Commands++
+	if u.relay.Attempts() > 0 {
+		c.stats.Retries++
+	}
+	if u.onEdge {
+		u.onEdge = false
+		c.stats.Lateness.Observe(c.clock.Uptime - u.edge)
+	}
+	u.relay.Sent(c.clock.Uptime, &c.settings.Policy)
+	c.update(u)
 	return out
 }
 
-// encode writes one of the gateway's own messages, whose types always marshal.
-func encode(message any) []byte {
-	payload, _ := json.Marshal(message)
-	return payload
+// recordCommand leaves out retries, repeats that could change nothing, and the
+// corrections of a device that chatters.
+func (c *Core) recordCommand(u *unit) {
+	wanted, reported := u.relay.Wanted(), u.relay.Reported()
+	corrects := !u.awaited && reported != wanted && reported != devices.None
+	if wanted != u.recorded || (corrects && !u.relay.Chattering(c.clock.Uptime)) {
+		u.recorded, u.awaited = wanted, true
+		c.journal.Record(store.Entry{Kind: api.EntryCommand, Device: u.ID, State: wanted, Reason: u.reason})
+	}
+}
+
+// confirmed is told when a device confirms a command.
+func (c *Core) confirmed(u *unit) {
+	c.stats.Confirmations++
+	if u.relay.Attempts() > 1 {
+		c.sender.outstanding = max(0, c.sender.outstanding-1)
+	}
 }

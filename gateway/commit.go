@@ -1,13 +1,16 @@
 package gateway
 
 import (
-	"errors"
-	"maps"
+	"slices"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/gateway/clock"
+	"github.com/tapwheel/tapwheel/gateway/internal/alerts"
+	"github.com/tapwheel/tapwheel/gateway/internal/catalog"
 	"github.com/tapwheel/tapwheel/store"
-	"github.com/tapwheel/tapwheel/wheel"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 const (
@@ -21,52 +24,48 @@ const (
 	stuckAfter = 5 * time.Second
 )
 
-var errStuck = errors.New("the disk has not finished a write in 5 seconds")
+var errStuck = words.Say("disk.stuck")
+
+// part is something that is stored beside the catalog and the units.
+type part interface {
+	// Dirty says that it calls for a commit.
+	Dirty() bool
+	Fill(*store.Batch)
+	Committed(*store.Batch, error)
+}
 
 // writes is the way to the disk. One commit is under way at a time, and the
 // requests that arrive meanwhile share the next.
 type writes struct {
+	parts    []part
 	waiting  []submission
 	unsaved  unitQueue           // devices whose rows are out of date
 	releases map[string]struct{} // command topics whose release rows are
 
-	draft  *draft       // being written; nil if none is
-	staged []submission // its requests
-	begun  instant
-	stuck  bool         // it is taking too long
-	timer  wheel.Handle // rings when it is
+	draft  *catalog.Draft // being written; nil if none is
+	staged []submission   // its requests
+	// locks has those that took effect while it was being written.
+	locks   map[devices.ID]*store.Lock
+	begun   clock.Instant
+	stuckAt clock.Instant
+	stuck   bool // it is taking too long
 
-	rest pause // after a failure
+	restEnd clock.Instant // after a failure
 }
 
-func (w *writes) ring(c *Core) {
-	w.stuck = true
-	c.raise(alertID{kind: AlertStorage}, errStuck.Error())
-	for _, s := range w.staged {
-		if s.applies() {
-			c.holdLocks(s.Request)
-		}
-	}
-	clear(w.draft.held) // the draft has these locks, and any unlock that followed them
-	c.refuseWaiting(errStuck)
+func newWrites(parts ...part) writes {
+	return writes{parts: parts, unsaved: unitQueue{mark: inUnsaved}, releases: map[string]struct{}{}, locks: map[devices.ID]*store.Lock{}, stuckAt: clock.Never}
 }
 
 type submission struct {
-	Request
-	answer func(Reply)
-
-	// Set by staging:
-	refusal  *Error
-	outcome  Outcome
-	subject  devices.ID
-	warnings []Warning
+	api.Request
+	catalog.Staged
+	answer func(api.Reply)
 }
-
-func (s submission) applies() bool { return s.refusal == nil && !s.outcome.Duplicate }
 
 // Submit queues a request. answer is called once, from a method of the core,
 // and must not call back into it.
-func (c *Core) Submit(request Request, answer func(Reply)) {
+func (c *Core) Submit(request api.Request, answer func(api.Reply)) {
 	c.writes.waiting = append(c.writes.waiting, submission{Request: request, answer: answer})
 	if c.writes.stuck {
 		c.refuseWaiting(errStuck)
@@ -82,8 +81,8 @@ func (c *Core) remember(u *unit, memory store.Memory) {
 }
 
 func (c *Core) save(u *unit) {
-	if u.orphan {
-		c.writes.releases[c.commandTopic(u.Address)] = struct{}{}
+	if u.released {
+		c.writes.releases[c.catalog.CommandTopic(u.Address)] = struct{}{}
 	} else {
 		c.writes.unsaved.push(u)
 	}
@@ -91,9 +90,8 @@ func (c *Core) save(u *unit) {
 
 func (c *Core) hasWrites() bool {
 	w := &c.writes
-	unsaved := !w.unsaved.empty() || len(w.releases) > 0 || len(c.alerts.unsaved) > 0 || len(c.profiles.unsaved) > 0 ||
-		c.trust.recordDue || c.historyDue() || c.outbox.hasAdded() || c.outbox.hasDropped()
-	return w.draft == nil && (len(w.waiting) > 0 || (unsaved && !w.rest.on))
+	unsaved := !w.unsaved.empty() || len(w.releases) > 0 || c.catalog.Dirty() || slices.ContainsFunc(w.parts, part.Dirty)
+	return w.draft == nil && (len(w.waiting) > 0 || (unsaved && c.clock.Uptime >= w.restEnd))
 }
 
 // BeginCommit returns the next batch to write, or nil. Pass the result of
@@ -102,73 +100,52 @@ func (c *Core) BeginCommit() *store.Batch {
 	if !c.hasWrites() {
 		return nil
 	}
-	w, d := &c.writes, c.newDraft()
-	d.addUnsaved()
+	w, d := &c.writes, c.catalog.Begin()
+	for u := w.unsaved.pop(); u != nil; u = w.unsaved.pop() {
+		d.Batch.Devices[u.ID] = c.catalog.Row(u.ID)
+	}
+	for topic := range w.releases {
+		_, d.Batch.Releases[topic] = c.units.At(topic)
+	}
+	clear(w.releases)
 	for changes := 0; len(w.waiting) > 0 && changes < changesPerCommit; {
 		s := w.waiting[0]
 		w.waiting[0], w.waiting = submission{}, w.waiting[1:]
-		s.refusal = d.stage(s.Request)
-		s.outcome, s.subject, s.warnings = d.outcome, d.subject, d.slips.first()
+		s.Staged = d.Stage(s.Request)
 		w.staged = append(w.staged, s)
-		changes += max(1, len(s.Changes)) + d.reached/membersPerChange
+		changes += max(1, len(s.Changes)) + s.Reached/membersPerChange
 	}
-	d.moveWaits()
-	d.firstClearing = c.outbox.End()
-	d.postClearings()
-	d.batch.Outbox = c.outbox.unsaved()
-	w.draft, w.begun = d, c.uptime
-	c.arm(&w.timer, w, c.uptime+stuckAfter)
-	return &d.batch
-}
-
-// addUnsaved starts a draft with what the gateway itself wants saved.
-func (d *draft) addUnsaved() {
-	c, w, b := d.core, &d.core.writes, &d.batch
-	for u := w.unsaved.pop(); u != nil; u = w.unsaved.pop() {
-		b.Devices[u.ID] = c.rowOf(u)
+	d.Finish()
+	for _, p := range w.parts {
+		p.Fill(&d.Batch)
 	}
-	for topic := range w.releases {
-		b.Releases[topic] = c.releaseAt(topic)
-	}
-	clear(w.releases)
-	for key := range c.alerts.unsaved {
-		b.Alerts[key] = nil
-		if alert := c.alerts.standing[key]; alert != nil {
-			b.Alerts[key] = new(*alert)
-		}
-	}
-	clear(c.alerts.unsaved)
-	if c.trust.recordDue {
-		b.Clock = c.takeClockRecord()
-	}
-	b.Profiles, c.profiles.unsaved = c.profiles.unsaved, nil
-	c.forgetOldRequests()
-	b.Applied = c.repeats.unsaved()
-	d.forgetTombstones()
-	d.addHistory()
-	d.addUsage()
+	w.draft, w.begun, w.stuckAt = d, c.clock.Uptime, c.clock.Uptime+stuckAfter
+	return &d.Batch
 }
 
 // EndCommit applies the batch if it was written, and answers its requests.
 func (c *Core) EndCommit(err error) {
-	w := &c.writes
+	w, storage := &c.writes, alerts.ID{Kind: api.AlertStorage}
 	d, staged := w.draft, w.staged
-	w.draft, w.staged, w.stuck = nil, nil, false
-	c.wheel.Cancel(w.timer)
-	if err != nil {
-		c.abandon(d, err)
-	} else {
-		c.apply(d)
-		if !d.batch.Empty() {
-			w.rest.on = false
-			c.stats.CommitTime.observe(c.uptime - w.begun)
-			c.clear(alertID{kind: AlertStorage})
-		}
+	w.draft, w.staged, w.stuck, w.stuckAt = nil, nil, false, clock.Never
+	c.catalog.Committed(&d.Batch, err)
+	for _, p := range w.parts {
+		p.Committed(&d.Batch, err)
 	}
+	if err != nil {
+		c.alerts.Raise(storage, words.Of(err))
+		c.saveAgain(&d.Batch)
+	} else if !d.Batch.Empty() {
+		c.apply(d)
+		w.restEnd = 0
+		c.stats.CommitTime.Observe(c.clock.Uptime - w.begun)
+		c.alerts.Clear(storage)
+	}
+	clear(w.locks)
 	for _, s := range staged {
 		switch {
-		case s.Verb == VerbSync: // it writes nothing
-			c.republish()
+		case s.Verb == api.VerbSync: // it writes nothing
+			c.publisher.republish(c.units.all)
 			s.answer(c.replyTo(s))
 		case err != nil:
 			s.answer(c.cannotStore(s, err))
@@ -178,62 +155,25 @@ func (c *Core) EndCommit(err error) {
 	}
 }
 
-// cannotStore refuses a request that has been staged, and holds its locks if it would have applied.
-func (c *Core) cannotStore(s submission, cause error) Reply {
-	if !s.applies() || !c.holdLocks(s.Request) {
-		return s.Refuse(unavailable(cause))
-	}
-	reply := s.Refuse(refuse(CodeUnavailable, "", "lock.held", cause))
-	reply.Held = true
-	return reply
-}
-
-// abandon keeps for a later commit what the gateway itself wanted saved.
-func (c *Core) abandon(d *draft, err error) {
-	c.keepHistory(d)
-	c.keepUsage(d)
-	c.raise(alertID{kind: AlertStorage}, err.Error())
-	for _, id := range sortedKeys(d.batch.Devices) {
-		if u := c.byID[id]; u != nil {
+// saveAgain keeps for a later commit the rows of one that failed.
+func (c *Core) saveAgain(b *store.Batch) {
+	for _, id := range sortedKeys(b.Devices) {
+		if u := c.units.byID[id]; u != nil {
 			c.save(u)
 		}
 	}
-	for topic := range d.batch.Releases {
+	for topic := range b.Releases {
 		c.writes.releases[topic] = struct{}{}
 	}
-	for key := range d.batch.Alerts {
-		c.alerts.unsaved[key] = struct{}{}
-	}
-	c.trust.recordDue = true
-	c.profiles.keep(d.batch.Profiles)
-	c.writes.rest.start(c, writeRetry)
+	c.writes.restEnd = c.clock.Uptime + writeRetry
 }
 
-func (c *Core) replyTo(s submission) Reply {
-	if s.refusal != nil {
-		return s.Refuse(s.refusal)
+func (c *Core) replyTo(s submission) api.Reply {
+	if s.Refusal != nil {
+		return s.Refuse(s.Refusal)
 	}
-	if status, ok := c.DeviceStatus(s.subject); ok && len(s.Changes) == 1 {
-		s.outcome.Status = &status
+	if status, ok := c.DeviceStatus(s.Subject); ok && len(s.Changes) == 1 {
+		s.Outcome.Status = &status
 	}
-	return Reply{RequestID: s.ID, Verb: s.Verb, OK: true, Outcome: &s.outcome, Warnings: s.warnings}
-}
-
-func (c *Core) refuseWaiting(cause error) {
-	for _, s := range c.writes.waiting {
-		if errors.Is(cause, errStopping) {
-			s.answer(s.Refuse(unavailable(cause)))
-			continue
-		}
-		trial := c.newDraft()
-		trial.applied = maps.Clone(c.writes.draft.applied)
-		s.refusal = trial.stage(s.Request)
-		s.outcome = trial.outcome
-		s.answer(c.cannotStore(s, cause))
-	}
-	c.writes.waiting = nil
-}
-
-func unavailable(cause error) *Error {
-	return refuse(CodeUnavailable, "", "request.unstored", cause)
+	return api.Reply{RequestID: s.ID, Verb: s.Verb, OK: true, Outcome: &s.Outcome, Warnings: s.Warnings}
 }

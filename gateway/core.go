@@ -1,14 +1,22 @@
 package gateway
 
 import (
+	"cmp"
+	"encoding/json"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/gateway/clock"
+	"github.com/tapwheel/tapwheel/gateway/internal/alerts"
+	"github.com/tapwheel/tapwheel/gateway/internal/catalog"
+	"github.com/tapwheel/tapwheel/gateway/internal/journal"
 	"github.com/tapwheel/tapwheel/gateway/internal/rules"
-	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 	"github.com/tapwheel/tapwheel/wheel"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // sliceSize bounds the devices handled in one call, so that work on all of
@@ -19,109 +27,74 @@ const sliceSize = 256
 // the same results. It is not safe for concurrent use.
 type Core struct {
 	settings Settings
-	now      Now
-	uptime   instant
-	trust    trust
+	clock    *clock.Timeline
+	catalog  *catalog.Catalog
+	alerts   *alerts.Board
+	journal  *journal.Journal
 
-	units   []*unit
-	byID    map[devices.ID]*unit
-	byTopic map[string]*unit // by command topic; holds orphans too
+	units  units
+	timers timers
+	plan   plan
 
-	profiles  profiles
-	groups    groups
-	calendars calendars
+	deviceLinkUp bool
+	routes       routes
+	sender       sender
+	circuits     circuits
+	publisher    publisher
 
-	revisions  map[store.Target]store.Revision
-	tombstones int // revisions of deleted targets
-	repeats    repeats
-
-	wheel *wheel.Wheel[alarm]
-	plan  plan
-
-	deviceLinkUp  bool
-	routes        routes
-	commands      unitQueue
-	retries       retries
-	burst         pause    // while one is going out
-	query         *Message // follows the last command
-	circuits      map[devices.CircuitName]*circuit
-	readyCircuits []*circuit // whose next turn may have come
-
-	requestLinkUp bool
-	statusStale   bool
-	statuses      unitQueue
-	statusPause   pause
-	outbox        outbox
-
-	alerts                 alerts
-	localWatch, cloudWatch linkWatch
-
-	history  history
-	usage    usage
-	counters map[devices.ID]*store.Counter // as stored
-	writes   writes
-	stats    Stats
+	writes writes
+	stats  api.Stats
 }
 
 // NewCore starts from a stored state, which it takes over.
-func NewCore(settings Settings, snapshot *store.Snapshot, now Now, machine Machine) (*Core, error) {
+func NewCore(settings Settings, snapshot *store.Snapshot, now clock.Now, machine clock.Machine) (*Core, error) {
 	// A prime number of slots spreads out edges that all fall on whole minutes.
-	timers, err := wheel.New[alarm](wheel.Config{Tick: 100 * time.Microsecond, Slots: 16381})
+	w, err := wheel.New[alarm](wheel.Config{Tick: 100 * time.Microsecond, Slots: 16381})
 	if err != nil {
 		return nil, err
 	}
+	var doubtedSince time.Time
+	if standing := snapshot.Alerts[clockAlert.Key()]; standing != nil {
+		doubtedSince = standing.Since
+	}
 	c := &Core{
-		settings:  settings,
-		now:       now,
-		byID:      make(map[devices.ID]*unit, len(snapshot.Devices)),
-		byTopic:   make(map[string]*unit, len(snapshot.Devices)),
-		groups:    groups{snapshot.Groups, map[devices.GroupName]map[devices.ID]*unit{}},
-		calendars: calendars{byName: snapshot.Calendars, uses: map[schedule.CalendarName]int{}},
-		profiles:  profiles{stored: map[devices.ProfileName]*store.Profile{}, retired: devices.Profiles{}},
-		revisions: snapshot.Revisions,
-		repeats:   newRepeats(snapshot.Applied),
-		outbox:    outbox{tail: newTail(snapshot.Outbox)},
-		alerts:    newAlerts(snapshot.Alerts),
-		routes:    routes{hubs: map[devices.Address]*hub{}},
-		circuits:  map[devices.CircuitName]*circuit{},
-		wheel:     timers,
-		commands:  unitQueue{mark: inCommands},
-		retries:   retries{unitQueue: unitQueue{mark: inRetries}},
-		statuses:  unitQueue{mark: inStatuses},
-		writes:    writes{unsaved: unitQueue{mark: inUnsaved}, releases: map[string]struct{}{}},
+		settings: settings, clock: clock.Start(now, settings.Zone, machine, snapshot.Clock, doubtedSince),
+		units: newUnits(len(snapshot.Devices)), timers: timers{w}, routes: newRoutes(), sender: newSender(), publisher: newPublisher(snapshot.Outbox),
 	}
+	c.catalog, c.journal = catalog.New(c.clock, &c.units, snapshot), journal.New(c.clock, snapshot.Counters)
+	c.alerts = alerts.New(c.clock, snapshot.Alerts, c.tell)
+	c.plan = plan{clock: c.clock, units: &c.units, talliesAt: usageEvery}
+	c.circuits = circuits{settings: &c.settings, clock: c.clock, timers: c.timers, byName: map[devices.CircuitName]*circuit{}}
+	c.writes = newWrites(c.clock, c.alerts, c.journal, &c.publisher.outbox)
+	retired := c.catalog.Configure(settings.forCatalog())
+
 	c.routes.add(settings.Profiles[devices.Native].ShapeOf(""))
-	c.record(store.Entry{Kind: EntryStart, Detail: settings.Version})
-	c.history.trim.postpone(c)
-	c.usage.ring(c)
-	for _, s := range c.groups.schedules {
-		c.calendars.moveUses(nil, s)
-	}
-	c.judgeClock(machine, snapshot.Clock)
-	c.watchLinks()
-	c.trouble(alertID{kind: AlertStorage, subject: "damaged"}, snapshot.Damage)
-	c.counters = snapshot.Counters
-	for _, revision := range c.revisions {
-		if revision.Deleted != 0 {
-			c.tombstones++
-		}
-	}
+	c.journal.Record(store.Entry{Kind: api.EntryStart, Detail: words.Verbatim(settings.Version)})
+	c.alerts.Set(clockAlert, c.clock.Doubt())
+	c.watchLinks(nil, nil)
+	c.alerts.Set(alerts.ID{Kind: api.AlertStorage, Subject: "damaged"}, words.Of(snapshot.Damage))
 	for i, row := range snapshot.Devices {
 		snapshot.Devices[i] = nil // so that a large site is not held twice
 		u := &unit{Device: row.Device, memory: row.Memory}
-		u.relay.SetOwed(c.mayHaveLeftOn(row))
+		u.relay.SetOwed(row.Owed || c.catalog.ImpliesOwed(&u.Device) || rules.MayHaveSwitchedOn(c.catalog.Facts(&u.Device, u.memory), now.Wall))
 		c.add(u)
 	}
 	c.retime(rules.Retiming{Lost: true})
-	maps.Copy(c.profiles.stored, snapshot.Profiles)
 	releases := map[string]*store.Release{}
 	maps.Copy(releases, snapshot.Releases)
-	c.leaveOrphans(releases, c.profiles.follow(&c.settings))
+	c.leaveReleases(releases, retired)
 	c.watchBridges()
-	for _, key := range sortedKeys(snapshot.Alerts) {
-		c.adopt(snapshot.Alerts[key])
-	}
+	c.adoptAlerts()
 	c.planDay()
 	c.sweep() // Advance does the rest of a large site, while its first commands go
 	return c, nil
+}
+
+// sortedKeys keeps the order of work, and so of commands, repeatable.
+func sortedKeys[K cmp.Ordered, V any](m map[K]V) []K { return slices.Sorted(maps.Keys(m)) }
+
+// encode writes one of the gateway's own messages, whose types always marshal.
+func encode(message any) []byte {
+	payload, _ := json.Marshal(message)
+	return payload
 }

@@ -1,18 +1,15 @@
 package gateway
 
+// Core lets a test that turns the clock by hand drive the gateway's core.
+func (g *Gateway) Core() *Core { return g.core }
+
 // Timers is the number of devices that have a timer on the wheel.
 func (c *Core) Timers() (n int) {
-	for _, u := range c.units {
-		if c.wheel.Cancel(u.timer) {
+	for _, u := range c.units.all {
+		if c.timers.Cancel(u.timer) {
 			n++
-			c.look(u)
+			c.update(u)
 		}
 	}
 	return n
-}
-
-// Flush queues what [Gateway.Flush] waits for.
-func (c *Core) Flush() {
-	c.closeTallies()
-	c.Submit(Request{}, func(Reply) {})
 }

@@ -11,7 +11,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/gateway/clock"
+	"github.com/tapwheel/tapwheel/gateway/internal/alerts"
 	"github.com/tapwheel/tapwheel/store"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // Store is where a gateway keeps its state; see [store.Store].
@@ -26,13 +30,13 @@ type Store interface {
 // neither can delay a command.
 type Gateway struct {
 	store Store
-	clock Clock
+	clock clock.Clock
 
-	committing sync.Mutex // held from a commit's beginning to its end; taken before mu
+	committing chan struct{} // a lock that can be waited for briefly. It is held from a commit's beginning to its end; taken before mu
 
 	mu      sync.Mutex
 	core    *Core
-	wakeAt  instant // when the timer loop is due to wake
+	wakeAt  clock.Instant // when the timer loop is due to wake
 	stopped bool
 
 	timers, writes, commands, publications signal
@@ -51,17 +55,17 @@ func (s signal) raiseIf(needed bool) {
 }
 
 // New loads the store and decides what every device should be doing now.
-func New(settings Settings, db Store, clock Clock) (*Gateway, error) {
+func New(settings Settings, db Store, system clock.Clock) (*Gateway, error) {
 	snapshot, err := db.Load()
 	if err != nil {
 		return nil, err
 	}
-	core, err := NewCore(settings, snapshot, clock.Now(), clock.Machine())
+	core, err := NewCore(settings, snapshot, system.Now(), system.Machine())
 	if err != nil {
 		return nil, err
 	}
 	return &Gateway{
-		store: db, clock: clock, core: core,
+		store: db, clock: system, core: core, committing: make(chan struct{}, 1),
 		timers: make(signal, 1), writes: make(signal, 1), commands: make(signal, 1), publications: make(signal, 1),
 	}, nil
 }
@@ -82,12 +86,12 @@ func (g *Gateway) Run(ctx context.Context, alive func()) {
 		case <-g.timers:
 		}
 		g.with(func(c *Core) {
-			if !c.ClockTrusted() && g.clock.Synchronised() {
+			if !c.clock.Trusted() && g.clock.Synchronised() {
 				c.TrustClock()
 			}
 			c.Advance()
 			g.wakeAt = c.nextWake()
-			timer.Reset(g.wakeAt - c.uptime)
+			timer.Reset(g.wakeAt - c.clock.Uptime)
 		})
 		alive()
 	}
@@ -104,7 +108,8 @@ func (g *Gateway) runWriter(ctx context.Context) {
 		}
 	}
 	g.with(func(c *Core) {
-		g.stopped, c.trust.recordDue, c.history.due = true, c.trust.trusted, true
+		g.stopped = true
+		c.clock.Hurry()
 		c.closeTallies()
 	})
 	g.writeOnce()
@@ -116,8 +121,7 @@ func (g *Gateway) runWriter(ctx context.Context) {
 // they would otherwise split into two groups that take turns.
 func (g *Gateway) gather(lastCommit time.Duration) {
 	if wait := min(lastCommit/8, 5*time.Millisecond); wait >= time.Millisecond {
-		var busy bool
-		if g.with(func(c *Core) { busy = len(c.writes.waiting) > 0 }); busy {
+		if read(g, func(c *Core) bool { return len(c.writes.waiting) > 0 }) {
 			time.Sleep(wait)
 		}
 	}
@@ -126,13 +130,31 @@ func (g *Gateway) gather(lastCommit time.Duration) {
 var errStopping = errors.New("the gateway is stopping")
 
 func (g *Gateway) writeOnce() {
-	g.committing.Lock()
-	defer g.committing.Unlock()
-	var batch *store.Batch
-	g.with(func(c *Core) { batch = c.BeginCommit() })
-	if batch != nil {
+	g.committing <- struct{}{}
+	defer func() { <-g.committing }()
+	g.commit()
+}
+
+func (g *Gateway) commit() {
+	if batch := read(g, (*Core).BeginCommit); batch != nil {
 		err := g.store.Commit(batch)
 		g.with(func(c *Core) { c.EndCommit(err) })
+	}
+}
+
+// betweenCommits runs work while no commit is under way. It does not wait out a
+// stuck disk, and then tells work so.
+func (g *Gateway) betweenCommits(work func(idle bool)) {
+	if read(g, func(c *Core) bool { return c.writes.stuck }) {
+		work(false)
+		return
+	}
+	select {
+	case g.committing <- struct{}{}:
+		defer func() { <-g.committing }()
+		work(true)
+	case <-time.After(stuckAfter / 2): // a commit that replaces a damaged file waits for a read
+		work(false)
 	}
 }
 
@@ -149,13 +171,17 @@ func (g *Gateway) with(f func(*Core)) {
 	g.publications.raiseIf(c.HasPublications())
 }
 
-// View lets f read the core. Commands wait meanwhile, so f must be brief.
-func (g *Gateway) View(f func(*Core)) { g.with(f) }
+// read is with, for a value. Commands wait meanwhile, so f must be brief.
+func read[T any](g *Gateway, f func(*Core) T) (value T) {
+	g.with(func(c *Core) { value = f(c) })
+	return value
+}
 
 // TrustClock accepts the clock as it reads now.
 func (g *Gateway) TrustClock() (err error) {
 	g.with(func(c *Core) {
-		if c.TrustClock(); g.stopped {
+		c.TrustClock()
+		if g.stopped {
 			err = errStopping
 		}
 	})
@@ -164,14 +190,28 @@ func (g *Gateway) TrustClock() (err error) {
 
 // Submit queues a request. Its reply arrives once the change is on disk.
 // Requests apply in the order in which they were submitted.
-func (g *Gateway) Submit(request Request) <-chan Reply {
-	reply := make(chan Reply, 1)
+func (g *Gateway) Submit(request api.Request) <-chan api.Reply {
+	reply := make(chan api.Reply, 1)
 	g.with(func(c *Core) {
 		if g.stopped {
 			reply <- request.Refuse(unavailable(errStopping))
 			return
 		}
-		c.Submit(request, func(r Reply) { reply <- r })
+		c.Submit(request, func(r api.Reply) { reply <- r })
 	})
 	return reply
+}
+
+// Trouble raises an alert about something outside the core, or with a nil cause
+// clears it. Alerts outlive restarts, so whoever raises one reports at each start.
+func (g *Gateway) Trouble(kind api.AlertKind, subject string, cause error) {
+	g.with(func(c *Core) { c.alerts.Set(alerts.ID{Kind: kind, Subject: subject}, words.Of(cause)) })
+}
+
+// Reconfigure takes the profiles, circuits, policy and calendars of new
+// settings. On an error it takes nothing.
+func (g *Gateway) Reconfigure(next Settings) error {
+	g.committing <- struct{}{}
+	defer func() { <-g.committing }()
+	return read(g, func(c *Core) error { return c.Reconfigure(next) })
 }

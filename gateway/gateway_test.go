@@ -15,6 +15,8 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -30,14 +32,14 @@ type bubbleClock struct {
 
 var monday = time.Date(2026, 9, 7, 6, 0, 0, 0, testSettings().Zone)
 
-func (c *bubbleClock) Now() gateway.Now {
+func (c *bubbleClock) Now() clock.Now {
 	elapsed := time.Since(c.start)
-	return gateway.Now{Wall: monday.Add(time.Duration(float64(elapsed)*c.pace) + time.Duration(c.step.Load())), Elapsed: elapsed}
+	return clock.Now{Wall: monday.Add(time.Duration(float64(elapsed)*c.pace) + time.Duration(c.step.Load())), Elapsed: elapsed}
 }
 
-func (*bubbleClock) NewTimer(ring func()) gateway.Timer { return time.AfterFunc(0, ring) }
-func (c *bubbleClock) Machine() gateway.Machine         { return gateway.Machine{HasRTC: true} }
-func (c *bubbleClock) Synchronised() bool               { return c.synchronised.Load() }
+func (*bubbleClock) NewTimer(ring func()) clock.Timer { return time.AfterFunc(0, ring) }
+func (c *bubbleClock) Machine() clock.Machine         { return clock.Machine{HasRTC: true} }
+func (c *bubbleClock) Synchronised() bool             { return c.synchronised.Load() }
 
 // slowStore takes its time over every commit.
 type slowStore struct {
@@ -93,8 +95,8 @@ func run(dir string, clock *bubbleClock) *running {
 	return r
 }
 
-func (r *running) schedule(words string) <-chan gateway.Reply {
-	request, err := protocol.Parse(gateway.VerbSchedule, []byte(scheduleJSON("device", strings.Fields(words))))
+func (r *running) schedule(words string) <-chan api.Reply {
+	request, err := protocol.Parse(api.VerbSchedule, []byte(scheduleJSON("device", strings.Fields(words))))
 	if err != nil {
 		panic(err)
 	}
@@ -160,7 +162,7 @@ func TestSlowDiskDelaysNoCommandAndSharesCommits(t *testing.T) {
 		time.Sleep(59 * time.Second)
 		r.db.delay.Store(int64(3 * time.Second))
 		r.db.commits.Store(0)
-		var replies []<-chan gateway.Reply
+		var replies []<-chan api.Reply
 		for i := range 100 {
 			replies = append(replies, r.schedule(fmt.Sprintf(`d%d "enabled":false`, i)))
 		}
@@ -180,7 +182,7 @@ func TestRequestAfterStopIsRefused(t *testing.T) {
 	inBubble(t, 1, func(t *testing.T, dir string, clock *bubbleClock) {
 		r := run(dir, clock)
 		r.stop()
-		if reply := <-r.schedule("lobby"); reply.OK || reply.Error.Code != gateway.CodeUnavailable {
+		if reply := <-r.schedule("lobby"); reply.OK || reply.Error.Code != api.CodeUnavailable {
 			t.Errorf("got %+v, want unavailable", reply)
 		}
 	})
@@ -219,10 +221,10 @@ func TestStuckDiskRaisesAnAlertAndRefusesWhatWaits(t *testing.T) {
 		r.db.delay.Store(int64(2 * time.Minute))
 		first := r.schedule(`a "enabled":false`)
 		synctest.Wait()
-		if reply := <-r.schedule(`b "enabled":false`); reply.OK || reply.Error.Code != gateway.CodeUnavailable {
+		if reply := <-r.schedule(`b "enabled":false`); reply.OK || reply.Error.Code != api.CodeUnavailable {
 			t.Errorf("got %+v, want unavailable", reply)
 		}
-		if alerts := r.Status().Alerts; len(alerts) != 1 || alerts[0].Kind != gateway.AlertStorage {
+		if alerts := r.Status().Alerts; len(alerts) != 1 || alerts[0].Kind != api.AlertStorage {
 			t.Errorf("got %+v, want a storage alert", alerts)
 		}
 		r.db.delay.Store(0)

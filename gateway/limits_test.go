@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -29,8 +29,8 @@ func startedSite(t *testing.T) *site {
 	return s
 }
 
-func (s *site) apply(request gateway.Request) {
-	s.core.Submit(request, func(r gateway.Reply) {
+func (s *site) apply(request api.Request) {
+	s.core.Submit(request, func(r api.Reply) {
 		if !r.OK {
 			s.t.Fatal(r.Error)
 		}
@@ -51,9 +51,9 @@ func startedOn(t *testing.T, rows *store.Batch) *site {
 
 func TestStatusStaysSmallWithManyAlerts(t *testing.T) {
 	s := startedSite(t)
-	var request gateway.Request
+	var request api.Request
 	for n := range 500 {
-		request.Changes = append(request.Changes, gateway.SetSchedule{Device: longID(n), Schedule: schedule.Schedule{}})
+		request.Changes = append(request.Changes, api.SetSchedule{Device: longID(n), Schedule: schedule.Schedule{}})
 	}
 	s.apply(request)
 	for n := range 500 {
@@ -63,11 +63,11 @@ func TestStatusStaysSmallWithManyAlerts(t *testing.T) {
 	s.core.DeviceLinkDown(errors.New(strings.Repeat("<", 200_000)))
 	s.runUntil(monday.Add(2 * time.Minute))
 
-	var status gateway.Status
+	var status api.Status
 	if err := json.Unmarshal([]byte(s.retained["status"]), &status); err != nil {
 		t.Fatal(err)
 	}
-	if size := len(s.retained["status"]); size > maxPublished || status.Alerts[0].Kind != gateway.AlertLink || status.AlertCounts[gateway.AlertOffline] != 500 {
+	if size := len(s.retained["status"]); size > maxPublished || status.Alerts[0].Kind != api.AlertLink || status.AlertCounts[api.AlertOffline] != 500 {
 		t.Errorf("got %d bytes, first %s, counts %v", size, status.Alerts[0].Kind, status.AlertCounts)
 	}
 }
@@ -75,7 +75,7 @@ func TestStatusStaysSmallWithManyAlerts(t *testing.T) {
 func TestOutboxKeepsTheNewest(t *testing.T) {
 	var full store.Batch
 	for n := range 20_000 {
-		full.Outbox.Add.Items = append(full.Outbox.Add.Items, store.Letter{Deleted: devices.ID(fmt.Sprint(n))})
+		full.Outbox.Add.Items = append(full.Outbox.Add.Items, store.OutboxItem{Deleted: devices.ID(fmt.Sprint(n))})
 	}
 	s := startedOn(t, &full)
 	s.core.RequestLinkDown(errors.New("no route"))
@@ -105,19 +105,19 @@ func TestSyncAnswersInSmallPages(t *testing.T) {
 	inBubble(t, 1, func(t *testing.T, dir string, clock *bubbleClock) {
 		r := run(dir, clock)
 		defer r.stop()
-		var request gateway.Request
+		var request api.Request
 		for n := range 600 {
-			request.Changes = append(request.Changes, gateway.SetSchedule{Device: longID(n), Revision: new(int64(1<<62 + n))})
+			request.Changes = append(request.Changes, api.SetSchedule{Device: longID(n), Revision: new(int64(1<<62 + n))})
 		}
 		<-r.Submit(request)
-		var all []gateway.StoredRevision
-		for page := range r.Pages(<-r.Submit(gateway.Request{Verb: gateway.VerbSync})) {
+		var all []api.StoredRevision
+		for page := range r.Pages(<-r.Submit(api.Request{Verb: api.VerbSync})) {
 			if size := len(must(json.Marshal(page))); size > maxPublished || page.Pages != 3 {
 				t.Errorf("page %d of %d has %d bytes", page.Page.Page, page.Pages, size)
 			}
 			all = append(all, page.Revisions...)
 		}
-		if want := (gateway.StoredRevision{Verb: "schedule", Device: string(longID(599)), Revision: 1<<62 + 599}); len(all) != 600 || all[599] != want {
+		if want := (api.StoredRevision{Verb: "schedule", Device: string(longID(599)), Revision: 1<<62 + 599}); len(all) != 600 || all[599] != want {
 			t.Errorf("got %d revisions, ending in %+v", len(all), all[len(all)-1])
 		}
 	})

@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -16,20 +16,20 @@ func TestHistoryHasOnlyTheGroupEntriesThatApplied(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := run(t.TempDir(), &bubbleClock{start: time.Now(), pace: 1})
 		defer r.stop()
-		join := func(id devices.ID, group devices.GroupName) gateway.Change {
-			return gateway.SetDevice{Device: id, Group: &group}
+		join := func(id devices.ID, group devices.GroupName) api.Change {
+			return api.SetDevice{Device: id, Group: &group}
 		}
-		override := func(group devices.GroupName, state devices.State) gateway.Change {
-			return gateway.SetOverride{Group: group, State: state}
+		override := func(group devices.GroupName, state devices.State) api.Change {
+			return api.SetOverride{Group: group, State: state}
 		}
-		for _, change := range []gateway.Change{
+		for _, change := range []api.Change{
 			join("b", "west"), join("a", "east"),
 			override("west", devices.On), override("east", devices.Off),
 			join("a", "west"), join("c", "east"),
 			override("east", devices.On), override("west", devices.Off),
-			gateway.SetLock{Device: "a", Locked: true}, override("west", devices.On),
+			api.SetLock{Device: "a", Locked: true}, override("west", devices.On),
 		} {
-			if reply := <-r.Submit(gateway.Request{Source: gateway.SourceConsole, Changes: []gateway.Change{change}}); !reply.OK {
+			if reply := <-r.Submit(api.Request{Source: api.SourceConsole, Changes: []api.Change{change}}); !reply.OK {
 				t.Fatal(reply.Error)
 			}
 		}

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -58,11 +58,11 @@ func TestReadingUsageWritesNothing(t *testing.T) {
 			time.Sleep(c.wait)
 			synctest.Wait()
 			before := r.db.commits.Load()
-			report, days := must(r.Report(today, today)), must(r.Days("a", today-1, today))
+			report, days := must(r.Usage(today, today)), must(r.Days("a", today-1, today))
 			if math.Abs(report.Total.HoursOn-c.hours-0.5) > 0.01 || days[0].HoursOn != 0 || math.Abs(days[1].HoursOn-c.hours) > 0.01 {
 				t.Errorf("after %v hours: %+v and %+v", c.hours, report.Total, days)
 			}
-			if yesterday := must(r.Report(today-1, today-1)); yesterday.Total.HoursOn != 0 {
+			if yesterday := must(r.Usage(today-1, today-1)); yesterday.Total.HoursOn != 0 {
 				t.Errorf("yesterday: %+v", yesterday.Total)
 			}
 			synctest.Wait()
@@ -88,7 +88,7 @@ func TestHistoryReadDuringCommitsHasEachEntryOnce(t *testing.T) {
 	for last, deadline := 0, time.Now().Add(time.Minute); last < count; {
 		confirmed := map[devices.ID]int{}
 		for _, e := range must(r.History(store.HistoryQuery{Limit: 10 * count})) {
-			if e.Kind != gateway.EntryConfirmed {
+			if e.Kind != api.EntryConfirmed {
 				continue
 			}
 			confirmed[e.Device]++

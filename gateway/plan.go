@@ -3,7 +3,7 @@ package gateway
 import (
 	"time"
 
-	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/wheel"
 )
 
@@ -17,117 +17,140 @@ const (
 	// heartbeat is the longest sleep, and so the longest that a step of the
 	// clock goes unnoticed.
 	heartbeat = time.Second
-
-	never = instant(1<<63 - 1)
+	// usageEvery is how often usage is written, and so the most that a power cut turns into unknown hours.
+	usageEvery = time.Hour
 )
 
-// alarm is what the wheel holds. It names something to look at, never a state,
-// so one that rings early, late or twice does no harm.
-type alarm interface {
-	ring(*Core)
-}
+// alarm is what the wheel holds: a *unit or a *circuit. It names something to
+// bring up to date, never a state, so one that rings early, late or twice does no harm.
+type alarm any
 
-func (u *unit) ring(c *Core) { c.look(u) }
+type timers struct{ *wheel.Wheel[alarm] }
 
-// plan is the day that is on the wheel.
-type plan struct {
-	midnight wheel.Handle
-	horizon  time.Time     // later edges wait for the next midnight's sweep
-	unswept  int           // units below this index are still to be looked at
-	rest     time.Duration // between two slices
-	resume   instant       // when the next is due
-}
-
-func (p *plan) ring(c *Core) {
-	urgent := p.sweeping()
-	if c.planDay(); !urgent {
-		p.rest = midnightRest
+// arm moves an alarm's one timer.
+func (t timers) arm(timer *wheel.Handle, a alarm, at clock.Instant) {
+	if at == clock.Never {
+		t.Cancel(*timer)
+	} else if !t.Reset(*timer, at) {
+		*timer, _ = t.Add(at, a) // fails only on a wheel with a cap
 	}
 }
 
-func (p *plan) sweeping() bool { return p.unswept > 0 }
+// plan is the day that is on the wheel, and the walks over every unit.
+type plan struct {
+	clock *clock.Timeline
+	units *units
+
+	midnight clock.Instant
+	horizon  time.Time     // later edges wait for the next midnight's sweep
+	unswept  int           // units below this index are still to be brought up to date
+	rest     time.Duration // between two slices
+	resume   clock.Instant // when the next is due
+
+	talliesAt clock.Instant
+	unclosed  int // units below this index are still to hand in their tally
+}
+
+// sweepAll has every unit brought up to date, as soon as may be.
+func (p *plan) sweepAll() { p.unswept, p.rest, p.resume = len(p.units.all), 0, p.clock.Uptime }
+
+func (p *plan) deadline() clock.Instant {
+	if p.unswept > 0 {
+		return min(p.midnight, p.talliesAt, p.resume)
+	}
+	return min(p.midnight, p.talliesAt)
+}
 
 // planDay starts putting the present day on the wheel. A start, a midnight and
 // a step of the clock all come here.
 func (c *Core) planDay() {
-	zone := c.settings.Zone
-	day := schedule.DateOf(c.now.Wall, zone)
-	if day != c.usage.date {
-		c.usage.date, c.usage.dateStart = day, c.uptime
-	}
-	midnight := c.now.Wall
+	c.journal.StartDay()
+	day := c.clock.Today()
+	midnight := c.clock.Wall
 	// Where the clock goes back across midnight, tomorrow may have begun already.
-	for !midnight.After(c.now.Wall) {
+	for !midnight.After(c.clock.Wall) {
 		day++
-		midnight = day.At(0, zone)
+		midnight = day.At(0, c.settings.Zone)
 	}
-	c.arm(&c.plan.midnight, &c.plan, c.instantOf(midnight))
-	c.plan.horizon = midnight.Add(horizonMargin)
-	c.sweepAll()
-	c.calendars.changed = true
+	c.plan.midnight, c.plan.horizon = c.clock.InstantOf(midnight), midnight.Add(horizonMargin)
+	c.plan.sweepAll()
+	c.catalog.CalendarsChanged = true
 }
 
-// sweepAll has every unit looked at, as soon as may be.
-func (c *Core) sweepAll() { c.plan.unswept, c.plan.rest, c.plan.resume = len(c.units), 0, c.uptime }
-
-// sweep looks at the next slice of units, if that is due.
+// sweep takes the next slice of units, if that is due.
 func (c *Core) sweep() {
-	if !c.plan.sweeping() || c.uptime < c.plan.resume {
+	if c.plan.unswept == 0 || c.clock.Uptime < c.plan.resume {
 		return
 	}
-	c.plan.resume = c.uptime + c.plan.rest
+	c.plan.resume = c.clock.Uptime + c.plan.rest
 	for range sliceSize {
-		c.plan.unswept = min(c.plan.unswept, len(c.units))
-		if !c.plan.sweeping() {
+		c.plan.unswept = min(c.plan.unswept, len(c.units.all))
+		if c.plan.unswept == 0 {
 			return
 		}
 		c.plan.unswept--
-		if u := c.units[c.plan.unswept]; c.plan.rest == 0 {
-			c.look(u)
+		if u := c.units.all[c.plan.unswept]; c.plan.rest == 0 {
+			c.update(u)
 		} else {
-			c.tend(u) // midnight itself changes no status
+			c.reconcile(u) // midnight itself changes no status
 		}
 	}
 }
 
 // Advance does a bounded share of the work that is due.
 func (c *Core) Advance() {
-	if c.calendars.changed {
+	now := c.clock.Uptime
+	if now >= c.plan.midnight {
+		urgent := c.plan.unswept > 0
+		c.planDay()
+		if !urgent {
+			c.plan.rest = midnightRest
+		}
+	}
+	if now >= c.plan.talliesAt {
+		c.closeSomeTallies()
+	}
+	if now >= c.writes.stuckAt {
+		c.diskIsStuck()
+	}
+	if c.catalog.CalendarsChanged {
 		c.watchCalendars()
 	}
+	c.alerts.Advance()
+	c.routes.advance(now)
 	for range sliceSize {
-		due, ok := c.wheel.Pop(c.uptime)
-		if !ok {
+		switch due, _ := c.timers.Pop(now); due := due.(type) {
+		case *unit:
+			c.update(due)
+		case *circuit:
+			c.circuits.wake(due)
+		default:
 			c.sweep()
 			return
 		}
-		due.ring(c)
 	}
 }
 
-// nextWork is when Advance next has something to do.
-func (c *Core) nextWork() instant {
-	if c.calendars.changed {
-		return c.uptime
+// nextWork is when Advance next has something to do, or something else comes due by itself.
+func (c *Core) nextWork() clock.Instant {
+	now := c.clock.Uptime
+	if c.catalog.CalendarsChanged {
+		return now
 	}
-	at, _ := c.wheel.Next() // midnight is always pending
-	if c.plan.sweeping() {
-		return min(at, max(c.uptime, c.plan.resume))
+	at := min(c.plan.deadline(), c.writes.stuckAt, c.alerts.Deadline(), c.routes.refreshAt)
+	if next, pending := c.timers.Next(); pending {
+		at = min(at, next)
 	}
-	return at
+	for _, due := range [...]clock.Instant{c.sender.burstEnd, c.sender.reopenAt, c.publisher.pauseEnd, c.writes.restEnd, c.journal.Deadline(), c.clock.Deadline()} {
+		if due > now {
+			at = min(at, due)
+		}
+	}
+	return max(at, now)
 }
 
 // UntilWork is how long whoever drives the core may wait before calling
 // Advance; zero if work is due. Any other call may shorten it.
-func (c *Core) UntilWork() time.Duration { return max(0, c.nextWork()-c.uptime) }
+func (c *Core) UntilWork() time.Duration { return c.nextWork() - c.clock.Uptime }
 
-func (c *Core) nextWake() instant { return min(c.nextWork(), c.uptime+heartbeat) }
-
-// arm moves an alarm's one timer.
-func (c *Core) arm(timer *wheel.Handle, a alarm, at instant) {
-	if at == never {
-		c.wheel.Cancel(*timer)
-	} else if !c.wheel.Reset(*timer, at) {
-		*timer, _ = c.wheel.Add(at, a) // fails only on a wheel with a cap
-	}
-}
+func (c *Core) nextWake() clock.Instant { return min(c.nextWork(), c.clock.Uptime+heartbeat) }

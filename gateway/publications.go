@@ -4,16 +4,11 @@ import (
 	"hash/fnv"
 	"time"
 
-	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/store"
-	"github.com/tapwheel/tapwheel/wheel"
 )
 
 const (
-	// maxLetters caps the outbox. Beyond it the oldest are dropped.
-	maxLetters = 20_000
-	// lettersPerReceipt bounds what a lost connection makes the gateway repeat.
-	lettersPerReceipt = 32
 	// statusPause is the least time between two of the gateway's own statuses.
 	statusPause = time.Second
 	// publishedAlerts keeps that status under 100 KB.
@@ -28,131 +23,102 @@ type Publication struct {
 	Receipt Receipt
 }
 
-// Receipt stands for the events published so far.
-type Receipt int64
-
-// outbox holds what must reach the broker even after an outage and a restart.
-// Statuses are not in it: only the latest of each matters.
-type outbox struct {
-	tail[store.Letter]
-	next int64 // the first letter not yet sent on this connection
-	// withdrawnBelow is past the last letter that cleared an announcement on this connection.
-	withdrawnBelow int64
+// publisher holds what is to go to the requests' broker.
+type publisher struct {
+	up       bool
+	stale    bool // the gateway's own status is
+	pauseEnd clock.Instant
+	statuses unitQueue
+	outbox   outbox
 }
 
-func (o *outbox) unsent() int64 { return max(o.next, o.First) }
-
-func (c *Core) post(letter store.Letter) {
-	c.outbox.push(letter)
-	c.outbox.dropBelow(c.outbox.End() - maxLetters)
+func newPublisher(stored store.Rows[store.OutboxItem]) publisher {
+	return publisher{statuses: unitQueue{mark: inStatuses}, outbox: outbox{Sequence: store.NewSequence(stored)}}
 }
 
-// postClearings orders the statuses of a draft's deleted devices cleared. The
-// orders share its commit, so no crash leaves a status without a device.
-func (d *draft) postClearings() {
-	for _, id := range sortedKeys(d.batch.Devices) {
-		if d.batch.Devices[id] == nil {
-			d.core.post(store.Letter{Deleted: id})
+// republish queues every status and advert, changed or not.
+func (p *publisher) republish(all []*unit) {
+	p.stale = true
+	for _, u := range all {
+		if !u.released {
+			u.shown, u.advertised = 0, 0
+			p.statuses.push(u)
 		}
 	}
 }
 
 // Delivered is [Gateway.Delivered].
-func (c *Core) Delivered(receipt Receipt) { c.outbox.dropBelow(int64(receipt)) }
-
-// pause is a flag that the wheel lowers.
-type pause struct {
-	on    bool
-	timer wheel.Handle
-}
-
-func (p *pause) ring(*Core) { p.on = false }
-
-func (p *pause) start(c *Core, length time.Duration) {
-	p.on = true
-	c.arm(&p.timer, p, c.uptime+length)
-}
+func (c *Core) Delivered(receipt Receipt) { c.publisher.outbox.DropBelow(int64(receipt)) }
 
 // RequestLinkUp is [Gateway.RequestLinkUp].
 func (c *Core) RequestLinkUp() {
-	c.requestLinkUp, c.outbox.next, c.statusPause.on = true, 0, false
-	c.outbox.withdrawnBelow = 0
-	c.requestLinkChanged(nil)
-	c.republish()
+	p := &c.publisher
+	p.up, p.pauseEnd, p.outbox.next, p.outbox.withdrawnBelow = true, 0, 0, 0
+	c.watchLinks(nil, nil)
+	p.republish(c.units.all)
 }
 
 // RequestLinkDown is [Gateway.RequestLinkDown].
 func (c *Core) RequestLinkDown(cause error) {
-	c.requestLinkUp = false
-	c.requestLinkChanged(cause)
-}
-
-// republish queues every status and announcement, changed or not.
-func (c *Core) republish() {
-	c.statusStale = true
-	for _, u := range c.units {
-		if !u.orphan {
-			u.shown, u.announced = 0, 0
-			c.statuses.push(u)
-		}
-	}
+	c.publisher.up = false
+	c.watchLinks(nil, cause)
 }
 
 // HasPublications says NextPublication has not yet given all it has.
 func (c *Core) HasPublications() bool {
-	return c.requestLinkUp && (c.statusDue() || c.hasLetters() || (!c.statuses.empty() && !c.burst.on))
+	p := &c.publisher
+	return p.up && (c.statusDue() || p.outbox.unsent() < p.outbox.End() || (!p.statuses.empty() && c.clock.Uptime >= c.sender.burstEnd))
 }
 
-func (c *Core) statusDue() bool  { return c.statusStale && !c.statusPause.on }
-func (c *Core) hasLetters() bool { return c.outbox.unsent() < c.outbox.End() }
+func (c *Core) statusDue() bool {
+	return (c.publisher.stale || c.alerts.Changed) && c.clock.Uptime >= c.publisher.pauseEnd
+}
 
-// NextPublication returns the next event, or status or announcement that differs
+// NextPublication returns the next event, or status or advert that differs
 // from the one last published. It may give up early on a long run of unchanged ones.
 func (c *Core) NextPublication() (Publication, bool) {
-	switch {
-	case !c.requestLinkUp:
+	switch p := &c.publisher; {
+	case !c.HasPublications():
 		return Publication{}, false
 	case c.statusDue():
-		c.statusStale = false
-		c.statusPause.start(c, statusPause)
-		return retained(c.settings.Prefix()+"/status", encode(c.status(publishedAlerts))), true
-	case c.hasLetters():
-		return c.nextLetter(), true
-	case c.burst.on:
-		return Publication{}, false
+		p.stale, c.alerts.Changed, p.pauseEnd = false, false, c.clock.Uptime+statusPause
+		return retained(c.settings.Topics().Status(), encode(c.Site(publishedAlerts).Status)), true
+	case p.outbox.unsent() < p.outbox.End():
+		return c.nextFromOutbox(), true
 	}
 	return c.nextDeviceStatus()
 }
 
-func (c *Core) nextLetter() (p Publication) {
-	o := &c.outbox
-	o.next = o.unsent()
-	letter := o.Items[o.next-o.First]
-	if first, due := c.beforeClearing(letter.Deleted); due {
-		return first
+// nextFromOutbox clears a deleted device's advert before its status, so that the advert's reader never meets an empty one.
+func (c *Core) nextFromOutbox() (p Publication) {
+	o, topics, advertiser := &c.publisher.outbox, c.settings.Topics(), c.settings.Advertiser
+	item := o.peek()
+	switch u := c.units.byID[item.Deleted]; {
+	case u != nil: // the deletion failed, is not yet stored, or was undone
+		if advert, due := u.dueAdvert(advertiser); due {
+			return advert
+		}
+		p, u.shown = retained(topics.DeviceStatus(u.ID), encode(c.statusOf(u))), 0
+	case item.Deleted == "":
+		p.Message = Message{Topic: topics.Events(), Payload: item.Event}
+	case advertiser != nil && o.withdrawnBelow <= o.next:
+		o.withdrawnBelow = o.next + 1
+		return retained(advertiser.Topic(item.Deleted), nil)
+	default:
+		p = retained(topics.DeviceStatus(item.Deleted), nil)
 	}
-	if u := c.byID[letter.Deleted]; u != nil {
-		// The deletion failed, is not yet stored, or was undone.
-		p, u.shown = retained(c.statusTopic(u.ID), encode(c.statusOf(u))), 0
-	} else if letter.Deleted != "" {
-		p = retained(c.statusTopic(letter.Deleted), nil)
-	} else {
-		p.Message = Message{Topic: c.settings.Prefix() + "/events", Payload: letter.Event}
-	}
-	if o.next++; o.next == o.End() || o.next%lettersPerReceipt == 0 {
-		p.Receipt = Receipt(o.next)
-	}
+	p.Receipt = o.take()
 	return p
 }
 
 func (c *Core) nextDeviceStatus() (Publication, bool) {
 	for range sliceSize {
-		u := c.statuses.pop()
+		u := c.publisher.statuses.pop()
 		if u == nil {
 			break
 		}
-		if p, due := c.dueAnnouncement(u); due {
-			c.statuses.push(u) // its status follows
+		if p, due := u.dueAdvert(c.settings.Advertiser); due {
+			c.publisher.statuses.push(u) // its status follows
 			return p, true
 		}
 		status := c.statusOf(u)
@@ -162,10 +128,23 @@ func (c *Core) nextDeviceStatus() (Publication, bool) {
 		payload := encode(status)
 		if hash := fingerprint(payload); hash != u.shown {
 			u.shown = hash
-			return retained(c.statusTopic(u.ID), payload), true
+			return retained(c.settings.Topics().DeviceStatus(u.ID), payload), true
 		}
 	}
 	return Publication{}, false
+}
+
+// dueAdvert gives a device's advert, if this connection has not carried it as it now is.
+func (u *unit) dueAdvert(advertiser Advertiser) (Publication, bool) {
+	if advertiser == nil {
+		return Publication{}, false
+	}
+	name := fingerprint([]byte(u.Name))
+	if name == u.advertised {
+		return Publication{}, false
+	}
+	u.advertised = name
+	return retained(advertiser.Topic(u.ID), advertiser.Advert(u.ID, u.Name)), true
 }
 
 func fingerprint(data []byte) uint64 {
@@ -176,8 +155,4 @@ func fingerprint(data []byte) uint64 {
 
 func retained(topic string, payload []byte) Publication {
 	return Publication{Message: Message{Topic: topic, Payload: payload, Retained: true}}
-}
-
-func (c *Core) statusTopic(id devices.ID) string {
-	return c.settings.Prefix() + "/devices/" + string(id) + "/status"
 }

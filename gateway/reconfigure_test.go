@@ -11,7 +11,7 @@ func init() {
 	// gateway-id ID, while the gateway is down
 	steps["gateway-id"] = func(s *site, a []string) {
 		s.settings.ID = a[0]
-		s.settings.Profiles = must(devices.LoadProfiles(s.settings.Prefix(), nil))
+		s.settings.Profiles = must(devices.LoadProfiles(string(s.settings.Topics()), nil))
 	}
 	// reload-profiles, then as for profiles
 	steps["reload-profiles"] = func(s *site, a []string) {

@@ -4,109 +4,106 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/internal/catalog"
 	"github.com/tapwheel/tapwheel/gateway/internal/rules"
-	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
 
-// The gateway never walks away from a heater that it switched on. A command
-// cannot wait for the disk, so the debt is not written when on is sent.
-// Instead a stored rule that can switch on implies it, and the commit that
+// The gateway never walks away from a heater that it switched on: it owes an
+// off. A command cannot wait for the disk, so that is not written when on is
+// sent. Instead a stored rule that can switch on implies it, and the commit that
 // removes such a rule records it. The record is corrected afterwards if the
 // device is known to be off: a crash in between costs one needless off.
 
 // releaseLimit is how long an unconfirmed off is pursued for its own sake.
 const releaseLimit = 7 * 24 * time.Hour
 
-// impliesDebt says that any later start will assume a debt, without a record, to a device that follows s.
-func impliesDebt(d *store.Device, s *schedule.Schedule) bool {
-	return active(s) != nil && d.QuietUntil.IsZero()
-}
-
-// mayHaveLeftOn says whether an earlier run may have left a device on.
-func (c *Core) mayHaveLeftOn(row *store.DeviceRow) bool {
-	return row.Owed || impliesDebt(&row.Device, c.scheduleOf(&row.Device)) || rules.MayHaveSwitchedOn(c.factsOf(&row.Device, row.Memory), c.now.Wall)
-}
-
-// decideDebt decides for now, and keeps the stored debt in step.
-func (c *Core) decideDebt(u *unit, f rules.Facts) rules.Decision {
+// decideOwed decides for now, and keeps the stored owed off in step.
+func (c *Core) decideOwed(u *unit, f rules.Facts) rules.Decision {
 	since := u.memory.ReleaseSince
-	d := rules.Decide(f, c.now.Wall, u.relay.Owed())
+	d := rules.Decide(f, c.clock.Wall, u.relay.Owed())
 	switch {
 	case d.Reason != devices.ReasonRelease:
 		since = time.Time{}
-	case !c.trust.trusted: // the seven days neither start nor end
+	case !c.clock.Trusted(): // the seven days neither start nor end
 	case since.IsZero():
-		since = c.now.Wall
-	case c.now.Wall.Sub(since) >= releaseLimit:
+		since = c.clock.Wall
+	case c.clock.Wall.Sub(since) >= releaseLimit:
 		c.settings.Log.Warn("off was not confirmed in 7 days; the device may still be on", "device", u.ID)
 		u.relay.SetOwed(false)
-		return c.decideDebt(u, f)
+		return c.decideOwed(u, f)
 	}
-	if !since.IsZero() && c.trust.trusted {
+	if !since.IsZero() && c.clock.Trusted() {
 		d.Recheck = rules.Earliest(d.Recheck, since.Add(releaseLimit))
 	}
 	memory := u.memory
-	memory.Owed, memory.ReleaseSince = u.relay.Owed() && !impliesDebt(&u.Device, c.scheduleOf(&u.Device)), since
+	memory.Owed, memory.ReleaseSince = u.relay.Owed() && !c.catalog.ImpliesOwed(&u.Device), since
 	c.remember(u, memory)
 	return d
 }
 
-func newOrphan(id devices.ID, address devices.Address) *unit {
-	return &unit{Device: store.Device{ID: id, Address: address}, orphan: true}
+func newRelease(id devices.ID, address devices.Address) *unit {
+	return &unit{Device: store.Device{ID: id, Address: address}, released: true}
 }
 
-func (c *Core) loadOrphan(storedTopic string, release *store.Release) {
+func (c *Core) loadRelease(storedTopic string, release *store.Release) {
 	// The topic moves only if no record tells what the profile was.
-	topic := c.commandTopic(release.Address)
+	topic := c.catalog.CommandTopic(release.Address)
 	if topic != storedTopic {
 		c.writes.releases[storedTopic], c.writes.releases[topic] = struct{}{}, struct{}{}
 	}
-	if heir := c.byTopic[topic]; heir != nil {
+	if heir := c.units.byTopic[topic]; heir != nil {
 		heir.relay.SetOwed(true)
-		c.decideDebt(heir, c.facts(heir)) // so that one commit moves the debt from the release to the device
+		c.decideOwed(heir, c.catalog.Facts(&heir.Device, heir.memory)) // so that one commit moves the owed off from the release to the device
 		c.writes.releases[topic] = struct{}{}
 		return
 	}
-	u := newOrphan(release.Device, release.Address)
+	u := newRelease(release.Device, release.Address)
 	u.memory = store.Memory{Owed: true, ReleaseSince: release.Since}
 	u.relay.SetOwed(true)
 	c.add(u)
 }
 
-// vacate takes a device from its switch, leaving an orphan if that may be on.
+// vacate takes a device from its switch, leaving a release if that may be on.
 func (c *Core) vacate(u *unit) {
 	c.remove(u)
-	if u.relay.Owed() && c.profile(u.Profile) != nil && c.byTopic[c.commandTopic(u.Address)] == nil {
-		orphan := newOrphan(u.ID, u.Address)
-		orphan.relay = u.relay
-		c.add(orphan)
+	if u.relay.Owed() && c.catalog.Profile(u.Profile) != nil && c.units.byTopic[c.catalog.CommandTopic(u.Address)] == nil {
+		release := newRelease(u.ID, u.Address)
+		release.relay = u.relay
+		c.add(release)
 	}
 }
 
-// occupy puts a device on its switch, where it inherits an orphan's debt.
+// occupy puts a device on its switch, where it inherits a release's owed off.
 func (c *Core) occupy(u *unit) {
-	if orphan := c.byTopic[c.commandTopic(u.Address)]; orphan != nil && orphan.orphan {
-		u.relay = orphan.relay
-		c.remove(orphan)
+	if release := c.units.byTopic[c.catalog.CommandTopic(u.Address)]; release != nil && release.released {
+		u.relay = release.relay
+		c.remove(release)
 	}
 	c.add(u)
 }
 
-func (c *Core) dropOrphan(u *unit) {
-	c.remove(u)
-	c.save(u)
-}
-
-// releaseAt gives the record that belongs on disk for a command topic, or nil.
-func (c *Core) releaseAt(topic string) *store.Release {
-	u := c.byTopic[topic]
-	if u == nil || !u.orphan {
-		return nil
+// leaveReleases follows a change of profiles. Stored releases keep their topics,
+// and each device that may be on leaves one behind on its own.
+func (c *Core) leaveReleases(releases map[string]*store.Release, retired catalog.Renames) {
+	for _, u := range c.units.all {
+		if name, was := retired[u.Profile]; was && !u.released && u.relay.Owed() {
+			release := &store.Release{Device: u.ID, Address: devices.Address{Profile: name, Topic: u.Topic}}
+			topic := c.catalog.CommandTopic(release.Address)
+			releases[topic], c.writes.releases[topic] = release, struct{}{}
+		}
 	}
-	return u.release()
-}
-
-func (u *unit) release() *store.Release {
-	return &store.Release{Device: u.ID, Address: u.Address, Since: u.memory.ReleaseSince}
+	for _, topic := range sortedKeys(releases) {
+		if name, was := retired[releases[topic].Profile]; was {
+			releases[topic].Profile, c.writes.releases[topic] = name, struct{}{}
+		}
+		c.loadRelease(topic, releases[topic])
+	}
+	unused := c.catalog.Retired()
+	for i := 0; i < len(c.units.all) && len(unused) > 0; i++ {
+		delete(unused, c.units.all[i].Profile)
+	}
+	for name := range unused {
+		c.catalog.Forget(name)
+	}
 }

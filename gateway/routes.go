@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/wheel"
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/gateway/clock"
+	"github.com/tapwheel/tapwheel/gateway/internal/alerts"
 )
 
 // routes finds the units that a message is about, at a cost that depends on
@@ -13,53 +15,20 @@ import (
 type routes struct {
 	profiles []*devices.Profile // in use
 	shapes   []devices.Shape    // each has its subscriptions
-	hubs     map[devices.Address]*hub
+	nodes    map[devices.Address]*node
 
 	unsubscribed []devices.Shape // to be subscribed to before the next command
 	// stale shapes have gained a device. Only subscribing again brings its
 	// retained messages, which the embedded broker stores a moment late.
-	stale   []devices.Shape
-	refresh wheel.Handle
+	stale     []devices.Shape
+	refreshAt clock.Instant
 }
 
-func (r *routes) ring(*Core) {
-	r.unsubscribed, r.stale = append(r.unsubscribed, r.stale...), nil
-}
+func newRoutes() routes { return routes{nodes: map[devices.Address]*node{}, refreshAt: clock.Never} }
 
-// refreshDelay grows with the site, since a refresh replays all its retained messages.
-func (c *Core) refreshDelay() time.Duration {
-	return 500*time.Millisecond + time.Duration(len(c.units))*5*time.Millisecond
-}
-
-// commandTopic identifies a switch. One whose profile has left the
-// configuration gets a name that no topic can have.
-func (c *Core) commandTopic(a devices.Address) string {
-	if profile := c.profile(a.Profile); profile != nil {
-		return profile.CommandTopic(a.Topic)
-	}
-	return "#" + string(a.Profile) + "/" + a.Topic
-}
-
-// route lets a unit be heard. A changed configuration may have taken its
-// profile away or given its topic to another; it then cannot be spoken to.
-func (c *Core) route(u *unit) {
-	topic := c.commandTopic(u.Address)
-	if u.profile = nil; c.byTopic[topic] != nil {
-		return
-	}
-	c.byTopic[topic] = u
-	if u.profile = c.profile(u.Profile); u.profile == nil {
-		return
-	}
-	c.joinHub(u)
-	r, shape := &c.routes, u.profile.ShapeOf(u.Topic)
-	if !slices.Contains(r.shapes, shape) {
-		r.add(shape)
-	}
-	if c.deviceLinkUp && !u.orphan && !slices.Contains(r.stale, shape) {
-		if r.stale = append(r.stale, shape); len(r.stale) == 1 {
-			c.arm(&r.refresh, r, c.uptime+c.refreshDelay())
-		}
+func (r *routes) advance(now clock.Instant) {
+	if now >= r.refreshAt {
+		r.unsubscribed, r.stale, r.refreshAt = append(r.unsubscribed, r.stale...), nil, clock.Never
 	}
 }
 
@@ -68,13 +37,6 @@ func (r *routes) add(shape devices.Shape) {
 	if !slices.Contains(r.profiles, shape.Profile) {
 		r.profiles = append(r.profiles, shape.Profile)
 	}
-}
-
-func (c *Core) unroute(u *unit) {
-	if topic := c.commandTopic(u.Address); c.byTopic[topic] == u {
-		delete(c.byTopic, topic)
-	}
-	c.leaveHub(u)
 }
 
 func (r *routes) takeFilters() (filters []string) {
@@ -86,17 +48,76 @@ func (r *routes) takeFilters() (filters []string) {
 	return slices.Compact(filters)
 }
 
-// Receive is [Gateway.Receive].
-func (c *Core) Receive(m Message) {
-	for _, profile := range c.routes.profiles {
-		for source, sender := range profile.Match(m.Topic) {
-			if !source.FromRoot() {
-				if u := c.byTopic[profile.CommandTopic(sender)]; u != nil && u.profile == profile {
-					c.hear(u, source.Read(m.Payload), m.Retained)
-				}
-			} else if h := c.routes.hubs[devices.Address{Profile: profile.Name, Topic: sender}]; h != nil {
-				h.hear(c, source.Read(m.Payload), m.Retained)
-			}
-		}
+// node is the devices whose topics have one root: those behind a bridge, or
+// the switches of one node.
+type node struct {
+	root  devices.Address
+	units []*unit
+
+	bridge devices.Presence
+	drops  devices.Chatter
+}
+
+func rootOf(u *unit) (root devices.Address, ok bool) {
+	if u.profile != nil {
+		root = devices.Address{Profile: u.Profile, Topic: u.profile.Root(u.Topic)}
+	}
+	return root, root.Topic != ""
+}
+
+func (n *node) alert() alerts.ID { return alerts.ID{Kind: api.AlertOffline, Subject: n.root.Topic} }
+
+// route lets a unit be heard. A changed configuration may have taken its
+// profile away or given its topic to another; it then cannot be spoken to.
+func (c *Core) route(u *unit) {
+	topic := c.catalog.CommandTopic(u.Address)
+	u.profile = nil
+	if c.units.byTopic[topic] != nil {
+		return
+	}
+	c.units.byTopic[topic] = u
+	u.profile = c.catalog.Profile(u.Profile)
+	if u.profile == nil {
+		return
+	}
+	if n := c.routes.join(u); n != nil && n.bridge == devices.Offline {
+		u.relay.AnnounceBridge(c.clock.Uptime, n.bridge, true, &c.settings.Policy)
+	}
+	r, shape := &c.routes, u.profile.ShapeOf(u.Topic)
+	if !slices.Contains(r.shapes, shape) {
+		r.add(shape)
+	}
+	if c.deviceLinkUp && !u.released && !slices.Contains(r.stale, shape) {
+		// The wait grows with the site, since a refresh replays all its retained messages.
+		r.stale, r.refreshAt = append(r.stale, shape), min(r.refreshAt, c.clock.Uptime+500*time.Millisecond+time.Duration(len(c.units.all))*5*time.Millisecond)
+	}
+}
+
+// join puts a unit in its node, if it has one.
+func (r *routes) join(u *unit) *node {
+	root, ok := rootOf(u)
+	if !ok {
+		return nil
+	}
+	if r.nodes[root] == nil {
+		r.nodes[root] = &node{root: root}
+	}
+	r.nodes[root].units = append(r.nodes[root].units, u)
+	return r.nodes[root]
+}
+
+func (c *Core) unroute(u *unit) {
+	if topic := c.catalog.CommandTopic(u.Address); c.units.byTopic[topic] == u {
+		delete(c.units.byTopic, topic)
+	}
+	root, ok := rootOf(u)
+	if !ok {
+		return
+	}
+	n := c.routes.nodes[root]
+	n.units = slices.DeleteFunc(n.units, func(other *unit) bool { return other == u })
+	if len(n.units) == 0 {
+		delete(c.routes.nodes, root)
+		c.alerts.Working(n.alert(), 0)
 	}
 }

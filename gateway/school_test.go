@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/sheet"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -42,19 +42,18 @@ func schoolSheet() string {
 // importer lets a sheet be imported into a site.
 type importer struct{ *site }
 
-func (i importer) Records() gateway.Records                     { return i.core.Records() }
-func (i importer) Check(c []gateway.Change) []gateway.Objection { return i.core.Check(c) }
-func (i importer) Review(c []gateway.Change) gateway.Review     { return i.core.Review(c) }
-func (i importer) Submit(r gateway.Request) <-chan gateway.Reply {
-	answer := make(chan gateway.Reply, 1)
-	i.core.Submit(r, func(reply gateway.Reply) { answer <- reply })
+func (i importer) Records() api.Records             { return i.gateway.Records() }
+func (i importer) Review(c []api.Change) api.Review { return i.gateway.Review(c) }
+func (i importer) Submit(r api.Request) <-chan api.Reply {
+	answer := make(chan api.Reply, 1)
+	i.core.Submit(r, func(reply api.Reply) { answer <- reply })
 	i.settle()
 	return answer
 }
 
 func init() {
 	steps["import-school"] = func(s *site, _ []string) {
-		r := sheet.Import(importer{s}, sheet.Read([]byte(schoolSheet()), sheet.Options{}), false, gateway.SourceCommandLine)
+		r := sheet.Import(importer{s}, sheet.Read([]byte(schoolSheet()), sheet.Options{}), false, api.SourceCommandLine)
 		s.note("%d created, %d changed, %d unchanged, problems %v", r.Created, r.Changed, r.Unchanged, r.Problems)
 	}
 	// commands: those since the last such step, by time, kind of device and state
@@ -67,7 +66,8 @@ func init() {
 	steps["skip-commands"] = func(s *site, _ []string) { clear(s.commands) }
 	// why DEVICE: the rules that apply, and the calendar entry
 	steps["why"] = func(s *site, a []string) {
-		e, _ := s.core.Explain(devices.ID(a[0]))
+		device, _ := s.core.Device(devices.ID(a[0]))
+		e := device.Why
 		var parts []string
 		for _, rule := range e.Rules {
 			parts = append(parts, strings.TrimSpace(fmt.Sprint(rule.Reason, " ", rule.State, " ", rule.Note)))

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/gateway/internal/catalog"
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
@@ -27,10 +29,28 @@ type Settings struct {
 	Embedded bool
 	// ZoneUnset says that Zone is the box's, since the configuration names none.
 	ZoneUnset bool
-	// Announcer may be nil.
-	Announcer Announcer
-	Log       *slog.Logger
+	// Advertiser may be nil.
+	Advertiser Advertiser
+	Log        *slog.Logger
 }
 
-// Prefix is the start of every topic that belongs to this gateway.
-func (s Settings) Prefix() string { return "tapwheel/" + s.ID }
+// Topics is the start of every topic that belongs to this gateway.
+func (s *Settings) Topics() api.Topics { return api.TopicsOf(s.ID) }
+
+func (s *Settings) forCatalog() catalog.Settings {
+	return catalog.Settings{
+		Topics: s.Topics(), Calendars: s.Calendars, Profiles: s.Profiles, LongestHold: s.Policy.Hold, Embedded: s.Embedded, ZoneUnset: s.ZoneUnset,
+	}
+}
+
+// ScheduleWarnings gives those that a gateway with these settings would give at now about a schedule's own content.
+func (s *Settings) ScheduleWarnings(of *schedule.Schedule, now time.Time) []api.Warning {
+	return catalog.ScheduleWarnings(of, s.ZoneUnset, now.In(s.Zone))
+}
+
+// Advertiser describes devices to another system, in retained messages on the
+// requests' broker. Its methods must be quick, and depend only on their arguments.
+type Advertiser interface {
+	Topic(id devices.ID) string
+	Advert(id devices.ID, name string) []byte
+}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -41,11 +43,12 @@ type site struct {
 	t        testing.TB
 	dir      string
 	settings gateway.Settings
-	now      gateway.Now
-	machine  gateway.Machine
+	now      clock.Now
+	machine  clock.Machine
 
-	db   *store.Store
-	core *gateway.Core // nil while the gateway is down
+	db      *store.Store
+	gateway *gateway.Gateway
+	core    *gateway.Core // its own; nil while it is down
 
 	diskErr  error
 	diskIdle bool
@@ -55,21 +58,42 @@ type site struct {
 	log      []string
 	commands map[string]int // unless nil, commands are counted here and not noted
 	backup   string
-	seen     gateway.ETag
+	seen     api.ETag
 }
 
 func newSite(t testing.TB) *site {
 	s := &site{t: t, dir: t.TempDir(), settings: testSettings(), deaf: map[string]int{}, retained: map[string]string{}}
-	s.machine = gateway.Machine{BootID: "boot", HasRTC: true}
+	s.machine = clock.Machine{BootID: "boot", HasRTC: true}
 	t.Cleanup(s.kill)
 	return s
 }
 
 func (s *site) start() {
 	s.db = must(store.Open(s.dir))
-	s.core = must(gateway.NewCore(s.settings, must(s.db.Load()), s.now, s.machine))
+	s.gateway = must(gateway.New(s.settings, siteDisk{s.db, s}, siteClock{site: s}))
+	s.core = s.gateway.Core()
 	s.core.DeviceLinkUp()
 	s.core.RequestLinkUp()
+}
+
+type siteClock struct {
+	clock.Clock // only a gateway that runs by itself asks for the rest
+	site        *site
+}
+
+func (c siteClock) Now() clock.Now         { return c.site.now }
+func (c siteClock) Machine() clock.Machine { return c.site.machine }
+
+type siteDisk struct {
+	*store.Store
+	site *site
+}
+
+func (d siteDisk) Commit(batch *store.Batch) error {
+	if d.site.diskErr == nil {
+		must(0, d.Store.Commit(batch))
+	}
+	return d.site.diskErr
 }
 
 // kill stops the gateway with no chance to write anything.
@@ -135,13 +159,7 @@ func (s *site) commit() bool {
 	if batch == nil {
 		return false
 	}
-	err := s.diskErr
-	if err == nil {
-		if err = s.db.Commit(batch); err != nil {
-			s.t.Fatal(err)
-		}
-	}
-	s.core.EndCommit(err)
+	s.core.EndCommit(siteDisk{s.db, s}.Commit(batch))
 	return true
 }
 
@@ -150,7 +168,7 @@ func (s *site) publish() bool {
 	if ok && m.Retained {
 		s.retained[strings.TrimPrefix(m.Topic, prefix+"/")] = string(m.Payload)
 	} else if ok {
-		var e gateway.Event
+		var e api.Event
 		if err := json.Unmarshal(m.Payload, &e); err != nil || e.Message == "" || e.Remedy == "" {
 			s.t.Fatalf("bad event %s: %v", m.Payload, err)
 		}
@@ -195,6 +213,6 @@ func (s *site) say(id, topic, payload string, retained bool) {
 
 var errDiskFull = errors.New("database or disk is full")
 
-func nameOf(a gateway.Alert) string {
+func nameOf(a api.Alert) string {
 	return strings.Join(strings.Fields(fmt.Sprintf("%s %s %s", a.Kind, a.Device, a.Subject)), " ")
 }

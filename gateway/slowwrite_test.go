@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 // slow-write [VERB JSON]...: the requests share a commit that takes 6 seconds,
@@ -12,7 +12,7 @@ import (
 func init() {
 	steps["slow-write"] = func(s *site, a []string) {
 		for request := range slices.Chunk(a, 2) {
-			s.request(gateway.Verb(request[0]), request[1])
+			s.request(api.Verb(request[0]), request[1])
 		}
 		batch := s.core.BeginCommit()
 		s.runUntil(s.now.Wall.Add(6 * time.Second))

@@ -1,124 +1,62 @@
 package gateway
 
 import (
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/gateway/internal/rules"
+	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
 
-// DeviceStatus is one device as MQTT and the command line show it. Unknown
-// values are null.
-type DeviceStatus struct {
-	Device    devices.ID     `json:"device"`
-	Wanted    devices.State  `json:"wanted"`
-	Reason    devices.Reason `json:"reason"`
-	Reported  devices.State  `json:"reported"`
-	Confirmed bool           `json:"confirmed"`
-	Online    *bool          `json:"online"`
-	Next      *Edge          `json:"next"`
-	Revision  *int64         `json:"revision"`
-	Modified  bool           `json:"modified"`
-	ETag      ETag           `json:"etag"`
-
-	Name    *string              `json:"name"`
-	Group   *devices.GroupName   `json:"group"`
-	Circuit *devices.CircuitName `json:"circuit"`
-	Profile devices.ProfileName  `json:"profile"`
-	// Starts estimates when a device that waits for its circuit, or is flapping, is switched on.
-	Starts *time.Time `json:"starts"`
-	// Note is the lock's note, or the fault's cause.
-	Note *string `json:"note"`
-	devices.Readings
-}
-
-// Edge is a change of the wanted state.
-type Edge struct {
-	At    time.Time     `json:"at"`
-	State devices.State `json:"state"`
-}
-
-// Status is the gateway as a whole.
-type Status struct {
-	ID           string `json:"id"`
-	Online       bool   `json:"online"`
-	Version      string `json:"version"`
-	Timezone     string `json:"timezone"`
-	Devices      int    `json:"devices"`
-	ClockTrusted bool   `json:"clock_trusted"`
-	// Alerts lists the most important. AlertCounts counts them all.
-	Alerts      []Alert           `json:"alerts"`
-	AlertCounts map[AlertKind]int `json:"alert_counts"`
-}
-
-// listedAlerts is the most alerts that Status lists.
-const listedAlerts = 1000
-
-// Status describes the gateway.
-func (g *Gateway) Status() (status Status) {
-	g.View(func(c *Core) { status = c.Status() })
-	return status
-}
-
-// Status is [Gateway.Status].
-func (c *Core) Status() Status { return c.status(listedAlerts) }
-
-func (c *Core) status(alerts int) Status {
-	return Status{
-		ID:           c.settings.ID,
-		Online:       c.requestLinkUp,
-		Version:      c.settings.Version,
-		Timezone:     c.settings.Zone.String(),
-		Devices:      len(c.byID),
-		ClockTrusted: c.trust.trusted,
-		Alerts:       c.firstAlerts(alerts),
-		AlertCounts:  c.AlertCounts(),
+// Site describes the gateway, with at most so many alerts.
+func (c *Core) Site(maxAlerts int) api.Site {
+	site := api.Site{Now: c.clock.Wall.In(c.settings.Zone), Names: map[devices.ID]string{}, Profiles: c.settings.Profiles}
+	site.Status = api.Status{
+		ID: c.settings.ID, Online: c.publisher.up, Version: c.settings.Version, Timezone: c.settings.Zone.String(), Devices: len(c.units.byID),
+		ClockTrusted: c.clock.Trusted(), Alerts: c.alerts.List(max(1, maxAlerts)), AlertCounts: c.alerts.Counts(),
 	}
+	for _, alert := range site.Alerts {
+		if u := c.units.byID[alert.Device]; u != nil {
+			site.Names[u.ID] = u.Name
+		}
+	}
+	return site
 }
-
-// AlertCounts counts the standing alerts of each kind that has any.
-func (c *Core) AlertCounts() map[AlertKind]int { return maps.Clone(c.alerts.counts) }
 
 // DeviceStatus describes one device, if it exists.
-func (c *Core) DeviceStatus(id devices.ID) (DeviceStatus, bool) {
-	u := c.byID[id]
+func (c *Core) DeviceStatus(id devices.ID) (api.DeviceStatus, bool) {
+	u := c.units.byID[id]
 	if u == nil {
-		return DeviceStatus{}, false
+		return api.DeviceStatus{}, false
 	}
 	return c.statusOf(u), true
 }
 
-// DeviceIDs lists the devices, in no order.
-func (c *Core) DeviceIDs() []devices.ID {
-	ids := make([]devices.ID, 0, len(c.byID))
-	for id := range c.byID {
-		ids = append(ids, id)
-	}
-	return ids
-}
-
-func (c *Core) statusOf(u *unit) DeviceStatus {
+func (c *Core) statusOf(u *unit) api.DeviceStatus {
 	if u.reason == "" {
-		c.look(u) // the start's sweep has yet to reach it
+		c.update(u) // the start's sweep has yet to reach it
 	}
-	revision := c.revisions[store.ScheduleOf(u.ID)]
-	status := DeviceStatus{
+	revision := c.catalog.Revision(store.ScheduleOf(u.ID))
+	status := api.DeviceStatus{
 		Device:    u.ID,
 		Wanted:    u.relay.Wanted(),
 		Reason:    u.reason,
 		Reported:  u.relay.Reported(),
-		Confirmed: c.isConfirmed(u),
-		Next:      c.nextEdge(u),
+		Confirmed: c.deviceLinkUp && u.relay.Confirmed(),
 		Revision:  revision.Number,
 		Modified:  revision.Modified,
-		ETag:      u.etag(),
+		ETag:      api.DeviceETag(u.row()),
 		Name:      unlessEmpty(u.Name),
 		Group:     unlessEmpty(u.Group),
 		Circuit:   unlessEmpty(u.Circuit),
 		Profile:   u.Profile,
 		Starts:    c.startOf(u),
+	}
+	f := c.catalog.Facts(&u.Device, u.memory)
+	if next := c.edgeAfter(u, f, rules.Decide(f, c.clock.Wall, false)); !next.At.IsZero() {
+		status.Next = &next
 	}
 	if u.Lock != nil {
 		status.Note = unlessEmpty(u.Lock.Note)
@@ -134,9 +72,6 @@ func (c *Core) statusOf(u *unit) DeviceStatus {
 	return status
 }
 
-// isConfirmed is false while nothing can be heard, since the device may have changed.
-func (c *Core) isConfirmed(u *unit) bool { return c.deviceLinkUp && u.relay.Confirmed() }
-
 func unlessEmpty[T ~string](text T) *T {
 	if text == "" {
 		return nil
@@ -144,41 +79,63 @@ func unlessEmpty[T ~string](text T) *T {
 	return &text
 }
 
-// Statuses describes every device, in order of id.
-func (g *Gateway) Statuses() []DeviceStatus {
-	ids := g.deviceIDs()
-	slices.Sort(ids)
-	return describeEach(g, ids, (*Core).statusOf)
-}
-
-func (g *Gateway) deviceIDs() (ids []devices.ID) {
-	g.View(func(c *Core) { ids = c.DeviceIDs() })
-	return ids
-}
-
-// describeEach works in slices, so a long list delays no command. It leaves out devices that have gone meanwhile.
-func describeEach[T any](g *Gateway, ids []devices.ID, describe func(*Core, *unit) T) []T {
-	all := make([]T, 0, len(ids))
-	for chunk := range slices.Chunk(ids, sliceSize) {
-		g.View(func(c *Core) {
-			for _, id := range chunk {
-				if u := c.byID[id]; u != nil {
-					all = append(all, describe(c, u))
-				}
-			}
-		})
+func (c *Core) summaryOf(u *unit) api.Summary {
+	unanswered := u.relay.Wanted() != devices.None && !u.relay.Confirmed() && u.relay.Attempts() > 1
+	return api.Summary{
+		Device: u.ID, Name: u.Name, Group: u.Group, Wanted: u.relay.Wanted(), Reason: u.reason, OwnSchedule: u.Schedule != nil,
+		Reported: u.relay.Reported(), Confirmed: c.deviceLinkUp && u.relay.Confirmed(),
+		Troubled: u.alerts != 0 || unanswered || u.relay.Presence() == devices.Offline,
 	}
-	return all
 }
 
-// OfflineStatus is the status of a gateway that is away: its will.
-func (g *Gateway) OfflineStatus() (payload []byte) {
-	g.View(func(c *Core) {
-		payload = encode(struct {
-			ID      string `json:"id"`
-			Online  bool   `json:"online"`
-			Version string `json:"version"`
-		}{ID: c.settings.ID, Version: c.settings.Version})
-	})
-	return payload
+// Device describes one device in full, if it exists.
+func (c *Core) Device(id devices.ID) (api.Device, bool) {
+	u := c.units.byID[id]
+	if u == nil {
+		return api.Device{}, false
+	}
+	d := api.Device{Why: c.explain(u), Device: u.Device, Followed: c.catalog.Followed(&u.Device), Alerts: c.alerts.Of(id)}
+	d.Revision = d.Why.Status.Revision
+	if s := c.catalog.ScheduleOf(&u.Device); s != nil && s.Enabled {
+		d.Warnings = c.settings.ScheduleWarnings(s, c.clock.Wall)
+	}
+	return d, true
+}
+
+// Group describes one group, if it has a member or a schedule.
+func (c *Core) Group(name devices.GroupName) (api.Group, bool) { return c.catalog.Group(name) }
+
+// Calendars describes the calendars of some names, or with none all, in order of name.
+func (c *Core) Calendars(names ...schedule.CalendarName) []api.Calendar {
+	return c.catalog.Calendars(names...)
+}
+
+// explain asks the very rules that decide.
+func (c *Core) explain(u *unit) api.Explanation {
+	c.update(u)
+	now := c.clock.Wall
+	e := api.Explanation{At: c.shownTime(u, now), Status: c.statusOf(u), Schedule: c.catalog.ScheduleNow(&u.Device), BrokerDown: !c.deviceLinkUp}
+	e.Rules = inZone(e.At.Location(), rules.Opinions(c.catalog.Facts(&u.Device, u.memory), now, u.relay.Owed()))
+	e.Bookings = inZone(e.At.Location(), rules.Bookings(c.catalog.Facts(&u.Device, u.memory), now))
+	if len(e.Bookings) > 0 {
+		e.Pending = &e.Bookings[0]
+	}
+	if u.heard != 0 {
+		e.Heard = c.shownTime(u, c.clock.WallOf(u.heard))
+	}
+	if !u.relay.Confirmed() {
+		e.Unanswered = u.relay.Attempts()
+	}
+	if try, ok := u.relay.NextTry(); ok && e.Unanswered > 0 {
+		e.Retry = c.shownTime(u, c.clock.WallOf(max(try, c.clock.Uptime)))
+	}
+	return e
+}
+
+func inZone(zone *time.Location, opinions []api.Opinion) []api.Opinion {
+	shown := []api.Opinion{}
+	for _, o := range opinions {
+		shown = append(shown, o.In(zone))
+	}
+	return shown
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/schedule"
 )
@@ -97,13 +99,13 @@ var steps = map[string]func(s *site, args []string){
 	"set-clock": func(s *site, a []string) { s.now.Wall = s.parseTime(a[0], a[1]) },
 	// reboot rtc|no-rtc [synchronised], while the gateway is down
 	"reboot": func(s *site, a []string) {
-		s.machine = gateway.Machine{BootID: s.machine.BootID + "+", HasRTC: a[0] == "rtc", Synchronised: len(a) > 1}
+		s.machine = clock.Machine{BootID: s.machine.BootID + "+", HasRTC: a[0] == "rtc", Synchronised: len(a) > 1}
 	},
 	"trust-clock": func(s *site, _ []string) { s.core.TrustClock() },
 	// suspend DURATION
 	"suspend": func(s *site, a []string) {
 		d := must(time.ParseDuration(a[0]))
-		s.now = gateway.Now{Wall: s.now.Wall.Add(d), Elapsed: s.now.Elapsed + d, Asleep: s.now.Asleep + d}
+		s.now = clock.Now{Wall: s.now.Wall.Add(d), Elapsed: s.now.Elapsed + d, Asleep: s.now.Asleep + d}
 	},
 	// cloud up|down: the requests' broker
 	"cloud": func(s *site, a []string) {
@@ -117,25 +119,25 @@ var steps = map[string]func(s *site, args []string){
 	"events": func(s *site, _ []string) { s.log, s.events = append(s.log, s.events...), nil },
 	// alerts: those that stand
 	"alerts": func(s *site, _ []string) {
-		for _, alert := range s.core.Status().Alerts {
+		for _, alert := range s.gateway.Status().Alerts {
 			s.note("%s", nameOf(alert))
 		}
 	},
 	// wake: a timer rings, due or not
 	"wake": func(s *site, _ []string) { s.core.Advance() },
 	// schedule DEVICE [DAYS ON-OFF]... ["key":value]...
-	"schedule": func(s *site, a []string) { s.request(gateway.VerbSchedule, scheduleJSON("device", a)) },
+	"schedule": func(s *site, a []string) { s.request(api.VerbSchedule, scheduleJSON("device", a)) },
 	// request VERB JSON; its reply is shown if it is a refusal
-	"request": func(s *site, a []string) { s.request(gateway.Verb(a[0]), strings.Join(a[1:], " ")) },
+	"request": func(s *site, a []string) { s.request(api.Verb(a[0]), strings.Join(a[1:], " ")) },
 	// kill-after-write VERB JSON: the request reaches the disk, and no further
 	"kill-after-write": func(s *site, a []string) {
-		s.request(gateway.Verb(a[0]), strings.Join(a[1:], " "))
+		s.request(api.Verb(a[0]), strings.Join(a[1:], " "))
 		must(0, s.db.Commit(s.core.BeginCommit()))
 		s.kill()
 	},
 	// ask VERB JSON; its reply is shown
 	"ask": func(s *site, a []string) {
-		s.submit(gateway.Verb(a[0]), strings.Join(a[1:], " "), func(r gateway.Reply) {
+		s.submit(api.Verb(a[0]), strings.Join(a[1:], " "), func(r api.Reply) {
 			if r.Outcome != nil {
 				r.Status, r.Warnings = nil, nil
 			}
@@ -180,19 +182,19 @@ func scheduleJSON(target string, args []string) string {
 	return fmt.Sprintf(`{%q:%q,"windows":[%s]%s}`, target, args[0], strings.Join(windows, ","), strings.Join(keys, ""))
 }
 
-func (s *site) submit(verb gateway.Verb, payload string, answer func(gateway.Reply)) {
+func (s *site) submit(verb api.Verb, payload string, answer func(api.Reply)) {
 	request, err := protocol.Parse(verb, []byte(s.withETag(payload)))
 	if err != nil {
 		answer(request.Refuse(err))
 		return
 	}
-	request.Source = gateway.SourceCommandLine
+	request.Source = api.SourceCommandLine
 	s.core.Submit(request, answer)
 }
 
-func (s *site) request(verb gateway.Verb, payload string) { s.submit(verb, payload, s.noteRefusal) }
+func (s *site) request(verb api.Verb, payload string) { s.submit(verb, payload, s.noteRefusal) }
 
-func (s *site) noteRefusal(r gateway.Reply) {
+func (s *site) noteRefusal(r api.Reply) {
 	if r.Held {
 		s.note("refused: %s, held", r.Error.Code)
 	} else if !r.OK {

@@ -1,12 +1,17 @@
 package gateway
 
 import (
+	"iter"
+
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/clock"
+	"github.com/tapwheel/tapwheel/gateway/internal/alerts"
+	"github.com/tapwheel/tapwheel/gateway/internal/journal"
 	"github.com/tapwheel/tapwheel/store"
 	"github.com/tapwheel/tapwheel/wheel"
 )
 
-// unit is one switch that the gateway drives: a device, or an orphan that a
+// unit is one switch that the gateway drives: a device, or a release that a
 // deleted or moved device left behind, kept until it is known to be off.
 type unit struct {
 	store.Device // changes only when a commit ends
@@ -17,100 +22,99 @@ type unit struct {
 	meter        *devices.Meter   // nil until it gives a reading
 	turn         *turn            // nil unless it waits for its circuit
 
-	tally tally
-	heard instant // when it last gave its state; 0 if it has not
-	edge  instant // when its wanted state may next change, or with onEdge when it did
+	tally journal.Tally
+	heard clock.Instant // when it last gave its state; 0 if it has not
+	edge  clock.Instant // when its wanted state may next change, or with onEdge when it did
 
-	timer     wheel.Handle
-	shown     uint64 // hash of the status last published
-	announced uint64 // hash of the name last announced
-	index     int32  // in Core.units
-	queues    queueMark
-	alerts    uint8 // a bit for each of watches
+	timer      wheel.Handle
+	shown      uint64 // hash of the status last published
+	advertised uint64 // hash of the name last advertised
+	index      int32  // in units.all
+	queues     queueMark
+	alerts     alerts.Set
 	// recorded is the last command or press in the history, and awaited says that its confirmation is not there.
 	recorded devices.State
 	awaited  bool
 	onEdge   bool // a timed change awaits its command
-	orphan   bool
+	released bool
 	gone     bool
 }
 
-func (c *Core) add(u *unit) {
-	u.index = int32(len(c.units))
-	c.units = append(c.units, u)
-	c.route(u)
-	if !u.orphan {
-		c.byID[u.ID] = u
-		c.groups.join(u)
-		c.calendars.moveUses(nil, u.Schedule)
+func (u *unit) row() *store.DeviceRow { return &store.DeviceRow{Device: u.Device, Memory: u.memory} }
+
+func (u *unit) release() *store.Release {
+	return &store.Release{Device: u.ID, Address: u.Address, Since: u.memory.ReleaseSince}
+}
+
+// units is every unit. It is how the catalog sees devices.
+type units struct {
+	all     []*unit
+	byID    map[devices.ID]*unit
+	byTopic map[string]*unit // by command topic; holds releases too
+}
+
+func newUnits(room int) units {
+	return units{byID: make(map[devices.ID]*unit, room), byTopic: make(map[string]*unit, room)}
+}
+
+func (t *units) Row(id devices.ID) *store.DeviceRow {
+	if u := t.byID[id]; u != nil {
+		return u.row()
+	}
+	return nil
+}
+
+func (t *units) At(topic string) (*store.DeviceRow, *store.Release) {
+	switch u := t.byTopic[topic]; {
+	case u == nil:
+		return nil, nil
+	case u.released:
+		return nil, u.release()
+	default:
+		return u.row(), nil
 	}
 }
 
-// describeAs gives a unit what requests now say about its device.
-func (c *Core) describeAs(u *unit, device store.Device) {
-	if u.Watts != device.Watts {
-		c.closeTally(u)
+func (t *units) Count() (devices, releases int) { return len(t.byID), len(t.all) - len(t.byID) }
+
+func (t *units) All() iter.Seq[*store.Device] {
+	return func(yield func(*store.Device) bool) {
+		for _, u := range t.all {
+			if !u.released && !yield(&u.Device) {
+				return
+			}
+		}
 	}
-	c.calendars.moveUses(u.Schedule, device.Schedule)
-	c.groups.leave(u)
-	u.Device = device
-	c.groups.join(u)
+}
+
+func (c *Core) add(u *unit) {
+	u.index = int32(len(c.units.all))
+	c.units.all = append(c.units.all, u)
+	c.route(u)
+	if !u.released {
+		c.units.byID[u.ID] = u
+		c.catalog.Move(nil, &u.Device)
+	}
 }
 
 // remove drops a unit. Queues skip it when they reach it.
 func (c *Core) remove(u *unit) {
 	// The sweep runs downwards, so the unit moved here is never missed.
-	last := c.units[len(c.units)-1]
-	last.index, c.units[u.index] = u.index, last
-	c.units = c.units[:len(c.units)-1]
+	last := c.units.all[len(c.units.all)-1]
+	last.index, c.units.all[u.index] = u.index, last
+	c.units.all = c.units.all[:len(c.units.all)-1]
 
 	c.unroute(u)
-	if !u.orphan {
-		delete(c.byID, u.ID)
-		c.groups.leave(u)
-		c.calendars.moveUses(u.Schedule, nil)
-		c.closeTally(u)
+	if !u.released {
+		delete(c.units.byID, u.ID)
+		c.catalog.Move(&u.Device, nil)
+		c.journal.Leave(c.subject(u))
 	}
-	c.unwatch(u)
-	c.wheel.Cancel(u.timer)
-	u.gone = true
-}
-
-type queueMark uint8
-
-const (
-	inCommands queueMark = 1 << iota
-	inRetries
-	inStatuses
-	inUnsaved
-)
-
-// unitQueue holds units in order, each once. It holds no payloads, so nothing
-// in it can go stale.
-type unitQueue struct {
-	units []*unit
-	mark  queueMark
-}
-
-func (q *unitQueue) empty() bool { return len(q.units) == 0 }
-
-func (q *unitQueue) push(u *unit) {
-	if u.queues&q.mark == 0 {
-		u.queues |= q.mark
-		q.units = append(q.units, u)
-	}
-}
-
-// pop returns nil when the queue is empty.
-func (q *unitQueue) pop() *unit {
-	for len(q.units) > 0 {
-		u := q.units[0]
-		q.units[0] = nil
-		q.units = q.units[1:]
-		u.queues &^= q.mark
-		if !u.gone {
-			return u
+	for _, w := range watches {
+		if u.alerts&w.set != 0 {
+			c.alerts.Clear(c.alertOn(u, w.kind))
 		}
 	}
-	return nil
+	c.timers.Cancel(u.timer)
+	u.gone = true
 }

@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/store"
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/gateway/clock"
+	"github.com/tapwheel/tapwheel/gateway/internal/alerts"
 	"github.com/tapwheel/tapwheel/words"
 )
 
@@ -19,46 +21,59 @@ const (
 // well and due lies "not known yet", which leaves an alert as it is.
 type finding struct {
 	well bool
-	due  instant // when the alert is due; never if it is not
+	due  clock.Instant // when the alert is due; never if it is not
 	// recheck, unless zero, is when the finding changes by itself.
-	recheck instant
-	detail  string
+	recheck clock.Instant
+	detail  words.Phrase
 }
 
 var (
-	well    = finding{well: true, due: never}
-	unknown = finding{due: never}
+	well    = finding{well: true, due: clock.Never}
+	unknown = finding{due: clock.Never}
 )
 
+// scene is what a unit is examined against.
+type scene struct {
+	now    clock.Instant
+	linkUp bool
+}
+
+type watch struct {
+	kind    api.AlertKind
+	set     alerts.Set
+	examine func(*unit, scene) finding
+}
+
+func watchOf(kind api.AlertKind, examine func(*unit, scene) finding) watch {
+	return watch{kind, alerts.SetOf(kind), examine}
+}
+
 // watches has an entry for each alert about one device.
-var watches = [...]struct {
-	kind    AlertKind
-	examine func(*Core, *unit) finding
-}{
-	{AlertFault, (*Core).examineFault},
-	{AlertButton, (*Core).examineButton},
-	{AlertFlapping, (*Core).examineFlapping},
-	{AlertOffline, (*Core).examinePresence},
-	{AlertUnconfirmed, (*Core).examineConfirmation},
+var watches = [...]watch{
+	watchOf(api.AlertFault, examineFault),
+	watchOf(api.AlertButton, examineButton),
+	watchOf(api.AlertFlapping, examineFlapping),
+	watchOf(api.AlertOffline, examinePresence),
+	watchOf(api.AlertUnconfirmed, examineConfirmation),
 }
 
 // watch raises and clears a unit's alerts, and says when to look again.
-func (c *Core) watch(u *unit) instant {
-	wake := never
-	for i, w := range watches {
-		bit := uint8(1) << i
-		f := w.examine(c, u)
+func (c *Core) watch(u *unit) clock.Instant {
+	wake := clock.Never
+	for i := range watches {
+		w := &watches[i]
+		f := w.examine(u, scene{c.clock.Uptime, c.deviceLinkUp})
 		if f.recheck != 0 {
 			wake = min(wake, f.recheck)
 		}
-		switch stands := u.alerts&bit != 0; {
+		switch stands := u.alerts&w.set != 0; {
 		case stands && f.well:
-			u.alerts &^= bit
-			c.clear(c.alertOn(u, w.kind))
+			u.alerts &^= w.set
+			c.alerts.Clear(c.alertOn(u, w.kind))
 		case stands:
-		case f.due <= c.uptime:
-			u.alerts |= bit
-			c.raise(c.alertOn(u, w.kind), f.detail)
+		case f.due <= c.clock.Uptime:
+			u.alerts |= w.set
+			c.alerts.Raise(c.alertOn(u, w.kind), f.detail)
 		default:
 			wake = min(wake, f.due)
 		}
@@ -66,14 +81,14 @@ func (c *Core) watch(u *unit) instant {
 	return wake
 }
 
-func (*Core) examineFault(u *unit) finding {
+func examineFault(u *unit, _ scene) finding {
 	if u.memory.Fault == nil {
 		return well
 	}
-	return finding{detail: u.memory.Fault.Cause}
+	return finding{detail: api.FaultCause(u.memory.Fault.Cause)}
 }
 
-func (*Core) examineButton(u *unit) finding {
+func examineButton(u *unit, _ scene) finding {
 	if u.memory.Hold == nil || u.memory.Hold.State != devices.Off {
 		return well
 	}
@@ -83,77 +98,65 @@ func (*Core) examineButton(u *unit) finding {
 // flapMemory is how long after a start a device must last to clear its alert.
 const flapMemory = 5 * time.Minute
 
-func (c *Core) examineFlapping(u *unit) finding {
+func examineFlapping(u *unit, s scene) finding {
 	switch {
-	case u.relay.Flapping(c.uptime):
+	case u.relay.Flapping(s.now):
 		return finding{recheck: u.relay.CalmAt()}
-	case c.uptime < flapMemory && u.alerts != 0:
-		return finding{due: never, recheck: flapMemory}
+	case s.now < flapMemory && u.alerts != 0:
+		return finding{due: clock.Never, recheck: flapMemory}
 	}
 	return well
 }
 
 // examinePresence leaves the devices behind a dead bridge to the bridge's alert.
 // One that keeps coming and going keeps its alert, since each change is a write.
-func (c *Core) examinePresence(u *unit) finding {
+func examinePresence(u *unit, s scene) finding {
 	switch presence := u.relay.Presence(); {
 	case presence == devices.Online || u.relay.Confirmed():
-		return finding{well: !u.relay.Chattering(c.uptime), due: never}
-	case presence == devices.Offline && c.deviceLinkUp && !u.relay.CutOff():
+		return finding{well: !u.relay.Chattering(s.now), due: clock.Never}
+	case presence == devices.Offline && s.linkUp && !u.relay.CutOff():
 		return finding{due: u.relay.OfflineSince() + offlineAfter}
 	}
 	return unknown
 }
 
 // examineConfirmation is silent while a lost broker or an offline device is the cause.
-func (c *Core) examineConfirmation(u *unit) finding {
+func examineConfirmation(u *unit, s scene) finding {
 	switch since, waiting := u.relay.WaitingSince(); {
 	case u.relay.Confirmed() || u.relay.Wanted() == devices.None || u.relay.Absent():
 		return well
 	case u.profile == nil:
-		return finding{detail: words.Say("device.unreachable", u.Profile).String()}
-	case waiting && c.deviceLinkUp:
+		return finding{detail: words.Say("device.unreachable", u.Profile)}
+	case waiting && s.linkUp:
 		return finding{due: since + unconfirmedAfter}
 	}
 	return unknown
 }
 
-func (c *Core) alertOn(u *unit, kind AlertKind) alertID {
-	if u.orphan {
-		return alertID{kind, u.ID, c.commandTopic(u.Address)}
+func (c *Core) alertOn(u *unit, kind api.AlertKind) alerts.ID {
+	if u.released {
+		return alerts.ID{Kind: kind, Device: u.ID, Subject: c.catalog.CommandTopic(u.Address)}
 	}
-	return alertID{kind: kind, device: u.ID}
+	return alerts.ID{Kind: kind, Device: u.ID}
 }
 
-// unwatch clears the alerts of a unit that is going.
-func (c *Core) unwatch(u *unit) {
-	for i, w := range watches {
-		if u.alerts&(1<<i) != 0 {
-			c.clear(c.alertOn(u, w.kind))
+// adoptAlerts hands each stored alert to its unit, or clears it if that has gone.
+func (c *Core) adoptAlerts() {
+	for _, w := range watches {
+		for _, id := range c.alerts.Standing(w.kind) {
+			u := c.units.byID[id.Device]
+			if id.Subject != "" {
+				u = c.units.byTopic[id.Subject]
+			}
+			isNode := func(p *devices.Profile) bool {
+				return c.routes.nodes[devices.Address{Profile: p.Name, Topic: id.Subject}] != nil
+			}
+			switch {
+			case u != nil && c.alertOn(u, w.kind) == id:
+				u.alerts |= w.set
+			case id.Device != "" || !slices.ContainsFunc(c.routes.profiles, isNode):
+				c.alerts.Clear(id)
+			}
 		}
 	}
-}
-
-// adopt hands a stored alert to its unit, or clears it if that has gone.
-func (c *Core) adopt(a *store.Alert) {
-	if a.Device == "" {
-		hasHub := func(p *devices.Profile) bool {
-			return c.routes.hubs[devices.Address{Profile: p.Name, Topic: a.Subject}] != nil
-		}
-		if AlertKind(a.Kind) == AlertOffline && !slices.ContainsFunc(c.routes.profiles, hasHub) {
-			c.clear(idOf(a))
-		}
-		return
-	}
-	u := c.byID[a.Device]
-	if a.Subject != "" {
-		u = c.byTopic[a.Subject]
-	}
-	for i, w := range watches {
-		if u != nil && c.alertOn(u, w.kind) == idOf(a) {
-			u.alerts |= 1 << i
-			return
-		}
-	}
-	c.clear(idOf(a))
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Apply says when a new schedule first acts on a device.
@@ -75,4 +76,13 @@ func (s *Schedule) String() string {
 	add(s.WorkdayAs != "", "workdays as "+string(s.WorkdayAs))
 	add(s.Apply == ApplyNextEdge, "from the next edge")
 	return strings.Join(parts, "; ")
+}
+
+// Timetable places the schedule in a zone, under the calendars of some names.
+func (s *Schedule) Timetable(zone *time.Location, names []CalendarName, calendars map[CalendarName]*Calendar) Timetable {
+	timetable := Timetable{Windows: s.Windows, Zone: zone}
+	if len(names) > 0 {
+		timetable.Exceptions = &Following{Names: names, Calendars: calendars, WorkdayAs: s.WorkdayAs}
+	}
+	return timetable
 }

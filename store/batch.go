@@ -16,7 +16,7 @@ type Snapshot struct {
 	Revisions map[Target]Revision
 	Alerts    map[AlertKey]*Alert
 	Clock     *ClockRecord // nil before the first start
-	Outbox    Rows[Letter]
+	Outbox    Rows[OutboxItem]
 	Applied   Rows[Applied]
 	Counters  map[devices.ID]*Counter
 	Profiles  map[devices.ProfileName]*Profile
@@ -33,8 +33,8 @@ type Batch struct {
 	Revisions map[Target]Revision
 	Alerts    map[AlertKey]*Alert
 	Clock     *ClockRecord // nil leaves it as it is
-	Outbox    TailChange[Letter]
-	Applied   TailChange[Applied]
+	Outbox    SequenceChange[OutboxItem]
+	Applied   SequenceChange[Applied]
 	Counters  map[devices.ID]*Counter
 	Profiles  map[devices.ProfileName]*Profile
 	History   []Entry
@@ -65,10 +65,10 @@ func (r *Rows[T]) add(seq int64, item T) {
 	r.First = seq + 1 - int64(len(r.Items))
 }
 
-// TailChange adds rows to such a table, and drops those numbered below DropBelow.
-type TailChange[T any] struct {
+// SequenceChange adds rows to such a table, and drops those numbered below DropBelow.
+type SequenceChange[T any] struct {
 	Add       Rows[T]
 	DropBelow int64
 }
 
-func (t TailChange[T]) empty() bool { return len(t.Add.Items) == 0 && t.DropBelow == 0 }
+func (t SequenceChange[T]) empty() bool { return len(t.Add.Items) == 0 && t.DropBelow == 0 }

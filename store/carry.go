@@ -68,7 +68,7 @@ func (c *carrier) carryInto(db *sql.DB) (Carried, error) {
 		putRecords(w, "releases", "command_topic", c.batch.Releases)
 		putRecords(w, "profiles", "name", c.replaced.Profiles)
 		for seq, id := range c.gone() {
-			w.exec("INSERT INTO outbox VALUES (?, ?)", seq, w.json(Letter{Deleted: id}))
+			w.exec("INSERT INTO outbox VALUES (?, ?)", seq, w.json(OutboxItem{Deleted: id}))
 		}
 		for _, id := range c.carried.Added {
 			w.exec("UPDATE revisions SET deleted = 0, modified = 1 WHERE kind = ? AND name = ?", KindDevice, string(id))
@@ -79,8 +79,8 @@ func (c *carrier) carryInto(db *sql.DB) (Carried, error) {
 
 // gone gives the ids that brokers may hold retained messages for, and that name no device any more.
 func (c *carrier) gone() (ids []devices.ID) {
-	for _, letter := range c.replaced.Outbox.Items {
-		ids = append(ids, letter.Deleted)
+	for _, item := range c.replaced.Outbox.Items {
+		ids = append(ids, item.Deleted)
 	}
 	for _, old := range c.replaced.Devices {
 		ids = append(ids, old.ID)

@@ -168,10 +168,10 @@ func TestBackupWithDamagedHistoryRestores(t *testing.T) {
 }
 
 func TestRestoreClearsTheStatusesOfDevicesThatItDrops(t *testing.T) {
-	waiting := Batch{Outbox: TailChange[Letter]{Add: Rows[Letter]{Items: []Letter{{Deleted: "deleted"}, {Deleted: "back"}, {Event: []byte("{}")}}}}}
+	waiting := Batch{Outbox: SequenceChange[OutboxItem]{Add: Rows[OutboxItem]{Items: []OutboxItem{{Deleted: "deleted"}, {Deleted: "back"}, {Event: []byte("{}")}}}}}
 	replaced := folderWith(t, waiting, onPlug("added", "p", Memory{}), withLock(onPlug("locked", "q", Memory{}), &Lock{}))
 	_, got := restoreOver(t, replaced, folderWith(t, Batch{}, onPlug("back", "r", Memory{})))
-	if diff := cmp.Diff([]Letter{{Deleted: "deleted"}, {Deleted: "added"}}, got.Outbox.Items); diff != "" {
+	if diff := cmp.Diff([]OutboxItem{{Deleted: "deleted"}, {Deleted: "added"}}, got.Outbox.Items); diff != "" {
 		t.Error(diff)
 	}
 }

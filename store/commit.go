@@ -29,10 +29,10 @@ func (s *Store) Commit(b *Batch) error {
 		if b.Clock != nil {
 			w.exec("INSERT OR REPLACE INTO clock VALUES (1, ?)", w.json(b.Clock))
 		}
-		putTail(w, "outbox", b.Outbox, func(seq int64, letter Letter) {
-			w.exec("INSERT OR REPLACE INTO outbox VALUES (?, ?)", seq, w.json(letter))
+		putSequence(w, "outbox", b.Outbox, func(seq int64, item OutboxItem) {
+			w.exec("INSERT OR REPLACE INTO outbox VALUES (?, ?)", seq, w.json(item))
 		})
-		putTail(w, "applied", b.Applied, func(seq int64, a Applied) {
+		putSequence(w, "applied", b.Applied, func(seq int64, a Applied) {
 			w.exec("INSERT OR REPLACE INTO applied VALUES (?, ?, ?)", seq, a.Digest[:], a.At)
 		})
 		w.putHistory(b.History, b.ForgetBefore)
@@ -93,7 +93,7 @@ func putRecords[K ~string, V any](w *writer, table, keyColumn string, records ma
 	}
 }
 
-func putTail[T any](w *writer, table string, change TailChange[T], put func(seq int64, item T)) {
+func putSequence[T any](w *writer, table string, change SequenceChange[T], put func(seq int64, item T)) {
 	for i, item := range change.Add.Items {
 		put(change.Add.First+int64(i), item)
 	}

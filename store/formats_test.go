@@ -82,8 +82,8 @@ func loadedRecords(t *testing.T, s *Snapshot) map[string]any {
 	for key, alert := range s.Alerts {
 		add("alerts", key, alert)
 	}
-	for i, letter := range s.Outbox.Items {
-		add("outbox", s.Outbox.First+int64(i), letter)
+	for i, item := range s.Outbox.Items {
+		add("outbox", s.Outbox.First+int64(i), item)
 	}
 	for id, counter := range s.Counters {
 		add("counters", id, counter)

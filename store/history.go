@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // MaxHistory is how many of the latest entries are kept. Changes, which have
@@ -33,7 +34,7 @@ type Entry struct {
 	State  devices.State     `json:"state,omitempty"`
 	Reason devices.Reason    `json:"reason,omitempty"`
 	Source Source            `json:"source,omitempty"`
-	Detail string            `json:"detail,omitempty"`
+	Detail words.Phrase      `json:"detail,omitzero"`
 	// FormerGroup is nil unless the entry took Device into or out of a group.
 	FormerGroup *devices.GroupName `json:"-"`
 	// Skipped has the members of Group to which the entry did not apply.
@@ -101,7 +102,7 @@ type historyWalk struct {
 var errEnough = errors.New("enough rows")
 
 func (w *historyWalk) run(db *sql.DB) error {
-	const query = `SELECT seq, at, kind, device, grp, state, reason, source, detail, former_grp, skipped FROM history
+	const query = `SELECT seq, at, kind, device, grp, state, reason, source, detail, phrase, former_grp, skipped FROM history
 		WHERE seq < ?1 AND (at >= ?2 OR former_grp IS NOT NULL) AND (?3 = '' OR device = ?3 OR (device = '' AND grp IN ('', ?4))) ORDER BY seq DESC`
 	for len(w.found) < w.Limit {
 		err := eachRow(db, query, w.take, w.before, w.Since.Unix(), w.Device, w.group)
@@ -115,8 +116,13 @@ func (w *historyWalk) run(db *sql.DB) error {
 func (w *historyWalk) take(rows *sql.Rows) error {
 	var e Entry
 	var at int64
-	var skipped sql.RawBytes
-	err := rows.Scan(&w.before, &at, &e.Kind, &e.Device, &e.Group, &e.State, &e.Reason, &e.Source, &e.Detail, &e.FormerGroup, &skipped)
+	var detail string
+	var phrase, skipped sql.RawBytes
+	err := rows.Scan(&w.before, &at, &e.Kind, &e.Device, &e.Group, &e.State, &e.Reason, &e.Source, &detail, &phrase, &e.FormerGroup, &skipped)
+	e.Detail = words.Verbatim(detail)
+	if err == nil && len(phrase) > 0 {
+		err = json.Unmarshal(phrase, &e.Detail)
+	}
 	if err == nil && len(skipped) > 0 {
 		err = json.Unmarshal(skipped, &e.Skipped)
 	}
@@ -148,12 +154,18 @@ func pinned[T any](db *sql.DB, live func(pin func()) T) (value T, err error) {
 
 func (w *writer) putHistory(entries []Entry, forgetBefore time.Time) {
 	for _, e := range entries {
-		var skipped sql.NullString
+		var detail string
+		var phrase, skipped sql.NullString
+		if e.Detail.Kind() == "" {
+			detail = e.Detail.String()
+		} else {
+			phrase = sql.NullString{String: w.json(e.Detail), Valid: true}
+		}
 		if len(e.Skipped) > 0 {
 			skipped = sql.NullString{String: w.json(e.Skipped), Valid: true}
 		}
-		w.exec("INSERT INTO history (at, kind, device, grp, state, reason, source, detail, former_grp, skipped) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-			e.At.Unix(), string(e.Kind), string(e.Device), string(e.Group), int64(e.State), string(e.Reason), string(e.Source), e.Detail, e.FormerGroup, skipped)
+		w.exec("INSERT INTO history (at, kind, device, grp, state, reason, source, detail, phrase, former_grp, skipped) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+			e.At.Unix(), string(e.Kind), string(e.Device), string(e.Group), int64(e.State), string(e.Reason), string(e.Source), detail, phrase, e.FormerGroup, skipped)
 	}
 	if len(entries) > 0 {
 		w.capHistory(len(entries))

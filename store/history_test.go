@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 func TestOnlyChangesPushChangesOutOfTheHistory(t *testing.T) {
@@ -58,17 +59,17 @@ func TestADevicesHistoryFollowsItsGroups(t *testing.T) {
 	s := open(t, t.TempDir())
 	from := func(group devices.GroupName) *devices.GroupName { return &group }
 	entries := []Entry{
-		{Group: "east", Detail: "before it joined"},
-		{Device: "a", FormerGroup: from(""), Detail: "1"},
-		{Group: "east", Detail: "2"},
-		{Group: "west", Detail: "before it moved"},
-		{Device: "b", FormerGroup: from("west"), Detail: "another's move"},
-		{Group: "east", Skipped: []devices.ID{"b"}, Detail: "3"},
-		{Device: "a", FormerGroup: from("east"), Detail: "4"},
-		{Group: "east", Detail: "after it moved"},
-		{Group: "west", Skipped: []devices.ID{"b", "a"}, Detail: "skipped"},
-		{Group: "west", Detail: "5"},
-		{Detail: "6"},
+		{Group: "east", Detail: words.Verbatim("before it joined")},
+		{Device: "a", FormerGroup: from(""), Detail: words.Verbatim("1")},
+		{Group: "east", Detail: words.Verbatim("2")},
+		{Group: "west", Detail: words.Verbatim("before it moved")},
+		{Device: "b", FormerGroup: from("west"), Detail: words.Verbatim("another's move")},
+		{Group: "east", Skipped: []devices.ID{"b"}, Detail: words.Verbatim("3")},
+		{Device: "a", FormerGroup: from("east"), Detail: words.Verbatim("4")},
+		{Group: "east", Detail: words.Verbatim("after it moved")},
+		{Group: "west", Skipped: []devices.ID{"b", "a"}, Detail: words.Verbatim("skipped")},
+		{Group: "west", Detail: words.Verbatim("5")},
+		{Detail: words.Verbatim("6")},
 	}
 	for i := range entries {
 		entries[i].At = time.Unix(100, 0)
@@ -76,8 +77,8 @@ func TestADevicesHistoryFollowsItsGroups(t *testing.T) {
 	check(t, s.Commit(&Batch{History: entries}))
 	live := func(pin func()) LiveHistory {
 		pin()
-		check(t, s.Commit(&Batch{History: []Entry{{At: time.Unix(100, 0), Detail: "7"}}}))
-		return LiveHistory{Group: "west", Unsaved: []Entry{{Detail: "7"}}}
+		check(t, s.Commit(&Batch{History: []Entry{{At: time.Unix(100, 0), Detail: words.Verbatim("7")}}}))
+		return LiveHistory{Group: "west", Unsaved: []Entry{{Detail: words.Verbatim("7")}}}
 	}
 	for _, c := range []struct {
 		limit int
@@ -87,7 +88,7 @@ func TestADevicesHistoryFollowsItsGroups(t *testing.T) {
 		check(t, err)
 		got := ""
 		for _, e := range found {
-			got += e.Detail
+			got += e.Detail.String()
 		}
 		if got != c.want {
 			t.Errorf("got %s, want %s", got, c.want)

@@ -40,7 +40,7 @@ func readSnapshot(db *sql.DB) (*Snapshot, error) {
 		readRevisions(db, snapshot),
 		eachRecord(db, "alerts", func(key AlertKey, alert *Alert) { snapshot.Alerts[key] = alert }),
 		eachRecord(db, "clock", func(_ int, record *ClockRecord) { snapshot.Clock = record }),
-		eachRecord(db, "outbox", func(seq int64, letter *Letter) { snapshot.Outbox.add(seq, *letter) }),
+		eachRecord(db, "outbox", func(seq int64, item *OutboxItem) { snapshot.Outbox.add(seq, *item) }),
 		eachRow(db, "SELECT seq, digest, at FROM applied ORDER BY seq", func(rows *sql.Rows) error {
 			var seq int64
 			var digest sql.RawBytes

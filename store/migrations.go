@@ -84,6 +84,7 @@ var migrations = [...]string{
 
 	`UPDATE devices SET record = json_remove(json_set(record, '$.overrides', json_array(record -> 'override')), '$.override')
 		WHERE record LIKE '%"override":%' AND record -> 'override' IS NOT NULL;
+	ALTER TABLE history ADD COLUMN phrase TEXT;     -- in place of detail: a kind and its arguments
 	ALTER TABLE history ADD COLUMN former_grp TEXT; -- null unless the entry changed its device's group
 	ALTER TABLE history ADD COLUMN skipped TEXT;    -- a JSON list of the members that a group's change left out
 	UPDATE history SET former_grp = moves.former FROM (

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // The JSON names in this file are part of the database format.
@@ -168,15 +169,15 @@ type AlertKey string
 
 // Alert is an alert that has been raised and not yet cleared.
 type Alert struct {
-	Kind    string     `json:"kind"`
-	Subject string     `json:"subject,omitempty"`
-	Device  devices.ID `json:"device,omitempty"`
-	Since   time.Time  `json:"since"`
-	Detail  string     `json:"detail,omitempty"`
+	Kind    string       `json:"kind"`
+	Subject string       `json:"subject,omitempty"`
+	Device  devices.ID   `json:"device,omitempty"`
+	Since   time.Time    `json:"since"`
+	Detail  words.Phrase `json:"detail,omitzero"`
 }
 
-// Letter waits in the outbox until a broker has taken it. It has one of its fields.
-type Letter struct {
+// OutboxItem waits in the outbox until a broker has taken it. It has one of its fields.
+type OutboxItem struct {
 	Event json.RawMessage `json:"event,omitempty"`
 	// Deleted is a device whose retained messages must be cleared.
 	Deleted devices.ID `json:"deleted,omitempty"`

@@ -19,7 +19,7 @@ var vitalTables = []string{"devices", "groups", "calendars", "releases"}
 // decoders try a record of each table that holds JSON.
 var decoders = map[string]func([]byte) error{
 	"devices": decodes[DeviceRow], "groups": decodes[schedule.Schedule], "calendars": decodes[schedule.Calendar], "releases": decodes[Release],
-	"alerts": decodes[Alert], "clock": decodes[ClockRecord], "outbox": decodes[Letter], "counters": decodes[Counter], "profiles": decodes[Profile],
+	"alerts": decodes[Alert], "clock": decodes[ClockRecord], "outbox": decodes[OutboxItem], "counters": decodes[Counter], "profiles": decodes[Profile],
 }
 
 func decodes[T any](record []byte) error { return json.Unmarshal(record, new(T)) }

@@ -32,7 +32,7 @@ func busyFolder(t testing.TB) string {
 	b.Alerts = map[AlertKey]*Alert{"a": {Kind: "first-alert"}, "b": {Kind: "second-alert"}}
 	b.Counters = map[devices.ID]*Counter{"d000001": {KWh: 12.5}}
 	b.Clock = &ClockRecord{BootID: "boot"}
-	b.Outbox.Add.Items, b.Applied.Add.Items = []Letter{{Deleted: "gone"}}, []Applied{{At: 1}}
+	b.Outbox.Add.Items, b.Applied.Add.Items = []OutboxItem{{Deleted: "gone"}}, []Applied{{At: 1}}
 	for n := range busyEntries {
 		b.History = append(b.History, Entry{At: restoreTime, Kind: "press", Device: devices.ID(fmt.Sprintf("entry-%04d", n))})
 		b.Usage = append(b.Usage, Usage{Date: schedule.Date(20000 + n), Device: "d000001", On: time.Hour})

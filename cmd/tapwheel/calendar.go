@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
@@ -92,7 +92,7 @@ func calendarDeleteCommand(o *options) *cobra.Command {
 		Short: "Delete a calendar that nothing follows",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return o.send(cmd, gateway.VerbDelete, payload{"calendar": args[0]}.encode(), func(w io.Writer, outcome gateway.Outcome) error {
+			return o.send(cmd, api.VerbDelete, payload{"calendar": args[0]}.encode(), func(w io.Writer, outcome api.Outcome) error {
 				deleted := "calendar " + args[0]
 				if outcome.Changed == 0 {
 					deleted = "nothing"

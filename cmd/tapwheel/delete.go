@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 func deleteCommand(o *options) *cobra.Command {
@@ -27,7 +27,7 @@ func deleteCommand(o *options) *cobra.Command {
 			if only != "" || what.isGroup {
 				deleted = "the schedule of " + deleted
 			}
-			return o.send(cmd, gateway.VerbDelete, request.encode(), func(w io.Writer, outcome gateway.Outcome) error {
+			return o.send(cmd, api.VerbDelete, request.encode(), func(w io.Writer, outcome api.Outcome) error {
 				if outcome.Changed == 0 {
 					deleted = "nothing"
 				}

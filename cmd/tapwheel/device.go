@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 func deviceCommand(o *options) *cobra.Command {
@@ -36,12 +36,12 @@ func deviceCommand(o *options) *cobra.Command {
 		if flags.Changed("watts") {
 			request["watts"] = *watts
 		}
-		return o.send(cmd, gateway.VerbDevice, request.encode(), describeDevice)
+		return o.send(cmd, api.VerbDevice, request.encode(), describeDevice)
 	}
 	return o.withChange(cmd)
 }
 
-func describeDevice(w io.Writer, outcome gateway.Outcome) error {
+func describeDevice(w io.Writer, outcome api.Outcome) error {
 	if outcome.Status == nil {
 		return nil
 	}

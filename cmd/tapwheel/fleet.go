@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/fleet"
 )
@@ -83,17 +83,17 @@ func writeFleet(w io.Writer, gateways []fleet.Gateway) error {
 			online = yesNo(*g.Online)
 		}
 		if g.AlertCounts != nil {
-			offline, unconfirmed = strconv.Itoa(g.AlertCounts[gateway.AlertOffline]), strconv.Itoa(g.AlertCounts[gateway.AlertUnconfirmed])
+			offline, unconfirmed = strconv.Itoa(g.AlertCounts[api.AlertOffline]), strconv.Itoa(g.AlertCounts[api.AlertUnconfirmed])
 		}
 		rows = append(rows, []string{g.ID, online, cellOf(g.Version), cellOf(g.Devices), offline, unconfirmed, otherAlertsCell(g.AlertCounts)})
 	}
 	return writeTable(w, rows)
 }
 
-func otherAlertsCell(counts map[gateway.AlertKind]int) string {
+func otherAlertsCell(counts map[api.AlertKind]int) string {
 	var parts []string
 	for _, kind := range slices.Sorted(maps.Keys(counts)) {
-		if kind != gateway.AlertOffline && kind != gateway.AlertUnconfirmed && counts[kind] > 0 {
+		if kind != api.AlertOffline && kind != api.AlertUnconfirmed && counts[kind] > 0 {
 			parts = append(parts, fmt.Sprintf("%s %d", kind, counts[kind]))
 		}
 	}

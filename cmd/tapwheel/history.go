@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -73,11 +73,11 @@ func (o *options) writeHistory(cmd *cobra.Command, entries []store.Entry) error 
 		}
 		if e.State != devices.None {
 			what += " " + e.State.String()
-		} else if e.Kind == gateway.EntryOverride {
+		} else if e.Kind == api.EntryOverride {
 			what += " auto"
 		}
 		// An alert's detail may hold a broker's or a device's own text.
-		detail := strings.Map(printable, cmp.Or(e.Detail, string(e.Reason), unknown))
+		detail := strings.Map(printable, cmp.Or(e.Detail.String(), string(e.Reason), unknown))
 		rows = append(rows, []string{e.At.Format("Mon " + time.DateTime), cmp.Or(subject, unknown), what, cmp.Or(string(e.Source), unknown), detail})
 	}
 	return writeTable(cmd.OutOrStdout(), rows)

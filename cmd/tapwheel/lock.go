@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/control"
 )
 
@@ -32,7 +32,7 @@ A lock is not electrical isolation: unplug the device before opening it.`,
 				return err
 			}
 			asked := time.Now()
-			reply, err := client.Request(cmd.Context(), gateway.VerbLock, payload{"device": args[0], "locked": true, "note": note}.encode())
+			reply, err := client.Request(cmd.Context(), api.VerbLock, payload{"device": args[0], "locked": true, "note": note}.encode())
 			if err != nil {
 				return err
 			}
@@ -52,7 +52,7 @@ A lock is not electrical isolation: unplug the device before opening it.`,
 }
 
 // awaitOff keeps status up to date until the device confirms that it is off, by a report since asked.
-func awaitOff(ctx context.Context, client control.Client, status *gateway.DeviceStatus, asked time.Time) error {
+func awaitOff(ctx context.Context, client control.Client, status *api.DeviceStatus, asked time.Time) error {
 	for deadline := time.Now().Add(lockPatience); ; time.Sleep(50 * time.Millisecond) {
 		latest, err := client.Why(ctx, string(status.Device))
 		if err != nil {
@@ -79,7 +79,7 @@ func unlockCommand(o *options) *cobra.Command {
 		Long:  "End a device's lock, and any fault that it reported. It may switch on at once.",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return o.send(cmd, gateway.VerbLock, payload{"device": args[0], "locked": false}.encode(), describeDevice)
+			return o.send(cmd, api.VerbLock, payload{"device": args[0], "locked": false}.encode(), describeDevice)
 		},
 	})
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/control"
 )
@@ -16,7 +16,7 @@ import (
 type options struct {
 	configFile string
 	json       bool
-	ifMatch    gateway.ETag
+	ifMatch    api.ETag
 	warned     bool // of a mistake in the configuration
 }
 
@@ -31,7 +31,7 @@ func (o *options) withChange(cmd *cobra.Command) *cobra.Command {
 		if etag == "" {
 			return errors.New("give the etag from `status --json` or `get`")
 		}
-		o.ifMatch = gateway.ETag(etag)
+		o.ifMatch = api.ETag(etag)
 		return nil
 	})
 	return o.withJSON(cmd)

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/control"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/schedule"
@@ -75,7 +75,7 @@ A time or a weekday means the next one: at 19:05, "19:00" is tomorrow.`,
 				request[flag.key] = after
 			}
 		}
-		return o.send(cmd, gateway.VerbOverride, request.encode(), func(w io.Writer, outcome gateway.Outcome) error {
+		return o.send(cmd, api.VerbOverride, request.encode(), func(w io.Writer, outcome api.Outcome) error {
 			headline := fmt.Sprintf("%s: %s from %s until %s", &what, state, formatInstant(outcome.From), formatInstant(outcome.Until))
 			booked := outcome.From.After(time.Now())
 			if outcome.Until.IsZero() {
@@ -122,7 +122,7 @@ func parseWhen(text string, after time.Time) (time.Time, error) {
 	return date.At(at, zone), nil
 }
 
-func describeOverride(w io.Writer, headline, whySkipped string, outcome gateway.Outcome) error {
+func describeOverride(w io.Writer, headline, whySkipped string, outcome api.Outcome) error {
 	lines := []string{headline}
 	for _, r := range outcome.Replaced {
 		lines = append(lines, "replaced: "+describeReplaced(r))
@@ -136,7 +136,7 @@ func describeOverride(w io.Writer, headline, whySkipped string, outcome gateway.
 	return describeDevice(w, outcome)
 }
 
-func describeReplaced(r gateway.Replaced) string {
+func describeReplaced(r api.Replaced) string {
 	text := fmt.Sprintf("%s from %s until %s%s", r.State, formatInstant(r.Since), formatInstant(r.Until), madeBy(r.Opinion))
 	if r.Reason == devices.ReasonButton {
 		text = fmt.Sprintf("%s, pressed at the button at %s", r.State, formatInstant(r.Since))
@@ -148,7 +148,7 @@ func describeReplaced(r gateway.Replaced) string {
 }
 
 // madeBy says where an override came from.
-func madeBy(o gateway.Opinion) string {
+func madeBy(o api.Opinion) string {
 	if o.Group == "" {
 		return inBrackets(string(o.Source))
 	}
@@ -180,7 +180,7 @@ func autoCommand(o *options) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			request := what.payload()
 			request["state"] = "auto"
-			return o.send(cmd, gateway.VerbOverride, request.encode(), func(w io.Writer, outcome gateway.Outcome) error {
+			return o.send(cmd, api.VerbOverride, request.encode(), func(w io.Writer, outcome api.Outcome) error {
 				headline := what.String() + ": no override"
 				if what.isGroup {
 					headline = what.String() + ": the group's overrides are ended"

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/calendarfile"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/schedule"
@@ -32,7 +33,7 @@ type plan struct {
 	zone      *time.Location
 	following schedule.Following
 	overrides []override
-	warnings  []gateway.Warning
+	warnings  []api.Warning
 }
 
 func previewCommand(o *options) *cobra.Command {
@@ -151,7 +152,7 @@ func (p preview) planOfFile(cmd *cobra.Command, path string, given calendarFlags
 	}
 	names, err := p.followedNames(s, given)
 	following := schedule.Following{Names: names, WorkdayAs: s.WorkdayAs}
-	return plan{schedule: s, zone: site.Zone, following: following, warnings: gateway.ScheduleWarnings(s, site, time.Now())}, err
+	return plan{schedule: s, zone: site.Zone, following: following, warnings: site.ScheduleWarnings(&s, time.Now())}, err
 }
 
 func readOneSchedule(cmd *cobra.Command, path string) (none schedule.Schedule, err error) {
@@ -159,7 +160,7 @@ func readOneSchedule(cmd *cobra.Command, path string) (none schedule.Schedule, e
 	if err != nil {
 		return none, err
 	}
-	request, refusal := protocol.Parse(gateway.VerbSchedule, payload)
+	request, refusal := protocol.Parse(api.VerbSchedule, payload)
 	if refusal != nil {
 		return none, refused(refusal)
 	}
@@ -170,14 +171,14 @@ func readOneSchedule(cmd *cobra.Command, path string) (none schedule.Schedule, e
 }
 
 // scheduleIn passes over a request's condition, which has no bearing on a preview.
-func scheduleIn(change gateway.Change) schedule.Schedule {
+func scheduleIn(change api.Change) schedule.Schedule {
 	switch c := change.(type) {
-	case gateway.IfMatch:
+	case api.IfMatch:
 		change = c.Change
-	case gateway.IfAbsent:
+	case api.IfAbsent:
 		change = c.Change
 	}
-	return change.(gateway.SetSchedule).Schedule
+	return change.(api.SetSchedule).Schedule
 }
 
 // site has the schedule's own zone, else the flag's, else the gateway's.
@@ -211,7 +212,7 @@ func (p preview) followedNames(s schedule.Schedule, given calendarFlags) ([]sche
 func writeEdges(w io.Writer, timetable schedule.Timetable, first schedule.Date, days int) error {
 	from, to := first.At(0, timetable.Zone), (first+schedule.Date(days)).At(0, timetable.Zone)
 	for edge := range timetable.Edges(from, to) {
-		if err := writeJSON(w, gateway.Edge{At: edge.At, State: devices.StateOf(edge.On)}); err != nil {
+		if err := writeJSON(w, api.Edge{At: edge.At, State: devices.StateOf(edge.On)}); err != nil {
 			return err
 		}
 	}

@@ -6,17 +6,17 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
 // override is one that is in force, or booked. The bars and changes of a preview leave it out.
 type override struct {
-	gateway.Opinion
+	api.Opinion
 	kind string
 }
 
-func overridesOf(why gateway.Explanation) (all []override) {
+func overridesOf(why api.Explanation) (all []override) {
 	for _, rule := range why.Rules {
 		if rule.Reason == devices.ReasonOverride {
 			all = append(all, override{rule, "overridden"})

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/sheet"
 	"github.com/tapwheel/tapwheel/schedule"
 )
@@ -64,7 +64,7 @@ device with no counter; a thermostat makes the true figure lower.`,
 }
 
 // reportRecords has no sums, so that a spreadsheet's own do not count twice.
-func reportRecords(report gateway.Report) [][]string {
+func reportRecords(report api.Usage) [][]string {
 	rows := [][]string{{"group", "device", "name", "hours_on", "hours_off", "hours_unknown", "metered_kwh", "estimated_kwh"}}
 	for _, d := range report.Devices {
 		rows = append(rows, append([]string{sheet.ForCSV(string(d.Group)), sheet.ForCSV(string(d.Device)), sheet.ForCSV(d.Name)}, figures(d.Use, 3, "")...))
@@ -72,9 +72,9 @@ func reportRecords(report gateway.Report) [][]string {
 	return rows
 }
 
-func reportTable(report gateway.Report) [][]string {
+func reportTable(report api.Usage) [][]string {
 	rows := [][]string{{"GROUP", "DEVICE", "HOURS ON", "HOURS OFF", "UNKNOWN", "METERED kWh", "ESTIMATED kWh"}}
-	add := func(group, device string, use gateway.Use) {
+	add := func(group, device string, use api.Use) {
 		rows = append(rows, append([]string{cmp.Or(group, unknown), device}, figures(use, 1, unknown)...))
 	}
 	lines := report.Devices
@@ -90,7 +90,7 @@ func reportTable(report gateway.Report) [][]string {
 	return rows
 }
 
-func figures(use gateway.Use, decimals int, none string) []string {
+func figures(use api.Use, decimals int, none string) []string {
 	number := func(n float64) string { return strconv.FormatFloat(n, 'f', decimals, 64) }
 	amount := func(a devices.Amount) string {
 		if !a.Known {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 )
 
@@ -40,7 +40,7 @@ func (p payload) encode() []byte {
 }
 
 // send submits a request, and shows its reply.
-func (o *options) send(cmd *cobra.Command, verb gateway.Verb, payload []byte, describe func(io.Writer, gateway.Outcome) error) error {
+func (o *options) send(cmd *cobra.Command, verb api.Verb, payload []byte, describe func(io.Writer, api.Outcome) error) error {
 	client, err := o.client()
 	if err != nil {
 		return err
@@ -53,7 +53,7 @@ func (o *options) send(cmd *cobra.Command, verb gateway.Verb, payload []byte, de
 }
 
 // show prints a reply: as it came for --json, else through describe. A refusal is also an error.
-func (o *options) show(cmd *cobra.Command, reply gateway.Reply, describe func(io.Writer, gateway.Outcome) error) (err error) {
+func (o *options) show(cmd *cobra.Command, reply api.Reply, describe func(io.Writer, api.Outcome) error) (err error) {
 	if o.json {
 		err = writeJSON(cmd.OutOrStdout(), reply)
 	} else if reply.OK {
@@ -66,10 +66,10 @@ func (o *options) show(cmd *cobra.Command, reply gateway.Reply, describe func(io
 	return err
 }
 
-func printWarnings(cmd *cobra.Command, warnings []gateway.Warning) {
+func printWarnings(cmd *cobra.Command, warnings []api.Warning) {
 	for _, warning := range warnings {
 		cmd.PrintErrln("warning:", warning.Message)
 	}
 }
 
-func refused(err *gateway.Error) error { return fmt.Errorf("%w (%s)", err, err.Code) }
+func refused(err *api.Error) error { return fmt.Errorf("%w (%s)", err, err.Code) }

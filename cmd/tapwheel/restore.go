@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -38,10 +38,10 @@ holds and offs are carried over, and whatever it may have left on is switched of
 			printWarnings(cmd, warnings)
 			if o.json {
 				return writeJSON(cmd.OutOrStdout(), struct {
-					Devices  int               `json:"devices"`
-					Kept     string            `json:"kept,omitempty"`
-					Carried  store.Carried     `json:"carried"`
-					Warnings []gateway.Warning `json:"warnings,omitempty"`
+					Devices  int           `json:"devices"`
+					Kept     string        `json:"kept,omitempty"`
+					Carried  store.Carried `json:"carried"`
+					Warnings []api.Warning `json:"warnings,omitempty"`
 				}{restored.Devices, restored.Kept, restored.Carried, warnings})
 			}
 			return describeRestore(cmd.OutOrStdout(), args[0], restored)
@@ -49,12 +49,12 @@ holds and offs are carried over, and whatever it may have left on is switched of
 	})
 }
 
-func restoreWarnings(restored store.Restored) (warnings []gateway.Warning) {
+func restoreWarnings(restored store.Restored) (warnings []api.Warning) {
 	if restored.Damage != nil {
-		warnings = append(warnings, gateway.Warning{Code: "damaged", Message: "in the backup, " + restored.Damage.Error()})
+		warnings = append(warnings, api.Warning{Code: "damaged", Message: "in the backup, " + restored.Damage.Error()})
 	}
 	if restored.Unread != nil {
-		warnings = append(warnings, gateway.Warning{Code: "not_carried", Message: fmt.Sprintf(
+		warnings = append(warnings, api.Warning{Code: "not_carried", Message: fmt.Sprintf(
 			"locks, faults and owed offs could NOT all be carried over from the previous state: %v. "+
 				"Before you start the gateway, unplug whatever is under repair or was added since the backup", restored.Unread)})
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 func setCommand(o *options) *cobra.Command {
@@ -23,12 +23,12 @@ A schedule replaces the device's previous one, and creates an unknown device.`,
 			if err != nil {
 				return err
 			}
-			return o.send(cmd, gateway.VerbSchedule, payload, describeSet)
+			return o.send(cmd, api.VerbSchedule, payload, describeSet)
 		},
 	})
 }
 
-func describeSet(w io.Writer, outcome gateway.Outcome) error {
+func describeSet(w io.Writer, outcome api.Outcome) error {
 	_, err := fmt.Fprintf(w, "%s changed, %s created\n", count(outcome.Changed, "schedule"), count(outcome.Created, "device"))
 	if err != nil || outcome.Status == nil {
 		return err

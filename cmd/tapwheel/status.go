@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/control"
 )
 
@@ -57,7 +57,7 @@ func writeStatus(w io.Writer, status control.Status) error {
 	return writeDevices(w, status.Devices...)
 }
 
-func writeAlerts(w io.Writer, g gateway.Status) error {
+func writeAlerts(w io.Writer, g api.Status) error {
 	const shown = 20
 	var text strings.Builder
 	for _, a := range g.Alerts[:min(shown, len(g.Alerts))] {
@@ -79,28 +79,28 @@ func writeAlerts(w io.Writer, g gateway.Status) error {
 type column struct {
 	title    string
 	optional bool
-	cell     func(gateway.DeviceStatus) string
+	cell     func(api.DeviceStatus) string
 }
 
 var columns = []column{
-	{"DEVICE", false, func(s gateway.DeviceStatus) string { return string(s.Device) }},
-	{"NAME", true, func(s gateway.DeviceStatus) string { return cellOf(s.Name) }},
-	{"GROUP", true, func(s gateway.DeviceStatus) string { return cellOf(s.Group) }},
-	{"WANTED", false, func(s gateway.DeviceStatus) string { return stateCell(s.Wanted) }},
-	{"REASON", false, func(s gateway.DeviceStatus) string { return string(s.Reason) }},
-	{"REPORTED", false, func(s gateway.DeviceStatus) string { return stateCell(s.Reported) }},
-	{"CONFIRMED", false, func(s gateway.DeviceStatus) string { return yesNo(s.Confirmed) }},
+	{"DEVICE", false, func(s api.DeviceStatus) string { return string(s.Device) }},
+	{"NAME", true, func(s api.DeviceStatus) string { return cellOf(s.Name) }},
+	{"GROUP", true, func(s api.DeviceStatus) string { return cellOf(s.Group) }},
+	{"WANTED", false, func(s api.DeviceStatus) string { return stateCell(s.Wanted) }},
+	{"REASON", false, func(s api.DeviceStatus) string { return string(s.Reason) }},
+	{"REPORTED", false, func(s api.DeviceStatus) string { return stateCell(s.Reported) }},
+	{"CONFIRMED", false, func(s api.DeviceStatus) string { return yesNo(s.Confirmed) }},
 	{"ONLINE", false, onlineCell},
 	{"POWER", true, powerCell},
 	{"REVISION", false, revisionCell},
 	{"NEXT", false, nextCell},
-	{"NOTE", true, func(s gateway.DeviceStatus) string { return cellOf(s.Note) }},
+	{"NOTE", true, func(s api.DeviceStatus) string { return cellOf(s.Note) }},
 }
 
-func writeDevices(w io.Writer, statuses ...gateway.DeviceStatus) error {
+func writeDevices(w io.Writer, statuses ...api.DeviceStatus) error {
 	rows := make([][]string, 1+len(statuses))
 	for _, c := range columns {
-		if c.optional && !slices.ContainsFunc(statuses, func(s gateway.DeviceStatus) bool { return c.cell(s) != unknown }) {
+		if c.optional && !slices.ContainsFunc(statuses, func(s api.DeviceStatus) bool { return c.cell(s) != unknown }) {
 			continue
 		}
 		rows[0] = append(rows[0], c.title)
@@ -118,28 +118,28 @@ func cellOf[T any](value *T) string {
 	return fmt.Sprint(*value)
 }
 
-func onlineCell(s gateway.DeviceStatus) string {
+func onlineCell(s api.DeviceStatus) string {
 	if s.Online == nil {
 		return unknown
 	}
 	return yesNo(*s.Online)
 }
 
-func powerCell(s gateway.DeviceStatus) string {
+func powerCell(s api.DeviceStatus) string {
 	if !s.Power.Known {
 		return unknown
 	}
 	return fmt.Sprintf("%.0f W", s.Power.Value)
 }
 
-func revisionCell(s gateway.DeviceStatus) string {
+func revisionCell(s api.DeviceStatus) string {
 	if s.Modified {
 		return cellOf(s.Revision) + " (modified)"
 	}
 	return cellOf(s.Revision)
 }
 
-func nextCell(s gateway.DeviceStatus) string {
+func nextCell(s api.DeviceStatus) string {
 	switch {
 	case s.Starts != nil:
 		return "starts " + formatInstant(*s.Starts)

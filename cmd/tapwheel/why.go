@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
@@ -38,7 +38,7 @@ func whyCommand(o *options) *cobra.Command {
 }
 
 // why puts an explanation into words.
-type why struct{ gateway.Explanation }
+type why struct{ api.Explanation }
 
 func (y why) write(w io.Writer) error {
 	name := string(y.Status.Device)
@@ -75,7 +75,7 @@ func (y why) when(t time.Time) string {
 	return t.Format(layout)
 }
 
-func (y why) rule(o gateway.Opinion) string {
+func (y why) rule(o api.Opinion) string {
 	id := string(y.Status.Device)
 	switch o.Reason {
 	case devices.ReasonLock:

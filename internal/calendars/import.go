@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -17,32 +18,32 @@ type Import struct {
 	Replace bool                  `json:"replace"` // has no effect without Days
 	DryRun  bool                  `json:"dry_run"`
 	// Shown, unless nil, is the Before of a dry run. The import applies only if that still holds.
-	Shown *gateway.ETag `json:"shown,omitempty"`
+	Shown *api.ETag `json:"shown,omitempty"`
 }
 
 // Imported is a calendar as an import leaves it, or as a dry run would.
 type Imported struct {
-	Changed  bool                   `json:"changed"`
-	Calendar gateway.CalendarStatus `json:"calendar"`
+	Changed  bool               `json:"changed"`
+	Calendar api.CalendarStatus `json:"calendar"`
 	// Before is the etag that the calendar had, which is empty if there was none.
-	Before gateway.ETag `json:"before,omitempty"`
+	Before api.ETag `json:"before,omitempty"`
 	// Dropped counts the dates that it no longer names.
-	Dropped  int               `json:"dropped,omitempty"`
-	Warnings []gateway.Warning `json:"warnings,omitempty"`
+	Dropped  int           `json:"dropped,omitempty"`
+	Warnings []api.Warning `json:"warnings,omitempty"`
 }
 
 // Run stores all of the dates, or none.
-func (i Import) Run(g *gateway.Gateway, source store.Source) (Imported, *gateway.Error) {
+func (i Import) Run(g *gateway.Gateway, source store.Source) (Imported, *api.Error) {
 	before := Look(g, i.Name)
 	result := Imported{Calendar: before.Status, Before: before.Status.ETag}
 	if before.Calendar != nil && len(i.Days) == 0 {
 		return result, nil
 	}
-	var change gateway.Change = gateway.SetCalendar{Name: i.Name, Entries: i.Days, Add: !i.Replace || len(i.Days) == 0}
+	var change api.Change = api.SetCalendar{Name: i.Name, Entries: i.Days, Add: !i.Replace || len(i.Days) == 0}
 	if i.Shown != nil && *i.Shown == "" {
-		change = gateway.IfAbsent{Change: change}
+		change = api.IfAbsent{Change: change}
 	} else if i.Shown != nil {
-		change = gateway.IfMatch{ETag: *i.Shown, Change: change}
+		change = api.IfMatch{ETag: *i.Shown, Change: change}
 	}
 	warnings, refusal := i.submit(g, source, change)
 	if refusal != nil {
@@ -66,10 +67,10 @@ func (i Import) Run(g *gateway.Gateway, source store.Source) (Imported, *gateway
 	return result, nil
 }
 
-func (i Import) submit(g *gateway.Gateway, source store.Source, change gateway.Change) ([]gateway.Warning, *gateway.Error) {
-	changes := []gateway.Change{change}
+func (i Import) submit(g *gateway.Gateway, source store.Source, change api.Change) ([]api.Warning, *api.Error) {
+	changes := []api.Change{change}
 	if !i.DryRun {
-		reply := <-g.Submit(gateway.Request{Verb: gateway.VerbCalendar, Source: source, Changes: changes})
+		reply := <-g.Submit(api.Request{Verb: api.VerbCalendar, Source: source, Changes: changes})
 		return reply.Warnings, reply.Error
 	}
 	review := g.Review(changes)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/words"
 )
@@ -19,10 +20,10 @@ type Users struct {
 	Devices []devices.ID        `json:"devices"`
 }
 
-// Stored is a calendar and its place in the gateway, as of one instant.
+// Stored is a calendar and its place in the gateway.
 type Stored struct {
 	Calendar *schedule.Calendar // nil if there is none of that name
-	Status   gateway.CalendarStatus
+	Status   api.CalendarStatus
 	Users    Users
 
 	today  schedule.Date
@@ -37,19 +38,15 @@ func Look(g *gateway.Gateway, name schedule.CalendarName) Stored {
 		orders: map[string][]schedule.CalendarName{},
 		byName: map[schedule.CalendarName]*schedule.Calendar{},
 	}
-	var records gateway.Records
-	var defaults []schedule.CalendarName
-	g.View(func(c *gateway.Core) {
-		now := c.LocalTime()
-		s.today, s.Status = schedule.DateOf(now, now.Location()), gateway.CalendarStatus{Name: name}
-		for _, status := range c.Calendars() {
-			s.byName[status.Name], _ = c.Calendar(status.Name)
-			if status.Name == name {
-				s.Calendar, s.Status = s.byName[name], status
-			}
+	now := g.Now()
+	s.today, s.Status = schedule.DateOf(now, now.Location()), api.CalendarStatus{Name: name}
+	for _, calendar := range g.Calendars() {
+		s.byName[calendar.Name] = calendar.Dates
+		if calendar.Name == name {
+			s.Calendar, s.Status = calendar.Dates, calendar.CalendarStatus
 		}
-		records, defaults = c.Records(), c.WouldFollow(new(schedule.Schedule), "").Schedule.Calendars
-	})
+	}
+	records, defaults := g.Records(), g.WouldFollow(new(schedule.Schedule), "").Schedule.Calendars
 	s.Users.Site = s.addOrder(defaults)
 	for group, own := range records.Groups {
 		if s.addOrder(own.Calendars) {
@@ -66,6 +63,15 @@ func Look(g *gateway.Gateway, name schedule.CalendarName) Stored {
 	return s
 }
 
+// List describes every calendar, in order of name.
+func List(g *gateway.Gateway) []api.CalendarStatus {
+	all := []api.CalendarStatus{}
+	for _, calendar := range g.Calendars() {
+		all = append(all, calendar.CalendarStatus)
+	}
+	return all
+}
+
 // addOrder keeps a list of calendars if it has this one, and says whether it does.
 func (s Stored) addOrder(names []schedule.CalendarName) bool {
 	if !slices.Contains(names, s.Status.Name) {
@@ -80,7 +86,7 @@ const maxOrders = 32
 
 // Clashes warns of the coming workdays inside breaks in which this calendar has a
 // part, were it to have these dates: within it, and in each order in which it is followed.
-func (s Stored) Clashes(dates *schedule.Calendar) []gateway.Warning {
+func (s Stored) Clashes(dates *schedule.Calendar) []api.Warning {
 	name := s.Status.Name
 	following := schedule.Following{Calendars: maps.Clone(s.byName)}
 	following.Calendars[name] = dates
@@ -101,10 +107,10 @@ func (s Stored) Clashes(dates *schedule.Calendar) []gateway.Warning {
 }
 
 // WorkdayInBreak is the code of the warnings that [Warnings] gives.
-const WorkdayInBreak gateway.WarningCode = "workday_in_break"
+const WorkdayInBreak api.WarningCode = "workday_in_break"
 
 // Warnings words the first few clashes, each with its remedy, and counts the rest.
-func Warnings(clashes []schedule.Clash) (warnings []gateway.Warning) {
+func Warnings(clashes []schedule.Clash) (warnings []api.Warning) {
 	const shown = 10
 	for _, c := range clashes[:min(len(clashes), shown)] {
 		lost := words.Join("list.colon", []any{c.Break.Label, Dates(c.Break)})
@@ -112,10 +118,10 @@ func Warnings(clashes []schedule.Clash) (warnings []gateway.Warning) {
 		if c.Calendar != c.BreakCalendar {
 			said = words.Say("calendar.clash.between", Dates(c.Entry), c.Calendar, c.BreakCalendar, lost)
 		}
-		warnings = append(warnings, gateway.Warn(WorkdayInBreak, said))
+		warnings = append(warnings, api.Warn(WorkdayInBreak, said))
 	}
 	if len(clashes) > shown {
-		warnings = append(warnings, gateway.Warn(WorkdayInBreak, words.Say("calendar.clash.more", len(clashes)-shown)))
+		warnings = append(warnings, api.Warn(WorkdayInBreak, words.Say("calendar.clash.more", len(clashes)-shown)))
 	}
 	return warnings
 }

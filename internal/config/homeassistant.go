@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 // HomeAssistant says how devices are announced to Home Assistant.
@@ -44,7 +44,7 @@ func (c *Config) resolveHomeAssistant(s homeAssistantSection) (err error) {
 	if strings.HasPrefix(h.Prefix+"/", "tapwheel/") {
 		return fmt.Errorf(`home_assistant.prefix: %.80q is among the gateway's own topics; write one such as "homeassistant"`, h.Prefix)
 	}
-	if h.Override, err = duration(s.Override, 2*time.Hour); err != nil || h.Override < time.Minute || h.Override > gateway.MaxOverrideOn {
+	if h.Override, err = duration(s.Override, 2*time.Hour); err != nil || h.Override < time.Minute || h.Override > api.MaxOverrideOn {
 		return fmt.Errorf(`home_assistant.override: %.32q is not a duration from 1m to 24h; write one such as "30m" or "2h"`, *s.Override)
 	}
 	if !s.Discovery {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/calendarfile"
 	"github.com/tapwheel/tapwheel/internal/calendars"
 	"github.com/tapwheel/tapwheel/schedule"
@@ -17,22 +17,20 @@ func nameOf(r *http.Request) schedule.CalendarName {
 	return schedule.CalendarName(r.URL.Query().Get("name"))
 }
 
-func (s server) calendars(*http.Request) (any, *gateway.Error) {
-	var all []gateway.CalendarStatus
-	s.gateway.View(func(c *gateway.Core) { all = c.Calendars() })
-	return all, nil
+func (s server) calendars(*http.Request) (any, *api.Error) {
+	return calendars.List(s.gateway), nil
 }
 
 // shownCalendar is a calendar's page.
 type shownCalendar struct {
 	Days      []schedule.Entry `json:"days"`
-	ETag      gateway.ETag     `json:"etag"`
+	ETag      api.ETag         `json:"etag"`
 	Users     calendars.Users  `json:"users"`
 	Followers int              `json:"followers"`
 	Warnings  []string         `json:"warnings"`
 }
 
-func (s server) calendar(r *http.Request) (any, *gateway.Error) {
+func (s server) calendar(r *http.Request) (any, *api.Error) {
 	stored := calendars.Look(s.gateway, nameOf(r))
 	if stored.Calendar == nil {
 		return nil, nil
@@ -73,9 +71,9 @@ const noCalendar = "-"
 
 // importCalendar adds a file's dates to a calendar, which it creates if need be.
 // The query's "ticked" has a 1 or a 0 for each of the titles that a dry run gave.
-func (s server) importCalendar(r *http.Request) (any, *gateway.Error) {
+func (s server) importCalendar(r *http.Request) (any, *api.Error) {
 	if err := devices.CheckName(string(nameOf(r))); err != nil {
-		return nil, gateway.Refuse(gateway.CodeInvalid, "name", words.Of(err))
+		return nil, api.Refuse(api.CodeInvalid, "name", words.Of(err))
 	}
 	content, refusal := readBody(r, calendarfile.MaxBytes)
 	if refusal != nil {
@@ -84,20 +82,20 @@ func (s server) importCalendar(r *http.Request) (any, *gateway.Error) {
 	query := r.URL.Query()
 	dates := calendars.Import{Name: nameOf(r), DryRun: query.Has("dry_run")}
 	if query.Has("shown") {
-		dates.Shown = new(gateway.ETag(strings.TrimPrefix(query.Get("shown"), noCalendar)))
+		dates.Shown = new(api.ETag(strings.TrimPrefix(query.Get("shown"), noCalendar)))
 	}
-	now := s.now()
+	now := s.gateway.Now()
 	file, err := calendarfile.Read(content, calendarfile.Options{Zone: now.Location(), Today: schedule.DateOf(now, now.Location())})
 	if err != nil {
-		return nil, gateway.Refuse(gateway.CodeInvalid, "file", words.Of(err))
+		return nil, api.Refuse(api.CodeInvalid, "file", words.Of(err))
 	}
 	plan, err := planOfTicks(file, query.Get("ticked"), dates.DryRun)
 	if err != nil {
-		return nil, gateway.Refuse(gateway.CodeInvalid, "file", words.Of(err))
+		return nil, api.Refuse(api.CodeInvalid, "file", words.Of(err))
 	}
 	dates.Days = plan.Calendar.Entries()
 	dates.DryRun = dates.DryRun || len(dates.Days) == 0
-	imported, refusal := dates.Run(s.gateway, gateway.SourceConsole)
+	imported, refusal := dates.Run(s.gateway, api.SourceConsole)
 	if refusal != nil {
 		return nil, refusal
 	}

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 func TestACalendarUploadNeedsAChoiceAndTheCalendarThatWasShown(t *testing.T) {
@@ -20,5 +20,5 @@ func TestACalendarUploadNeedsAChoiceAndTheCalendarThatWasShown(t *testing.T) {
 
 	chosen := upload + "&ticked=1&shown=" + shown.Shown
 	expect(t, 30, call[importedCalendar](f, chosen, term).WeekdaysOff)
-	expect(t, gateway.CodeConflict, call[refused](f, chosen, term).Error.Code)
+	expect(t, api.CodeConflict, call[refused](f, chosen, term).Error.Code)
 }

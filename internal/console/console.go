@@ -9,6 +9,7 @@ import (
 	"net/http"
 
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/words"
 )
 
@@ -59,7 +60,7 @@ func page(name string) http.Handler {
 
 // answer is a route that gives JSON. What does not exist is null, and a
 // refusal has the API's "error".
-type answer func(*http.Request) (any, *gateway.Error)
+type answer func(*http.Request) (any, *api.Error)
 
 func (a answer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, refusal := a(r)
@@ -73,20 +74,20 @@ func (a answer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 type refused struct {
-	Error *gateway.Error `json:"error"`
+	Error *api.Error `json:"error"`
 }
 
-func statusOf(code gateway.Code) int {
+func statusOf(code api.Code) int {
 	switch code {
-	case gateway.CodeUnavailable:
+	case api.CodeUnavailable:
 		return http.StatusServiceUnavailable
-	case gateway.CodeTooLarge:
+	case api.CodeTooLarge:
 		return http.StatusRequestEntityTooLarge
 	default:
 		return http.StatusBadRequest
 	}
 }
 
-func unavailable(err error) *gateway.Error {
-	return gateway.Refuse(gateway.CodeUnavailable, "", words.Of(err))
+func unavailable(err error) *api.Error {
+	return api.Refuse(api.CodeUnavailable, "", words.Of(err))
 }

@@ -17,6 +17,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/schedule"
@@ -33,12 +35,12 @@ func must[T any](value T, err error) T {
 // stoppedClock reads 12:00 in Berlin on Friday 27 March 2026, two days before the clocks go forward.
 type stoppedClock struct{}
 
-func (stoppedClock) Now() gateway.Now {
-	return gateway.Now{Wall: time.Date(2026, 3, 27, 11, 0, 0, 0, time.UTC)}
+func (stoppedClock) Now() clock.Now {
+	return clock.Now{Wall: time.Date(2026, 3, 27, 11, 0, 0, 0, time.UTC)}
 }
-func (stoppedClock) NewTimer(ring func()) gateway.Timer { return time.AfterFunc(0, ring) }
-func (stoppedClock) Machine() gateway.Machine           { return gateway.Machine{HasRTC: true} }
-func (stoppedClock) Synchronised() bool                 { return true }
+func (stoppedClock) NewTimer(ring func()) clock.Timer { return time.AfterFunc(0, ring) }
+func (stoppedClock) Machine() clock.Machine           { return clock.Machine{HasRTC: true} }
+func (stoppedClock) Synchronised() bool               { return true }
 
 type fixture struct {
 	testing.TB
@@ -70,7 +72,7 @@ func start(t testing.TB) fixture {
 	return f
 }
 
-func (f fixture) apply(verb gateway.Verb, payload string) {
+func (f fixture) apply(verb api.Verb, payload string) {
 	f.Helper()
 	request, refusal := protocol.Parse(verb, []byte(payload))
 	if refusal == nil {
@@ -123,7 +125,7 @@ func TestAWeekShowsNightsHolidaysClockChangesAndOverrides(t *testing.T) {
 	f := start(t)
 	f.apply("calendar", `{"name":"school","days":[{"from":"2026-03-30","as":"off","label":"Easter"}]}`)
 	const night = `{"device":"..","calendars":["school"],"windows":[{"days":"fri-tue","on":"22:00","off":"02:30"}]}`
-	expect(t, gateway.CodeNotFound, call[refused](f, "preview", night).Error.Code)
+	expect(t, api.CodeNotFound, call[refused](f, "preview", night).Error.Code)
 	expect(t, (*device)(nil), call[*device](f, "device?device=..", ""))
 	f.apply("device", `{"device":".."}`)
 	previewed := describe(call[preview](f, "preview", night).Week)
@@ -224,7 +226,7 @@ func TestACalendarFileAddsItsDatesOrNothing(t *testing.T) {
 func TestUsageHasEveryDateAndCallsSilenceUnknown(t *testing.T) {
 	f := start(t)
 	f.apply("device", `{"device":"a"}`)
-	days := call[[]gateway.DateUse](f, "usage?device=a", "")
+	days := call[[]api.DateUse](f, "usage?device=a", "")
 	expect(t, chartedDays, len(days))
 	expect(t, "2026-03-14 24, 2026-03-27 12", fmt.Sprintf("%s %v, %s %v", days[0].Date, days[0].HoursUnknown, days[13].Date, days[13].HoursUnknown))
 }

@@ -3,7 +3,7 @@ package console
 import (
 	"net/http"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/words"
 )
 
@@ -14,7 +14,7 @@ func LanguageOf(r *http.Request) words.Language {
 }
 
 // labels are the page's own texts, and under "gateway." those of alerts, with their blanks unfilled.
-func labels(r *http.Request) (any, *gateway.Error) {
+func labels(r *http.Request) (any, *api.Error) {
 	texts := words.Texts(LanguageOf(r), "console.")
 	for _, prefix := range []string{"alert.", "remedy."} {
 		for rest, text := range words.Texts(LanguageOf(r), prefix) {

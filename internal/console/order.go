@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 // byGroupThenID puts the devices that have no group last.
-func byGroupThenID(a, b *gateway.Glance) int {
+func byGroupThenID(a, b *api.Summary) int {
 	switch {
 	case a.Group == b.Group:
 		return natural(a.Device, b.Device)

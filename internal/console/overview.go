@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/words"
 )
@@ -22,20 +22,20 @@ const pageSize = 50
 // filter names a set of devices.
 type filter string
 
-var filters = map[filter]func(*gateway.Glance) bool{
-	"all": func(*gateway.Glance) bool { return true },
+var filters = map[filter]func(*api.Summary) bool{
+	"all": func(*api.Summary) bool { return true },
 	"on":  isOn,
-	"off": func(g *gateway.Glance) bool { return g.Wanted == devices.Off && g.Confirmed },
-	"manual": func(g *gateway.Glance) bool {
+	"off": func(g *api.Summary) bool { return g.Wanted == devices.Off && g.Confirmed },
+	"manual": func(g *api.Summary) bool {
 		return g.Reason == devices.ReasonLock || g.Reason == devices.ReasonButton || g.Reason == devices.ReasonOverride
 	},
-	"attention": func(g *gateway.Glance) bool { return g.Troubled || mayBeLive(g) },
+	"attention": func(g *api.Summary) bool { return g.Troubled || mayBeLive(g) },
 }
 
-func isOn(g *gateway.Glance) bool { return g.Wanted == devices.On || g.Reported == devices.On }
+func isOn(g *api.Summary) bool { return g.Wanted == devices.On || g.Reported == devices.On }
 
 // mayBeLive says that a device is meant to be off, and has not confirmed it.
-func mayBeLive(g *gateway.Glance) bool { return g.Wanted == devices.Off && !g.Confirmed }
+func mayBeLive(g *api.Summary) bool { return g.Wanted == devices.Off && !g.Confirmed }
 
 // paging places a page, counted from 1, in all that matched.
 type paging struct {
@@ -86,20 +86,20 @@ type section struct {
 }
 
 type row struct {
-	gateway.DeviceStatus
+	api.DeviceStatus
 	Troubled   bool      `json:"troubled"`
 	BrokerDown bool      `json:"broker_down"`
 	Now        time.Time `json:"now"` // in its schedule's zone
 	Today      day       `json:"today"`
 }
 
-func (s server) overview(r *http.Request) (any, *gateway.Error) {
+func (s server) overview(r *http.Request) (any, *api.Error) {
 	query, sought := r.URL.Query(), searchOf(r)
 	group, passes := devices.GroupName(query.Get("group")), filters[cmp.Or(filter(query.Get("show")), "all")]
 	if passes == nil {
-		return nil, gateway.Refuse(gateway.CodeInvalid, "show", words.Say("page.filter", query.Get("show")))
+		return nil, api.Refuse(api.CodeInvalid, "show", words.Say("page.filter", query.Get("show")))
 	}
-	found := slices.DeleteFunc(s.gateway.Glances(), func(g gateway.Glance) bool {
+	found := slices.DeleteFunc(s.gateway.Summaries(), func(g api.Summary) bool {
 		return (group != "" && g.Group != group) || !sought.finds(string(g.Device), g.Name, string(g.Group))
 	})
 	shown := overview{Counts: map[filter]int{}, Sections: []section{}}
@@ -114,9 +114,8 @@ func (s server) overview(r *http.Request) (any, *gateway.Error) {
 	}
 	matched, shown.paging = pageOf(matched, r)
 	for _, g := range matched {
-		var p plan
-		var exists bool
-		s.gateway.View(func(c *gateway.Core) { p, exists = planOf(c, g.Device) })
+		d, exists := s.gateway.Device(g.Device)
+		p := planOf(d)
 		if !exists {
 			continue
 		}
@@ -129,7 +128,7 @@ func (s server) overview(r *http.Request) (any, *gateway.Error) {
 	return shown, nil
 }
 
-func where(all []gateway.Glance, passes func(*gateway.Glance) bool) (some []*gateway.Glance) {
+func where(all []api.Summary, passes func(*api.Summary) bool) (some []*api.Summary) {
 	for i := range all {
 		if passes(&all[i]) {
 			some = append(some, &all[i])
@@ -150,16 +149,9 @@ type members struct {
 	Own int `json:"own"`
 }
 
-func (m *members) add(g *gateway.Glance) {
-	m.Devices++
-	if g.OwnSchedule {
-		m.Own++
-	}
-}
-
 type groupRow struct {
 	Name devices.GroupName `json:"name"`
-	ETag gateway.ETag      `json:"etag"`
+	ETag api.ETag          `json:"etag"`
 	members
 	On int `json:"on"`
 	// Unsure counts those that are not on by anyone's word, but have not confirmed off.
@@ -169,28 +161,23 @@ type groupRow struct {
 	Today    day                `json:"today"`
 }
 
-func (s server) groups(r *http.Request) (any, *gateway.Error) {
-	var names []devices.GroupName
-	s.gateway.View(func(c *gateway.Core) { names = c.GroupNames() })
+func (s server) groups(r *http.Request) (any, *api.Error) {
+	names := s.gateway.GroupNames()
 	slices.SortFunc(names, natural)
 	sought := searchOf(r)
 	names, at := pageOf(slices.DeleteFunc(names, func(name devices.GroupName) bool { return !sought.finds(string(name)) }), r)
 	rows, byName := make([]groupRow, len(names)), map[devices.GroupName]*groupRow{}
 	for i, name := range names {
-		var p plan
-		var etag gateway.ETag
-		s.gateway.View(func(c *gateway.Core) {
-			p.why.At, etag = c.LocalTime(), c.GroupETag(name)
-			if set, ok := c.GroupSchedule(name); ok {
-				p = planFor(c, &set.Schedule, name)
-			}
-		})
-		rows[i] = groupRow{Name: name, ETag: etag, Schedule: p.followed.Schedule, Now: p.why.At, Today: p.days(0, 1)[0]}
+		group, _ := s.gateway.Group(name)
+		p := plan{why: api.Explanation{At: s.gateway.Now()}}
+		if group.Schedule != nil {
+			p = planFor(s.gateway, group.Schedule, name)
+		}
+		rows[i] = groupRow{Name: name, ETag: group.ETag, members: members{group.Members, group.Own}, Schedule: p.followed.Schedule, Now: p.why.At, Today: p.days(0, 1)[0]}
 		byName[name] = &rows[i]
 	}
-	for _, g := range s.gateway.Glances() {
+	for _, g := range s.gateway.Summaries() {
 		if group := byName[g.Group]; group != nil {
-			group.add(&g)
 			if isOn(&g) {
 				group.On++
 			} else if mayBeLive(&g) {

@@ -6,14 +6,15 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
 // plan is what bars are drawn from. Neither part changes, so it is read outside
 // the gateway's lock. Its zone is that of why.At.
 type plan struct {
-	why      gateway.Explanation
-	followed gateway.Followed
+	why      api.Explanation
+	followed api.Followed
 }
 
 // day is one date's bar.
@@ -38,16 +39,12 @@ type held struct {
 	State devices.State `json:"state"`
 }
 
-func planOf(c *gateway.Core, id devices.ID) (p plan, exists bool) {
-	p.why, exists = c.Explain(id)
-	p.followed, _ = c.Followed(id)
-	return p, exists
-}
+func planOf(d api.Device) plan { return plan{d.Why, d.Followed} }
 
 // planFor is the plan of a schedule alone, for a member of a group.
-func planFor(c *gateway.Core, s *schedule.Schedule, group devices.GroupName) plan {
-	p := plan{followed: c.WouldFollow(s, group)}
-	p.why.At = c.LocalTime()
+func planFor(g *gateway.Gateway, s *schedule.Schedule, group devices.GroupName) plan {
+	p := plan{followed: g.WouldFollow(s, group)}
+	p.why.At = g.Now()
 	if zone, err := schedule.LoadZone(s.Timezone); err == nil {
 		p.why.At = p.why.At.In(zone)
 	}
@@ -75,7 +72,7 @@ func (p plan) days(ahead, count int) []day {
 
 func (p plan) heldIn(whole interval) []held {
 	all := []held{}
-	add := func(o gateway.Opinion) {
+	add := func(o api.Opinion) {
 		if o.Since.IsZero() {
 			o.Since = p.why.At
 		}
@@ -84,7 +81,7 @@ func (p plan) heldIn(whole interval) []held {
 		}
 	}
 	if s := p.why.Schedule; s != nil && !s.WaitsUntil.IsZero() {
-		add(gateway.Opinion{Until: s.WaitsUntil})
+		add(api.Opinion{Until: s.WaitsUntil})
 	}
 	for _, o := range p.layers() {
 		add(o)
@@ -94,8 +91,8 @@ func (p plan) heldIn(whole interval) []held {
 
 // layers gives what outranks the schedule, each to be drawn over those before it.
 // Only a lock, a fault or a press off hides a booking.
-func (p plan) layers() []gateway.Opinion {
-	var under, over []gateway.Opinion
+func (p plan) layers() []api.Opinion {
+	var under, over []api.Opinion
 	for _, o := range slices.Backward(p.why.Rules) {
 		switch {
 		case o.Reason == devices.ReasonSchedule, o.Reason == devices.ReasonRelease, o.Reason == devices.ReasonNone:

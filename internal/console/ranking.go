@@ -5,22 +5,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/words"
 )
 
 // ranking puts the calendars that are "added" to a schedule among those that are "kept".
-func (s server) ranking(r *http.Request) (any, *gateway.Error) {
+func (s server) ranking(r *http.Request) (any, *api.Error) {
 	kept, added := calendarNames(r, "kept"), calendarNames(r, "added")
 	if len(kept)+len(added) > schedule.MaxCalendars {
-		return nil, gateway.Refuse(gateway.CodeTooLarge, "calendars", words.Say("page.tooManyCalendars", schedule.MaxCalendars))
+		return nil, api.Refuse(api.CodeTooLarge, "calendars", words.Say("page.tooManyCalendars", schedule.MaxCalendars))
 	}
-	var all gateway.Followed
-	s.gateway.View(func(c *gateway.Core) {
-		all = c.WouldFollow(&schedule.Schedule{Calendars: slices.Concat(kept, added)}, "")
-	})
-	now := s.now()
+	all := s.gateway.WouldFollow(&schedule.Schedule{Calendars: slices.Concat(kept, added)}, "")
+	now := s.gateway.Now()
 	return safeOrder(kept, added, all.Calendars, schedule.DateOf(now, now.Location())), nil
 }
 

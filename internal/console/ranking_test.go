@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 // withCalendars stores a state's calendar, a school's whose break holds one of the state's
@@ -36,7 +36,7 @@ func TestATickedCalendarGoesWhereBreaksWin(t *testing.T) {
 			t.Errorf("%q gives %s, want %s", query, got, want)
 		}
 	}
-	expect(t, gateway.CodeTooLarge, call[refused](f, "ranking?added="+strings.Repeat("cn,", 17), "").Error.Code)
+	expect(t, api.CodeTooLarge, call[refused](f, "ranking?added="+strings.Repeat("cn,", 17), "").Error.Code)
 }
 
 func TestAPreviewFindsWorkdaysInBreaksBeyondItsWeek(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/sheet"
 	"github.com/tapwheel/tapwheel/words"
 )
@@ -15,7 +15,7 @@ import (
 var uploading = make(chan struct{}, 1)
 
 // awaitTurn waits until no other upload is being worked on.
-func awaitTurn(r *http.Request) (done func(), refusal *gateway.Error) {
+func awaitTurn(r *http.Request) (done func(), refusal *api.Error) {
 	select {
 	case uploading <- struct{}{}:
 		return func() { <-uploading }, nil
@@ -31,7 +31,7 @@ type importedSheet struct {
 }
 
 // importSheet is a dry run unless told to apply one. A sheet's problems are a result, not a refusal.
-func (s server) importSheet(r *http.Request) (any, *gateway.Error) {
+func (s server) importSheet(r *http.Request) (any, *api.Error) {
 	done, refusal := awaitTurn(r)
 	if refusal != nil {
 		return nil, refusal
@@ -45,9 +45,9 @@ func (s server) importSheet(r *http.Request) (any, *gateway.Error) {
 	read := sheet.Read(content, sheet.Options{Encoding: query.Get("encoding"), Upload: true})
 	var imported importedSheet
 	if query.Get("apply") == "true" {
-		imported.Result = sheet.ImportAsShown(s.gateway, read, sheet.Digest(query.Get("shown")), gateway.SourceConsole)
+		imported.Result = sheet.ImportAsShown(s.gateway, read, sheet.Digest(query.Get("shown")), api.SourceConsole)
 	} else {
-		imported.Result = sheet.Import(s.gateway, read, true, gateway.SourceConsole)
+		imported.Result = sheet.Import(s.gateway, read, true, api.SourceConsole)
 	}
 	if imported.OK && imported.DryRun {
 		imported.Digest = imported.Result.Digest()
@@ -72,13 +72,13 @@ func (s server) exportSheet(w http.ResponseWriter, r *http.Request) {
 }
 
 // readBody takes a limit in whole MiB.
-func readBody(r *http.Request, limit int64) ([]byte, *gateway.Error) {
+func readBody(r *http.Request, limit int64) ([]byte, *api.Error) {
 	content, err := io.ReadAll(http.MaxBytesReader(nil, r.Body, limit))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, gateway.Refuse(gateway.CodeTooLarge, "file", words.Say("upload.large", limit>>20))
+		return nil, api.Refuse(api.CodeTooLarge, "file", words.Say("upload.large", limit>>20))
 	}
 	if err != nil {
-		return nil, gateway.Refuse(gateway.CodeInvalid, "file", words.Say("upload.broken", err))
+		return nil, api.Refuse(api.CodeInvalid, "file", words.Say("upload.broken", err))
 	}
 	return content, nil
 }

@@ -9,13 +9,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/words"
 )
 
 func TestEveryPhraseThatIsAskedForExists(t *testing.T) {
 	var keys []string
-	for _, kind := range gateway.AlertKinds {
+	for _, kind := range api.AlertKinds {
 		keys = append(keys, "kind."+string(kind), "alert."+string(kind), "alert."+string(kind)+".remedy")
 	}
 	for name := range filters {

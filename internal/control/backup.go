@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"strconv"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 func init() { routes["GET /backup"] = server.backup }
@@ -20,7 +20,7 @@ func (s server) backup(w http.ResponseWriter, _ *http.Request) {
 	s.gateway.Flush()
 	image, err := s.store.Backup()
 	if err != nil {
-		refuse(w, gateway.Errorf(gateway.CodeUnavailable, "", "%v", err))
+		refuse(w, api.Errorf(api.CodeUnavailable, "", "%v", err))
 		return
 	}
 	w.Header().Set("Content-Type", "application/vnd.sqlite3")

@@ -9,7 +9,7 @@ import (
 	"net/url"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/calendars"
 	"github.com/tapwheel/tapwheel/schedule"
 )
@@ -33,13 +33,13 @@ type Calendar struct {
 
 // Followed is what a device follows, and the gateway's warnings about it.
 type Followed struct {
-	gateway.Followed
-	Warnings []gateway.Warning `json:"warnings,omitempty"`
+	api.Followed
+	Warnings []api.Warning `json:"warnings,omitempty"`
 }
 
 // Calendars describes every calendar, in order of name.
-func (c Client) Calendars(ctx context.Context) ([]gateway.CalendarStatus, error) {
-	return call[[]gateway.CalendarStatus](ctx, c, http.MethodGet, "/calendars", nil)
+func (c Client) Calendars(ctx context.Context) ([]api.CalendarStatus, error) {
+	return call[[]api.CalendarStatus](ctx, c, http.MethodGet, "/calendars", nil)
 }
 
 // Calendar gives one calendar.
@@ -61,35 +61,31 @@ func (c Client) Followed(ctx context.Context, device string) (Followed, error) {
 	return call[Followed](ctx, c, http.MethodGet, "/followed?device="+url.QueryEscape(device), nil)
 }
 
-func (s server) followed(r *http.Request) (any, *gateway.Error) {
-	return lookUp(s, r, func(c *gateway.Core, id devices.ID) (Followed, bool) {
-		followed, exists := c.Followed(id)
-		return Followed{followed, c.ScheduleWarnings(id)}, exists
-	})
+func (s server) followed(r *http.Request) (any, *api.Error) {
+	device, refusal := lookUp(r, s.gateway.Device)
+	return Followed{device.Followed, device.Warnings}, refusal
 }
 
-func (s server) calendars(*http.Request) (any, *gateway.Error) {
-	var all []gateway.CalendarStatus
-	s.gateway.View(func(c *gateway.Core) { all = c.Calendars() })
-	return all, nil
+func (s server) calendars(*http.Request) (any, *api.Error) {
+	return calendars.List(s.gateway), nil
 }
 
-func (s server) calendar(r *http.Request) (any, *gateway.Error) {
+func (s server) calendar(r *http.Request) (any, *api.Error) {
 	name := schedule.CalendarName(r.URL.Query().Get("name"))
 	stored := calendars.Look(s.gateway, name)
 	if stored.Calendar == nil {
-		return nil, gateway.Errorf(gateway.CodeNotFound, "", "there is no calendar %.64q; `tapwheel calendar list` lists them", name)
+		return nil, api.Errorf(api.CodeNotFound, "", "there is no calendar %.64q; `tapwheel calendar list` lists them", name)
 	}
 	return Calendar{Name: name, Revision: stored.Status.Revision, Days: append([]schedule.Entry{}, stored.Calendar.Entries()...)}, nil
 }
 
-func (s server) importCalendar(r *http.Request) (any, *gateway.Error) {
+func (s server) importCalendar(r *http.Request) (any, *api.Error) {
 	var dates calendars.Import
 	err := json.NewDecoder(io.LimitReader(r.Body, maxImportBytes)).Decode(&dates)
 	if err = cmp.Or(err, checkImport(dates)); err != nil {
-		return nil, gateway.Errorf(gateway.CodeInvalid, "", "%v", err)
+		return nil, api.Errorf(api.CodeInvalid, "", "%v", err)
 	}
-	return dates.Run(s.gateway, gateway.SourceCommandLine)
+	return dates.Run(s.gateway, api.SourceCommandLine)
 }
 
 // checkImport keeps the promise that a change's values are well formed.

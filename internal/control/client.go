@@ -15,20 +15,20 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 // Client calls the gateway that runs on a state folder.
 type Client struct {
 	StateDir string
 	// IfMatch, unless empty, is the etag that Request demands of each target.
-	IfMatch gateway.ETag
+	IfMatch api.ETag
 }
 
 // Request sends the JSON that MQTT would carry. A refusal is a reply, not an error.
-func (c Client) Request(ctx context.Context, verb gateway.Verb, payload []byte) (gateway.Reply, error) {
+func (c Client) Request(ctx context.Context, verb api.Verb, payload []byte) (api.Reply, error) {
 	query := url.Values{"verb": {string(verb)}, "if_match": {string(c.IfMatch)}}
-	return call[gateway.Reply](ctx, c, http.MethodPost, "/request?"+query.Encode(), payload)
+	return call[api.Reply](ctx, c, http.MethodPost, "/request?"+query.Encode(), payload)
 }
 
 // Status describes the gateway and all its devices.
@@ -70,7 +70,7 @@ func call[T any](ctx context.Context, c Client, method, target string, body []by
 	return answer, err
 }
 
-// fetch gives the whole of an answer. A refusal is a [*gateway.Error].
+// fetch gives the whole of an answer. A refusal is a [*api.Error].
 func (c Client) fetch(ctx context.Context, method, target string, body []byte) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, method, "http://gateway"+target, bytes.NewReader(body))
 	if err != nil {
@@ -89,7 +89,7 @@ func (c Client) fetch(ctx context.Context, method, target string, body []byte) (
 	if response.StatusCode == http.StatusOK {
 		return content, nil
 	}
-	refusal := new(gateway.Error)
+	refusal := new(api.Error)
 	if json.Unmarshal(content, refusal) != nil {
 		return nil, fmt.Errorf("the gateway answered %s; if tapwheel was upgraded, restart it", response.Status)
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 func TestUnansweredChangeIsNotCalledAFailure(t *testing.T) {
@@ -26,7 +26,7 @@ func TestUnansweredChangeIsNotCalledAFailure(t *testing.T) {
 	go func() { _ = silent.Serve(listener) }()
 	defer silent.Close()
 
-	if _, err := client.Request(ctx, gateway.VerbOverride, []byte("{}")); err == nil || !strings.Contains(err.Error(), "may still") {
+	if _, err := client.Request(ctx, api.VerbOverride, []byte("{}")); err == nil || !strings.Contains(err.Error(), "may still") {
 		t.Errorf("a change got %v", err)
 	}
 	if _, err := client.Status(ctx); err == nil || strings.Contains(err.Error(), "may still") {

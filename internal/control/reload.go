@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 func init() { routes["POST /reload"] = answerJSON(server.reloadConfiguration) }
@@ -15,9 +15,9 @@ func (c Client) Reload(ctx context.Context) error {
 	return err
 }
 
-func (s server) reloadConfiguration(*http.Request) (any, *gateway.Error) {
+func (s server) reloadConfiguration(*http.Request) (any, *api.Error) {
 	if err := s.reload(); err != nil {
-		return nil, gateway.Errorf(gateway.CodeInvalid, "", "%v", err)
+		return nil, api.Errorf(api.CodeInvalid, "", "%v", err)
 	}
 	return struct{}{}, nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/httpserve"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/store"
@@ -19,14 +20,14 @@ import (
 
 // Status is the gateway and some or all of its devices.
 type Status struct {
-	Gateway gateway.Status         `json:"gateway"`
-	Devices []gateway.DeviceStatus `json:"devices"`
+	Gateway api.Status         `json:"gateway"`
+	Devices []api.DeviceStatus `json:"devices"`
 }
 
 // Schedule is a stored schedule, as a request that applies only while its target stays as it was read.
 type Schedule struct {
 	protocol.Schedule
-	IfMatch gateway.ETag `json:"if_match"`
+	IfMatch api.ETag `json:"if_match"`
 }
 
 // routes holds every route. A file adds its own from its init function.
@@ -58,7 +59,7 @@ func Serve(ctx context.Context, listener net.Listener, g *gateway.Gateway, db *s
 }
 
 // answerJSON makes a route that answers with a value, or refuses.
-func answerJSON(answer func(server, *http.Request) (any, *gateway.Error)) route {
+func answerJSON(answer func(server, *http.Request) (any, *api.Error)) route {
 	return func(s server, w http.ResponseWriter, r *http.Request) {
 		if value, refusal := answer(s, r); refusal != nil {
 			refuse(w, refusal)
@@ -68,7 +69,7 @@ func answerJSON(answer func(server, *http.Request) (any, *gateway.Error)) route 
 	}
 }
 
-func refuse(w http.ResponseWriter, refusal *gateway.Error) {
+func refuse(w http.ResponseWriter, refusal *api.Error) {
 	writeJSON(w, http.StatusBadRequest, refusal)
 }
 
@@ -78,41 +79,41 @@ func writeJSON(w http.ResponseWriter, status int, value any) {
 	_ = json.NewEncoder(w).Encode(value) // fails only if the caller has gone
 }
 
-func (s server) trustClock(*http.Request) (any, *gateway.Error) {
+func (s server) trustClock(*http.Request) (any, *api.Error) {
 	if err := s.gateway.TrustClock(); err != nil {
-		return nil, gateway.Errorf(gateway.CodeUnavailable, "", "%v", err)
+		return nil, api.Errorf(api.CodeUnavailable, "", "%v", err)
 	}
 	return struct{}{}, nil
 }
 
-func (s server) request(r *http.Request) (any, *gateway.Error) {
+func (s server) request(r *http.Request) (any, *api.Error) {
 	payload, err := io.ReadAll(io.LimitReader(r.Body, protocol.MaxBytes+1))
 	if err != nil {
-		return nil, gateway.Errorf(gateway.CodeInvalid, "", "reading the request: %v", err)
+		return nil, api.Errorf(api.CodeInvalid, "", "reading the request: %v", err)
 	}
-	request, refusal := protocol.Parse(gateway.Verb(r.URL.Query().Get("verb")), payload)
+	request, refusal := protocol.Parse(api.Verb(r.URL.Query().Get("verb")), payload)
 	if refusal != nil {
 		return request.Refuse(refusal), nil
 	}
-	request.Source = gateway.SourceCommandLine
-	if etag := gateway.ETag(r.URL.Query().Get("if_match")); etag != "" {
+	request.Source = api.SourceCommandLine
+	if etag := api.ETag(r.URL.Query().Get("if_match")); etag != "" {
 		for i, change := range request.Changes {
 			switch conditional := change.(type) {
-			case gateway.IfMatch:
+			case api.IfMatch:
 				change = conditional.Change
-			case gateway.IfAbsent:
-				return request.Refuse(gateway.Errorf(gateway.CodeInvalid, "if_absent", "cannot be given with --if-match")), nil
+			case api.IfAbsent:
+				return request.Refuse(api.Errorf(api.CodeInvalid, "if_absent", "cannot be given with --if-match")), nil
 			}
-			request.Changes[i] = gateway.IfMatch{ETag: etag, Change: change}
+			request.Changes[i] = api.IfMatch{ETag: etag, Change: change}
 		}
 	}
 	return <-s.gateway.Submit(request), nil
 }
 
-func (s server) notOff(r *http.Request) (any, *gateway.Error) {
+func (s server) notOff(r *http.Request) (any, *api.Error) {
 	group := devices.GroupName(r.URL.Query().Get("group"))
 	var members []devices.ID
-	for _, g := range s.gateway.Glances() {
+	for _, g := range s.gateway.Summaries() {
 		if g.Group == group && (g.Wanted != devices.Off || !g.Confirmed) {
 			members = append(members, g.Device)
 		}
@@ -121,52 +122,46 @@ func (s server) notOff(r *http.Request) (any, *gateway.Error) {
 	return members, nil
 }
 
-func (s server) status(r *http.Request) (any, *gateway.Error) {
+func (s server) status(r *http.Request) (any, *api.Error) {
 	status := Status{Gateway: s.gateway.Status()}
 	if !r.URL.Query().Has("device") {
 		status.Devices = s.gateway.Statuses()
 		return status, nil
 	}
-	device, refusal := lookUp(s, r, (*gateway.Core).DeviceStatus)
+	device, refusal := lookUp(r, s.gateway.DeviceStatus)
 	status.Devices = append(status.Devices, device)
 	return status, refusal
 }
 
-func (s server) schedule(r *http.Request) (any, *gateway.Error) {
+func (s server) schedule(r *http.Request) (any, *api.Error) {
 	name := devices.GroupName(r.URL.Query().Get("group"))
-	var etag gateway.ETag // of the target that was asked for
+	var etag api.ETag // of the target that was asked for
 	if !r.URL.Query().Has("group") {
-		record, refusal := lookUp(s, r, (*gateway.Core).Record)
+		record, refusal := lookUp(r, s.gateway.Device)
 		switch {
 		case refusal != nil:
 			return nil, refusal
 		case record.Schedule != nil:
-			return Schedule{protocol.FormatSchedule(gateway.SetSchedule{Device: record.ID, Revision: record.Revision, Schedule: *record.Schedule}), record.ETag}, nil
+			return Schedule{protocol.FormatSchedule(api.SetSchedule{Device: record.ID, Revision: record.Revision, Schedule: *record.Schedule}), record.Why.Status.ETag}, nil
 		case record.Group == "":
-			return nil, gateway.Errorf(gateway.CodeNotFound, "", "device %q has no schedule; give it one with `tapwheel set`", record.ID)
+			return nil, api.Errorf(api.CodeNotFound, "", "device %q has no schedule; give it one with `tapwheel set`", record.ID)
 		}
-		name, etag = record.Group, record.ETag
+		name, etag = record.Group, record.Why.Status.ETag
 	}
-	var change gateway.SetSchedule
-	var exists bool
-	s.gateway.View(func(c *gateway.Core) {
-		change, exists = c.GroupSchedule(name)
-		etag = cmp.Or(etag, c.GroupETag(name))
-	})
-	if !exists {
-		return nil, gateway.Errorf(gateway.CodeNotFound, "", "group %.64q has no schedule; give it one with `tapwheel set`", name)
+	group, _ := s.gateway.Group(name)
+	if group.Schedule == nil {
+		return nil, api.Errorf(api.CodeNotFound, "", "group %.64q has no schedule; give it one with `tapwheel set`", name)
 	}
-	return Schedule{protocol.FormatSchedule(change), etag}, nil
+	return Schedule{protocol.FormatSchedule(api.SetSchedule{Group: name, Revision: group.Revision, Schedule: *group.Schedule}), cmp.Or(etag, group.ETag)}, nil
 }
 
 // lookUp reads something about the device that r names. Ids travel in the
 // query, because "." and ".." are ids but cannot be parts of a path.
-func lookUp[T any](s server, r *http.Request, read func(*gateway.Core, devices.ID) (T, bool)) (found T, refusal *gateway.Error) {
+func lookUp[T any](r *http.Request, read func(devices.ID) (T, bool)) (found T, refusal *api.Error) {
 	id := devices.ID(r.URL.Query().Get("device"))
-	var exists bool
-	s.gateway.View(func(c *gateway.Core) { found, exists = read(c, id) })
+	found, exists := read(id)
 	if !exists {
-		refusal = gateway.Errorf(gateway.CodeNotFound, "", "there is no device %.64q; `tapwheel status` lists them", id)
+		refusal = api.Errorf(api.CodeNotFound, "", "there is no device %.64q; `tapwheel status` lists them", id)
 	}
 	return found, refusal
 }

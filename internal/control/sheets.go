@@ -7,7 +7,7 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/sheet"
 )
 
@@ -31,19 +31,19 @@ func (c Client) Export(ctx context.Context) (sheet.Sheet, error) {
 	return call[sheet.Sheet](ctx, c, http.MethodGet, "/sheet", nil)
 }
 
-func (s server) importSheet(r *http.Request) (any, *gateway.Error) {
+func (s server) importSheet(r *http.Request) (any, *api.Error) {
 	var read sheet.Sheet
 	if err := json.NewDecoder(io.LimitReader(r.Body, sheet.MaxUnzippedBytes)).Decode(&read); err != nil {
-		return nil, gateway.Errorf(gateway.CodeInvalid, "", "reading the sheet: %v", err)
+		return nil, api.Errorf(api.CodeInvalid, "", "reading the sheet: %v", err)
 	}
 	query := r.URL.Query()
-	result := sheet.Import(s.gateway, read, query.Get("dry_run") != "false", gateway.SourceCommandLine)
+	result := sheet.Import(s.gateway, read, query.Get("dry_run") != "false", api.SourceCommandLine)
 	if query.Get("list") == "false" {
 		result.Changes = nil
 	}
 	return result, nil
 }
 
-func (s server) exportSheet(*http.Request) (any, *gateway.Error) {
+func (s server) exportSheet(*http.Request) (any, *api.Error) {
 	return sheet.Export(s.gateway.Records()), nil
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/control"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -21,10 +22,10 @@ func openControl(o Options, g *gateway.Gateway, db *store.Store, reload func() e
 	socket, err := control.Listen(o.Config.StateDir)
 	return func(ctx context.Context) {
 		for {
-			g.Trouble(gateway.AlertLink, socketDown, err)
+			g.Trouble(api.AlertLink, socketDown, err)
 			if err == nil {
 				if err = control.Serve(ctx, socket, g, db, reload); ctx.Err() == nil {
-					g.Trouble(gateway.AlertLink, socketDown, err)
+					g.Trouble(api.AlertLink, socketDown, err)
 				}
 			}
 			if !waitToRetry(ctx) {

@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/homeassistant"
 	"github.com/tapwheel/tapwheel/store"
@@ -66,11 +68,11 @@ func Run(ctx context.Context, o Options) error {
 	}
 	defer links.close()
 
-	g, err := gateway.New(settingsOf(o, links), db, gateway.SystemClock())
+	g, err := gateway.New(settingsOf(o, links), db, clock.System())
 	if err != nil {
 		return err
 	}
-	db.OnDamage(func(damage error) { g.Trouble(gateway.AlertStorage, "damaged", damage) })
+	db.OnDamage(func(damage error) { g.Trouble(api.AlertStorage, "damaged", damage) })
 	collectGarbageAt(gcWhileRunning)
 	reloader := &reloader{options: o, links: links, gateway: g, current: current}
 
@@ -116,7 +118,7 @@ func settingsOf(o Options, links brokers) gateway.Settings {
 		Policy: cfg.Policy, Profiles: cfg.Profiles, Staggers: cfg.Staggers, Calendars: cfg.Calendars,
 	}
 	if h := cfg.HomeAssistant; h != nil {
-		settings.Announcer = homeassistant.Discovery{Prefix: h.Prefix, Override: h.Override, Gateway: cfg.Prefix(), Version: o.Version}
+		settings.Advertiser = homeassistant.Discovery{Prefix: h.Prefix, Override: h.Override, Gateway: cfg.Prefix(), Version: o.Version}
 	}
 	return settings
 }

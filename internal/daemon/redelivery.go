@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/link"
 )
 
@@ -21,7 +21,7 @@ type delivery struct {
 	connection, origin int
 
 	decided chan struct{} // closed once repeat is set
-	repeat  gateway.Reply // the answer to a redelivery
+	repeat  api.Reply     // the answer to a redelivery
 	ackedAt time.Time     // zero until then
 }
 
@@ -94,10 +94,10 @@ func (ds *deliveries) nextConnection(up, down time.Time) {
 }
 
 // decide keeps what a redelivery is told: that a change is a duplicate, or else the same again.
-func (d *delivery) decide(reply gateway.Reply) {
+func (d *delivery) decide(reply api.Reply) {
 	d.repeat = reply
-	if reply.OK && reply.Verb != gateway.VerbSync {
-		d.repeat = gateway.Reply{RequestID: reply.RequestID, Verb: reply.Verb, OK: true, Outcome: &gateway.Outcome{Duplicate: true}}
+	if reply.OK && reply.Verb != api.VerbSync {
+		d.repeat = api.Reply{RequestID: reply.RequestID, Verb: reply.Verb, OK: true, Outcome: &api.Outcome{Duplicate: true}}
 	}
 	close(d.decided)
 }

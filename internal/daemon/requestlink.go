@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/broker"
 	"github.com/tapwheel/tapwheel/internal/link"
 	"github.com/tapwheel/tapwheel/internal/protocol"
@@ -58,7 +59,7 @@ type requestTalk struct {
 type takenRequest struct {
 	delivery *delivery // nil for a message that is ignored
 	arrival  arrival
-	reply    <-chan gateway.Reply // for a first delivery
+	reply    <-chan api.Reply // for a first delivery
 	ack      func()
 }
 
@@ -94,7 +95,7 @@ func (t *requestTalk) take(ctx context.Context, m link.Incoming) (takenRequest, 
 	}
 	// The room comes back with the decision and not with the reply, which may
 	// wait for acknowledgements that are behind further requests.
-	decision, reply := t.submit(gateway.Verb(verb), m.Payload), make(chan gateway.Reply, 1)
+	decision, reply := t.submit(api.Verb(verb), m.Payload), make(chan api.Reply, 1)
 	request.reply = reply
 	go func(d *delivery) {
 		decided := <-decision
@@ -105,13 +106,13 @@ func (t *requestTalk) take(ctx context.Context, m link.Incoming) (takenRequest, 
 	return request, nil
 }
 
-func (t *requestTalk) submit(verb gateway.Verb, payload []byte) <-chan gateway.Reply {
+func (t *requestTalk) submit(verb api.Verb, payload []byte) <-chan api.Reply {
 	request, refusal := protocol.ParseQueued(verb, payload)
 	if refusal == nil {
-		request.Source = gateway.SourceMQTT
+		request.Source = api.SourceMQTT
 		return t.gateway.Submit(request)
 	}
-	reply := make(chan gateway.Reply, 1)
+	reply := make(chan api.Reply, 1)
 	reply <- request.Refuse(refusal)
 	return reply
 }
@@ -179,7 +180,7 @@ func (t *requestTalk) reply(ctx context.Context, s *link.Session, request takenR
 	return t.send(ctx, s, reply)
 }
 
-func (t *requestTalk) send(ctx context.Context, s *link.Session, reply gateway.Reply) error {
+func (t *requestTalk) send(ctx context.Context, s *link.Session, reply api.Reply) error {
 	for page := range t.gateway.Pages(reply) {
 		payload, err := json.Marshal(page)
 		if err == nil && page.Page != nil {

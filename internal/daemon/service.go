@@ -9,6 +9,7 @@ import (
 	systemd "github.com/coreos/go-systemd/v22/daemon"
 
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 // statusEvery is how often the line in `systemctl status` is brought up to date.
@@ -45,8 +46,7 @@ func (s *service) alive() {
 	}
 	if s.present && time.Since(s.checked) >= statusEvery {
 		s.checked = time.Now()
-		var status string
-		if s.gateway.View(func(c *gateway.Core) { status = statusLine(c) }); status != s.status {
+		if status := statusLine(s.gateway.Stats()); status != s.status {
 			s.status = status
 			s.notify("STATUS=" + status)
 		}
@@ -54,11 +54,10 @@ func (s *service) alive() {
 }
 
 // statusLine holds no text from outside, so nothing can start a second line.
-func statusLine(c *gateway.Core) string {
-	n := c.Census()
+func statusLine(stats api.Stats) string {
+	n, alerts := stats.Devices, stats.Alerts
 	line := fmt.Sprintf("devices: %d on, %d off, %d left alone, %d unconfirmed; alerts:", n.WantedOn, n.WantedOff, n.LeftAlone, n.Unconfirmed)
-	alerts := c.AlertCounts()
-	for _, kind := range gateway.AlertKinds {
+	for _, kind := range api.AlertKinds {
 		if alerts[kind] > 0 {
 			line += fmt.Sprintf(" %s (%d)", kind, alerts[kind])
 		}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/link"
 	"github.com/tapwheel/tapwheel/words"
 )
@@ -73,5 +74,5 @@ func (s *subscriptions) setRefused(filters []string) {
 	if len(filters) > 0 {
 		cause = words.Join("list.comma", filters)
 	}
-	s.gateway.Trouble(gateway.AlertLink, s.subject, cause)
+	s.gateway.Trouble(api.AlertLink, s.subject, cause)
 }

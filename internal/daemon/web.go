@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/web"
 )
@@ -17,7 +18,7 @@ import (
 func openWeb(o Options, current *atomic.Pointer[config.Config], g *gateway.Gateway, health func() error) (url string, serve func(context.Context)) {
 	settings := o.Config.HTTP
 	if settings.Listen == "" {
-		g.ConsoleServed(nil)
+		g.Trouble(api.AlertLink, "http", nil)
 		return "", func(context.Context) {}
 	}
 	options := web.Options{Listen: settings.Listen, StateDir: o.Config.StateDir, Gateway: g, Health: health, Log: o.Log}
@@ -28,7 +29,8 @@ func openWeb(o Options, current *atomic.Pointer[config.Config], g *gateway.Gatew
 	}
 	open := func() (*web.Server, error) {
 		server, err := web.Open(options)
-		if g.ConsoleServed(err); err == nil {
+		g.Trouble(api.AlertLink, "http", err)
+		if err == nil {
 			o.Log.Info("the console is at " + server.URL + "; `tapwheel token` prints its token")
 		}
 		return server, err
@@ -41,7 +43,7 @@ func openWeb(o Options, current *atomic.Pointer[config.Config], g *gateway.Gatew
 		for {
 			if err == nil {
 				if err = server.Serve(ctx); ctx.Err() == nil {
-					g.ConsoleServed(err)
+					g.Trouble(api.AlertLink, "http", err)
 				}
 			}
 			if !waitToRetry(ctx) {
@@ -57,11 +59,11 @@ func watchCertificate(ctx context.Context, current *atomic.Pointer[config.Config
 	for {
 		settings := current.Load().HTTP
 		if settings.Listen == "" || !settings.UsesTLS() {
-			g.Trouble(gateway.AlertLink, badCertificate, nil)
+			g.Trouble(api.AlertLink, badCertificate, nil)
 			return
 		}
 		_, err := settings.Certificate()
-		g.Trouble(gateway.AlertLink, badCertificate, err)
+		g.Trouble(api.AlertLink, badCertificate, err)
 		if !waitToRetry(ctx) {
 			return
 		}

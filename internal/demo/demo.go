@@ -14,6 +14,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/daemon"
 	"github.com/tapwheel/tapwheel/internal/simdevice"
@@ -99,9 +100,9 @@ func freeLoopback(address string) string {
 func keepBusy(ctx context.Context, g *gateway.Gateway, zone *time.Location) {
 	for ctx.Err() == nil {
 		start := time.Now().In(zone).Add(2 * time.Second)
-		request := gateway.Request{Verb: gateway.VerbSchedule}
+		request := api.Request{Verb: api.VerbSchedule}
 		for i, d := range cycling {
-			request.Changes = append(request.Changes, gateway.SetSchedule{Device: d.id, Schedule: cycles(start.Add(time.Duration(i) * betweenDevices))})
+			request.Changes = append(request.Changes, api.SetSchedule{Device: d.id, Schedule: cycles(start.Add(time.Duration(i) * betweenDevices))})
 		}
 		g.Submit(request)
 		select {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/simdevice"
 	"github.com/tapwheel/tapwheel/schedule"
 )
@@ -36,10 +36,10 @@ var cycling = []dispenser{
 	{"workshop", "Workshop", "staff", "", "esphome", "workshop-plug/switch/relay", simdevice.ESPHome},
 }
 
-func registration(today schedule.Date) gateway.Request {
-	request := gateway.Request{Verb: gateway.VerbImport}
+func registration(today schedule.Date) api.Request {
+	request := api.Request{Verb: api.VerbImport}
 	for _, d := range dispensers {
-		request.Changes = append(request.Changes, gateway.SetDevice{
+		request.Changes = append(request.Changes, api.SetDevice{
 			Device: d.id, Name: &d.name, Group: &d.group, Circuit: &d.circuit,
 			Profile: &d.profile, Topic: &d.topic, Watts: new(int32(simdevice.HeaterWatts)),
 		})

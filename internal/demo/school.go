@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/simdevice"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
@@ -41,23 +41,23 @@ var timetables = map[devices.GroupName][]schedule.Window{
 }
 
 // school gives the groups their hours, with a holiday in the week ahead and one dispenser under repair.
-func school(today schedule.Date) []gateway.Change {
+func school(today schedule.Date) []api.Change {
 	next := func(day time.Weekday) schedule.Date { return today + 1 + schedule.Date(day-today.Weekday()+6)%7 }
 	monday, saturday := next(time.Monday), next(time.Saturday)
-	changes := []gateway.Change{
-		gateway.SetCalendar{Name: holidays, Entries: []schedule.Entry{
+	changes := []api.Change{
+		api.SetCalendar{Name: holidays, Entries: []schedule.Entry{
 			{From: monday, To: monday, As: schedule.AsOff, Label: "Founders' Day"},
 			{From: saturday + 7, To: saturday + 7, As: schedule.AsWorkday, Label: "Open day"},
 			{From: monday + 28, To: monday + 39, As: schedule.AsOff, Label: "Term break"},
 		}},
-		gateway.SetLock{Device: "class-3", Locked: true, Note: "Descaling"},
+		api.SetLock{Device: "class-3", Locked: true, Note: "Descaling"},
 	}
 	for group, windows := range timetables {
 		s := schedule.Schedule{Windows: windows, Enabled: true, Apply: schedule.ApplyNow}
 		if group != "dormitories" {
 			s.Calendars = []schedule.CalendarName{holidays}
 		}
-		changes = append(changes, gateway.SetSchedule{Group: group, Schedule: s})
+		changes = append(changes, api.SetSchedule{Group: group, Schedule: s})
 	}
 	return changes
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/mqtttest"
 )
 
@@ -26,10 +26,10 @@ func connectBackEnd(t *testing.T, brokerURL string) *backEnd {
 	return b
 }
 
-func (b *backEnd) ask(verb, payload string) gateway.Reply {
+func (b *backEnd) ask(verb, payload string) api.Reply {
 	b.t.Helper()
 	b.Publish(prefix+"/request/"+verb, payload)
-	return decode[gateway.Reply](b.t, b.replies.Next().Payload)
+	return decode[api.Reply](b.t, b.replies.Next().Payload)
 }
 
 // apply is ask for a request that must be accepted.

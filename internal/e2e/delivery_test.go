@@ -13,7 +13,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/mqtttest"
 )
 
@@ -127,7 +127,7 @@ func TestRedeliveryAfterAReconnectIsAnsweredAndDoesNothing(t *testing.T) {
 	if reply := back.ask("sync", "{}"); !reply.OK || reply.Outcome == nil || !reply.Duplicate {
 		t.Errorf("the schedule was answered again with %+v", reply)
 	}
-	if reply := decode[gateway.Reply](t, back.replies.Next().Payload); reply.OK || reply.Error.Code != gateway.CodeNotFound {
+	if reply := decode[api.Reply](t, back.replies.Next().Payload); reply.OK || reply.Error.Code != api.CodeNotFound {
 		t.Errorf("the lock was answered again with %+v", reply)
 	}
 	wantOpensAt(b, back, "08:00")

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/control"
 	"github.com/tapwheel/tapwheel/internal/mqtttest"
 )
@@ -87,14 +87,14 @@ func (d *smallDisk) remount(mode string) {
 
 func hasStorageAlert(t *testing.T, cli func(...string) string) bool {
 	alerts := decode[control.Status](t, cli("status", "--json")).Gateway.Alerts
-	return slices.ContainsFunc(alerts, func(a gateway.Alert) bool { return a.Kind == "storage" })
+	return slices.ContainsFunc(alerts, func(a api.Alert) bool { return a.Kind == "storage" })
 }
 
 // outlastDiskFault checks a gateway whose disk has failed for the given cause, and then is mended.
 func outlastDiskFault(t *testing.T, backEnd *backEnd, cli func(...string) string, cause string, meanwhile, mend func()) {
 	t.Helper()
 	reply := backEnd.ask("schedule", alwaysOn("refused"))
-	if reply.OK || reply.Error.Code != gateway.CodeUnavailable || !strings.Contains(reply.Error.Error(), cause) {
+	if reply.OK || reply.Error.Code != api.CodeUnavailable || !strings.Contains(reply.Error.Error(), cause) {
 		t.Fatalf("got %+v, want unavailable because the disk %s", reply, cause)
 	}
 	if !hasStorageAlert(t, cli) {

@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/control"
 	"github.com/tapwheel/tapwheel/internal/mqtttest"
 )
 
-func (b *box) statusOf(id string) gateway.DeviceStatus {
+func (b *box) statusOf(id string) api.DeviceStatus {
 	b.t.Helper()
 	return decode[control.Status](b.t, b.cli("status", id, "--json")).Devices[0]
 }
@@ -57,7 +57,7 @@ func TestQueuedRequestsUndoNothingDoneSince(t *testing.T) {
 	b.configure(linked)
 	b.start()
 	for _, request := range queued {
-		if reply := decode[gateway.Reply](t, back.replies.Next().Payload); reply.OK || reply.Error.Code != gateway.CodeConflict || reply.Error.Field != "if_match" {
+		if reply := decode[api.Reply](t, back.replies.Next().Payload); reply.OK || reply.Error.Code != api.CodeConflict || reply.Error.Field != "if_match" {
 			t.Errorf("%s got %v", request, reply.Error)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/mqtttest"
 )
 
@@ -37,7 +37,7 @@ var untilExpression = regexp.MustCompile(`\{\{ \(utcnow\(\) \+ timedelta\(second
 var unlessOff = regexp.MustCompile(`\{% if value != 'off' %}(.*?)\{% endif %}`)
 
 // press sends what an entity's templates would give at an instant, with a status as the last that it got.
-func (d discovered) press(back *backEnd, entity, value string, shown mqtttest.Received, at time.Time) gateway.Reply {
+func (d discovered) press(back *backEnd, entity, value string, shown mqtttest.Received, at time.Time) api.Reply {
 	back.t.Helper()
 	e := d.Components[entity]
 	until := untilExpression.FindStringSubmatch(e.CommandTemplate)
@@ -48,7 +48,7 @@ func (d discovered) press(back *backEnd, entity, value string, shown mqtttest.Re
 	if e.AttributesTopic != shown.Topic {
 		back.t.Fatalf("%s takes its attributes from %q", entity, e.AttributesTopic)
 	}
-	etag := decode[gateway.DeviceStatus](back.t, shown.Payload).ETag
+	etag := decode[api.DeviceStatus](back.t, shown.Payload).ETag
 	attributes := decode[map[string]string](back.t, strings.ReplaceAll(e.AttributesTemplate, "{{ value_json.etag }}", string(etag)))
 	conditional := "$1"
 	if value == "off" {
@@ -58,7 +58,7 @@ func (d discovered) press(back *backEnd, entity, value string, shown mqtttest.Re
 		"{{ this.attributes.etag }}", attributes["etag"],
 		"{{ value }}", value, until[0], at.UTC().Add(length).Format("2006-01-02T15:04:05-07:00"),
 	).Replace(unlessOff.ReplaceAllString(e.CommandTemplate, conditional)))
-	return decode[gateway.Reply](back.t, back.replies.Next().Payload)
+	return decode[api.Reply](back.t, back.replies.Next().Payload)
 }
 
 func (b *box) addToConfiguration(text string) {
@@ -117,14 +117,14 @@ func TestHomeAssistantSwitchMakesOverrides(t *testing.T) {
 		lobby.await(devices.Off)
 		catchUp()
 		for entity, value := range presses {
-			if reply := d.press(back, entity, value, shown, now.Add(-time.Hour)); reply.OK || reply.Error.Code != gateway.CodeExpired {
+			if reply := d.press(back, entity, value, shown, now.Add(-time.Hour)); reply.OK || reply.Error.Code != api.CodeExpired {
 				t.Errorf("%s, an hour late: %+v", value, reply)
 			}
 		}
 
 		for entity, value := range presses {
 			b.cli("off", id, "--for", "3d")
-			if reply := d.press(back, entity, value, shown, now); reply.OK || reply.Error.Code != gateway.CodeConflict {
+			if reply := d.press(back, entity, value, shown, now); reply.OK || reply.Error.Code != api.CodeConflict {
 				t.Errorf("%s, pressed before an off on site: %+v", value, reply)
 			}
 			catchUp()
@@ -135,7 +135,7 @@ func TestHomeAssistantSwitchMakesOverrides(t *testing.T) {
 
 		back.apply("lock", `{"device":"`+id+`","locked":true}`)
 		catchUp()
-		if reply := d.press(back, "switch", toggle.PayloadOn, shown, now); reply.OK || reply.Error.Code != gateway.CodeLocked {
+		if reply := d.press(back, "switch", toggle.PayloadOn, shown, now); reply.OK || reply.Error.Code != api.CodeLocked {
 			t.Errorf("on while locked: %+v", reply)
 		}
 	})

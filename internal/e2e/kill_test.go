@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -37,7 +37,7 @@ func TestKillsLoseNoAnsweredUpdate(t *testing.T) {
 	answered := map[string]int{} // each device's newest answered update
 	sent, newest, answers := 0, 0, 0
 	note := func(payload string) {
-		reply := decode[gateway.Reply](t, payload)
+		reply := decode[api.Reply](t, payload)
 		n, _ := strconv.Atoi(reply.RequestID)
 		switch {
 		case reply.OK:

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/mqtttest"
 )
 
@@ -18,7 +18,7 @@ func TestSyncListsRevisionsAndRepublishesStatuses(t *testing.T) {
 		statuses.Next()
 
 		reply := cloud.ask("sync", `{"request_id":"s"}`)
-		want := gateway.StoredRevision{Verb: "schedule", Device: "lobby", Revision: 5}
+		want := api.StoredRevision{Verb: "schedule", Device: "lobby", Revision: 5}
 		if reply.RequestID != "s" || reply.Pages != 1 || len(reply.Revisions) != 1 || reply.Revisions[0] != want {
 			t.Errorf("got %+v", reply.Page)
 		}
@@ -43,7 +43,7 @@ func TestFloodOfRequestsIsAnsweredInOrder(t *testing.T) {
 	}
 	b.start()
 	for n := range requests {
-		if reply := decode[gateway.Reply](t, cloud.replies.Next().Payload); !reply.OK || reply.RequestID != fmt.Sprint(n) {
+		if reply := decode[api.Reply](t, cloud.replies.Next().Payload); !reply.OK || reply.RequestID != fmt.Sprint(n) {
 			t.Fatalf("reply %d is %+v", n, reply)
 		}
 	}
@@ -58,8 +58,8 @@ func TestAlertReachesTheLogTheCommandLineAndBothTopics(t *testing.T) {
 	cloud.apply("schedule", alwaysOn("lobby"))
 	cloud.PublishRetained(prefix+"/devices/lobby/online", "false")
 
-	raised := decode[gateway.Event](t, events.Next().Payload)
-	if raised.Event != gateway.EventRaised || raised.Kind != gateway.AlertOffline || raised.Device != "lobby" {
+	raised := decode[api.Event](t, events.Next().Payload)
+	if raised.Event != api.EventRaised || raised.Kind != api.AlertOffline || raised.Device != "lobby" {
 		t.Fatalf("got %+v", raised)
 	}
 	cloud.statuses.Until(saying(raised.Remedy))

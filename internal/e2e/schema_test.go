@@ -16,16 +16,16 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/mqtttest"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 )
 
 // sentObjects gives a value of the type behind each object that the gateway sends. The will's has no name.
 var sentObjects = map[string]any{
-	"reply": gateway.Reply{}, "error": gateway.Error{}, "stored_revision": gateway.StoredRevision{},
-	"gateway_status": gateway.Status{}, "gateway_will": nil, "device_status": gateway.DeviceStatus{}, "edge": gateway.Edge{},
-	"event": gateway.Event{}, "alert": gateway.Alert{}, "command": devices.Command{}, "warning": gateway.Warning{}, "replaced": gateway.Replaced{},
+	"reply": api.Reply{}, "error": api.Error{}, "stored_revision": api.StoredRevision{},
+	"gateway_status": api.Status{}, "gateway_will": nil, "device_status": api.DeviceStatus{}, "edge": api.Edge{},
+	"event": api.Event{}, "alert": api.Alert{}, "command": devices.Command{}, "warning": api.Warning{}, "replaced": api.Replaced{},
 }
 
 // messageSchema is the published schema, and a copy that forbids the keys it does not name.
@@ -69,13 +69,13 @@ func (s *messageSchema) expect(message, text string) {
 }
 
 // parseAs reads a request as the way in that its entry describes would.
-func parseAs(message, text string) *gateway.Error {
+func parseAs(message, text string) *api.Error {
 	verb, overHTTP := strings.CutPrefix(strings.TrimSuffix(message, "_request"), "http_")
 	parse := protocol.ParseQueued
 	if overHTTP {
 		parse = protocol.Parse
 	}
-	_, err := parse(gateway.Verb(verb), []byte(text))
+	_, err := parse(api.Verb(verb), []byte(text))
 	return err
 }
 
@@ -189,7 +189,7 @@ func TestSchemaNamesEveryKeyOfTheTypes(t *testing.T) {
 			t.Errorf("%s has the keys %v, and its type %v", name, got, want)
 		}
 	}
-	for _, kind := range gateway.AlertKinds {
+	for _, kind := range api.AlertKinds {
 		if err := s.validate("closed", "alert_kind", fmt.Sprintf("%q", kind)); err != nil {
 			t.Error(err)
 		}

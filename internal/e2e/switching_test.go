@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/mqtttest"
 )
 
@@ -69,7 +69,7 @@ func TestRequestsWaitForAGatewayThatIsAway(t *testing.T) {
 	cloud.statuses.Until(saying(`"online":false`))
 	cloud.Publish(prefix+"/request/schedule", alwaysOn("lobby"))
 	b.start()
-	if reply := decode[gateway.Reply](t, cloud.replies.Next().Payload); !reply.OK || reply.Created != 1 {
+	if reply := decode[api.Reply](t, cloud.replies.Next().Payload); !reply.OK || reply.Created != 1 {
 		t.Errorf("got %+v", reply)
 	}
 }

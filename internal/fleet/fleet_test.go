@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/link"
 	"github.com/tapwheel/tapwheel/internal/mqtttest"
 )
@@ -25,7 +25,7 @@ func TestStatusIsUntrusted(t *testing.T) {
 		}
 	}
 	got := parse("a", []byte(`{"id":"b","problem":"\u001b","online":true,"new_key":1,"alert_counts":{"new_kind":2}}`))
-	if diff := cmp.Diff(Gateway{ID: "a", Online: new(true), AlertCounts: map[gateway.AlertKind]int{"new_kind": 2}}, got); diff != "" {
+	if diff := cmp.Diff(Gateway{ID: "a", Online: new(true), AlertCounts: map[api.AlertKind]int{"new_kind": 2}}, got); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 const maxVersionBytes = 100
@@ -23,12 +23,12 @@ const (
 // Gateway is what one gateway last said. Its text is safe to print, and what
 // is unknown is nil.
 type Gateway struct {
-	ID          string                    `json:"id"`
-	Online      *bool                     `json:"online"`
-	Version     *string                   `json:"version"`
-	Devices     *int                      `json:"devices"`
-	AlertCounts map[gateway.AlertKind]int `json:"alert_counts"`
-	Problem     Problem                   `json:"problem,omitempty"`
+	ID          string                `json:"id"`
+	Online      *bool                 `json:"online"`
+	Version     *string               `json:"version"`
+	Devices     *int                  `json:"devices"`
+	AlertCounts map[api.AlertKind]int `json:"alert_counts"`
+	Problem     Problem               `json:"problem,omitempty"`
 }
 
 // parse takes the id from the topic, which a broker's access rules can vouch

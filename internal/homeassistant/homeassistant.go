@@ -10,14 +10,14 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 // clockLead is how far Home Assistant's clock may be ahead of the gateway's
 // before the longest override is refused as too long.
 const clockLead = time.Minute
 
-// Discovery is a [gateway.Announcer] for Home Assistant.
+// Discovery is a [gateway.Advertiser] for Home Assistant.
 type Discovery struct {
 	// Prefix is Home Assistant's discovery prefix.
 	Prefix string
@@ -35,8 +35,8 @@ func (d Discovery) Topic(id devices.ID) string {
 	return fmt.Sprintf("%s/device/tapwheel_%x/config", d.Prefix, digest[:16])
 }
 
-// Announcement describes a device and its entities.
-func (d Discovery) Announcement(id devices.ID, name string) []byte {
+// Advert describes a device and its entities.
+func (d Discovery) Advert(id devices.ID, name string) []byte {
 	status, request := d.path(id)+"/status", d.Gateway+"/request/override"
 	// A template that gives null renders as None, which Home Assistant shows as unknown.
 	entities := map[string]entity{
@@ -84,7 +84,7 @@ func (d Discovery) path(id devices.ID) string { return d.Gateway + "/devices/" +
 // that the person could see. Off carries none: a status that is a moment old
 // must not keep a heater on, and without one it cannot shorten an off made on site.
 func (d Discovery) overrideTemplate(id devices.ID) string {
-	seconds := min(d.Override, gateway.MaxOverrideOn-clockLead) / time.Second
+	seconds := min(d.Override, api.MaxOverrideOn-clockLead) / time.Second
 	return fmt.Sprintf(`{"device":"%s","state":"{{ value }}",`+
 		`{%% if value != 'off' %%}"if_match":"{{ this.attributes.etag }}",{%% endif %%}`+
 		`"until":"{{ (utcnow() + timedelta(seconds=%d)).isoformat(timespec='seconds') }}"}`, id, seconds)

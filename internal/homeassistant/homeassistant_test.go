@@ -12,7 +12,7 @@ import (
 
 func announced(t *testing.T, d Discovery, id devices.ID, name string) (a announcement) {
 	t.Helper()
-	if err := json.Unmarshal(d.Announcement(id, name), &a); err != nil {
+	if err := json.Unmarshal(d.Advert(id, name), &a); err != nil {
 		t.Fatal(err)
 	}
 	return a
@@ -49,7 +49,7 @@ func TestANameIsOnlyTheDevicesName(t *testing.T) {
 	if got := announced(t, d, "lobby", name).Device.Name; got != name {
 		t.Errorf("the name is %q", got)
 	}
-	if n := strings.Count(string(d.Announcement("lobby", name)), "6*7"); n != 1 {
+	if n := strings.Count(string(d.Advert("lobby", name)), "6*7"); n != 1 {
 		t.Errorf("the name appears %d times", n)
 	}
 	if got := announced(t, d, "lobby", "").Device.Name; got != "lobby" {

@@ -3,14 +3,14 @@ package protocol
 import (
 	"slices"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
 var calendarKeys = []string{"name", "revision", "days"}
 
 // ParseCalendarDays reads the entries of a calendar request, whose name may be left out.
-func ParseCalendarDays(payload []byte) ([]schedule.Entry, *gateway.Error) {
+func ParseCalendarDays(payload []byte) ([]schedule.Entry, *api.Error) {
 	text, state := decodeText(payload), new(parsing)
 	if err := checkSyntax(text); err != nil {
 		return nil, err
@@ -22,9 +22,9 @@ func ParseCalendarDays(payload []byte) ([]schedule.Entry, *gateway.Error) {
 	return entries, state.err
 }
 
-func readCalendar(o object) gateway.Change {
+func readCalendar(o object) api.Change {
 	o.allow(calendarKeys...)
-	return gateway.SetCalendar{
+	return api.SetCalendar{
 		Name:     readName[schedule.CalendarName](o.need("name", "give.calendar")),
 		Revision: o.get("revision").wholeNumber(),
 		Entries:  readEntries(o),

@@ -6,14 +6,14 @@ import (
 	"strings"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 const deviceRemedy = "give.device"
 
-func readDevice(o object) gateway.Change {
+func readDevice(o object) api.Change {
 	o.allow("device", "revision", "name", "group", "circuit", "profile", "topic", "watts")
-	return gateway.SetDevice{
+	return api.SetDevice{
 		Device:   readDeviceID(o.need("device", deviceRemedy)),
 		Revision: o.get("revision").wholeNumber(),
 		Name:     optional(o.get("name"), readLabel),

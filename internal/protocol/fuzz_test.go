@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 )
 
@@ -20,7 +20,7 @@ func FuzzParse(f *testing.F) {
 	f.Add("delete", []byte(`{"device":"lobby","only":"schedule","revision":1}`))
 	f.Add("sync", []byte(`{}`))
 	f.Fuzz(func(t *testing.T, verb string, payload []byte) {
-		request, refusal := protocol.Parse(gateway.Verb(verb), payload)
+		request, refusal := protocol.Parse(api.Verb(verb), payload)
 		if refusal != nil {
 			reply, err := json.Marshal(request.Refuse(refusal))
 			if err != nil || len(reply) > 32<<10 || len(request.Changes) > 0 {
@@ -29,14 +29,14 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		for _, change := range request.Changes {
-			if set, ok := change.(gateway.SetSchedule); ok {
+			if set, ok := change.(api.SetSchedule); ok {
 				checkReadsBack(t, set)
 			}
 		}
 	})
 }
 
-func checkReadsBack(t *testing.T, set gateway.SetSchedule) {
+func checkReadsBack(t *testing.T, set api.SetSchedule) {
 	for _, window := range set.Schedule.Windows {
 		if err := window.Validate(); err != nil {
 			t.Fatalf("accepted %v: %v", window, err)
@@ -46,11 +46,11 @@ func checkReadsBack(t *testing.T, set gateway.SetSchedule) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	again, refusal := protocol.Parse(gateway.VerbSchedule, printed)
+	again, refusal := protocol.Parse(api.VerbSchedule, printed)
 	if refusal != nil {
 		t.Fatalf("%s: %v", printed, refusal)
 	}
-	if diff := cmp.Diff([]gateway.Change{set}, again.Changes, cmpopts.EquateEmpty()); diff != "" {
+	if diff := cmp.Diff([]api.Change{set}, again.Changes, cmpopts.EquateEmpty()); diff != "" {
 		t.Fatalf("%s: %s", printed, diff)
 	}
 }

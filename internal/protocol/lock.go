@@ -1,10 +1,12 @@
 package protocol
 
-import "github.com/tapwheel/tapwheel/gateway"
+import (
+	"github.com/tapwheel/tapwheel/gateway/api"
+)
 
-func readLock(o object) gateway.Change {
+func readLock(o object) api.Change {
 	o.allow("device", "locked", "note", "expires")
-	change := gateway.SetLock{
+	change := api.SetLock{
 		Device:  readDeviceID(o.need("device", deviceRemedy)),
 		Locked:  o.need("locked", "json.boolean").boolOr(true),
 		Note:    readLabel(o.get("note")),

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/words"
 )
 
@@ -15,9 +15,9 @@ const maxDuration = 366 * 24 * time.Hour
 
 var overrideStates = map[string]devices.State{"on": devices.On, "off": devices.Off, "auto": devices.None}
 
-func readOverride(o object) gateway.Change {
+func readOverride(o object) api.Change {
 	o.allow("device", "group", "state", "from", "until", "in", "for")
-	var change gateway.SetOverride
+	var change api.SetOverride
 	change.Device, change.Group = readTarget(o)
 	state := o.need("state", "give.state")
 	var known bool

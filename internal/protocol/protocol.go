@@ -1,4 +1,4 @@
-// Package protocol turns the JSON of a request into a [gateway.Request]. Every
+// Package protocol turns the JSON of a request into a [api.Request]. Every
 // way into the gateway reads requests here, so they all accept the same ones.
 package protocol
 
@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/words"
 )
 
@@ -22,38 +22,38 @@ const (
 )
 
 // verbs gives the reader of one payload, or one item, of each verb.
-var verbs = map[gateway.Verb]func(object) gateway.Change{
-	gateway.VerbSchedule: readSchedule,
-	gateway.VerbDevice:   readDevice,
-	gateway.VerbCalendar: readCalendar,
-	gateway.VerbOverride: readOverride,
-	gateway.VerbLock:     readLock,
-	gateway.VerbDelete:   readDelete,
-	gateway.VerbSync:     nil, // it has no payload
+var verbs = map[api.Verb]func(object) api.Change{
+	api.VerbSchedule: readSchedule,
+	api.VerbDevice:   readDevice,
+	api.VerbCalendar: readCalendar,
+	api.VerbOverride: readOverride,
+	api.VerbLock:     readLock,
+	api.VerbDelete:   readDelete,
+	api.VerbSync:     nil, // it has no payload
 }
 
 // Parse reads a request. Even when it fails, the Request holds the verb and,
 // if it could be read, the request_id, so that the refusal can be addressed.
 // The size of an error does not depend on the size of the input.
-func Parse(verb gateway.Verb, payload []byte) (gateway.Request, *gateway.Error) {
+func Parse(verb api.Verb, payload []byte) (api.Request, *api.Error) {
 	return parse(verb, payload, &parsing{})
 }
 
 // ParseQueued is Parse for a request that may have waited in a broker's queue.
 // One that could do harm by acting late must then say when it expires.
-func ParseQueued(verb gateway.Verb, payload []byte) (gateway.Request, *gateway.Error) {
+func ParseQueued(verb api.Verb, payload []byte) (api.Request, *api.Error) {
 	return parse(verb, payload, &parsing{queued: true})
 }
 
-func parse(verb gateway.Verb, payload []byte, state *parsing) (gateway.Request, *gateway.Error) {
+func parse(verb api.Verb, payload []byte, state *parsing) (api.Request, *api.Error) {
 	text := decodeText(payload)
-	request := gateway.Request{ID: findRequestID(text), Verb: gateway.Verb(clip(string(verb), maxName))}
+	request := api.Request{ID: findRequestID(text), Verb: api.Verb(clip(string(verb), maxName))}
 	read, known := verbs[verb]
 	if !known {
-		return request, refusal(gateway.CodeInvalid, "json.verb", request.Verb, verbNames())
+		return request, refusal(api.CodeInvalid, "json.verb", request.Verb, verbNames())
 	}
 	if len(payload) > MaxBytes {
-		return request, refusal(gateway.CodeTooLarge, "json.too_large")
+		return request, refusal(api.CodeTooLarge, "json.too_large")
 	}
 	if err := checkSyntax(text); err != nil {
 		return request, err
@@ -65,7 +65,7 @@ func parse(verb gateway.Verb, payload []byte, state *parsing) (gateway.Request, 
 	}
 	body := root.object()
 	readRequestID(body.take("request_id"))
-	var changes []gateway.Change
+	var changes []api.Change
 	if read == nil {
 		body.allow("request_id")
 	} else if request.Listed = body.has("items"); request.Listed {
@@ -92,25 +92,25 @@ func parse(verb gateway.Verb, payload []byte, state *parsing) (gateway.Request, 
 }
 
 // readItem reads one payload. With no if_match of its own, it takes the request's.
-func readItem(o object, read func(object) gateway.Change, common gateway.ETag) gateway.Change {
+func readItem(o object, read func(object) api.Change, common api.ETag) api.Change {
 	o.either("if_match", "if_absent")
 	etag, absent := cmp.Or(readETag(o.take("if_match")), common), o.take("if_absent").boolOr(false)
 	switch {
 	case absent:
-		return gateway.IfAbsent{Change: read(o)}
+		return api.IfAbsent{Change: read(o)}
 	case etag != "":
-		return gateway.IfMatch{ETag: etag, Change: read(o)}
+		return api.IfMatch{ETag: etag, Change: read(o)}
 	}
 	return read(o)
 }
 
 // readETag refuses an empty one, which a sender that failed to read an etag would send.
-func readETag(v value) gateway.ETag {
+func readETag(v value) api.ETag {
 	etag := strings.TrimSpace(v.text())
 	if v.given() && etag == "" {
 		v.fail("json.etag")
 	}
-	return gateway.ETag(etag)
+	return api.ETag(etag)
 }
 
 // findRequestID works on a malformed request too, up to the point of damage.
@@ -126,7 +126,7 @@ func findRequestID(text []byte) string {
 func readRequestID(v value) string {
 	id := v.textOrDigits()
 	if len(id) > maxRequestID {
-		v.refuse(gateway.CodeTooLarge, words.Say("json.long_id", len(id), maxRequestID))
+		v.refuse(api.CodeTooLarge, words.Say("json.long_id", len(id), maxRequestID))
 		return ""
 	}
 	return id
@@ -141,6 +141,6 @@ func verbNames() string {
 }
 
 // refusal is about a request as a whole.
-func refusal(code gateway.Code, text words.Kind, args ...any) *gateway.Error {
-	return gateway.Refuse(code, "", words.Say(text, args...))
+func refusal(code api.Code, text words.Kind, args ...any) *api.Error {
+	return api.Refuse(code, "", words.Say(text, args...))
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 const (
@@ -25,7 +25,7 @@ func withWindow(w string) string { return `{"device":"a","windows":[` + w + `]}`
 
 func repeat(entry string, n int) string { return strings.Repeat(entry+",", n-1) + entry }
 
-func mustParse(t *testing.T, verb gateway.Verb, payload string) gateway.Request {
+func mustParse(t *testing.T, verb api.Verb, payload string) api.Request {
 	t.Helper()
 	request, err := Parse(verb, []byte(payload))
 	if err != nil {
@@ -37,7 +37,7 @@ func mustParse(t *testing.T, verb gateway.Verb, payload string) gateway.Request 
 // printed is what get prints for the one schedule in payload.
 func printed(t *testing.T, payload string) string {
 	t.Helper()
-	out, err := json.Marshal(FormatSchedule(mustParse(t, gateway.VerbSchedule, payload).Changes[0].(gateway.SetSchedule)))
+	out, err := json.Marshal(FormatSchedule(mustParse(t, api.VerbSchedule, payload).Changes[0].(api.SetSchedule)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,10 +77,10 @@ func TestSchedulesReadAndPrintBack(t *testing.T) {
 }
 
 func TestDeleteItems(t *testing.T) {
-	got := mustParse(t, gateway.VerbDelete, `{"items":[{"device":9},{"device":"b","only":"schedule","revision":4}],"request_id":"r"}`)
-	want := gateway.Request{ID: "r", Verb: gateway.VerbDelete, Listed: true, Digest: got.Digest, Changes: []gateway.Change{
-		gateway.DeleteDevice{Device: "9"},
-		gateway.DeleteDevice{Device: "b", OnlySchedule: true, Revision: new(int64(4))},
+	got := mustParse(t, api.VerbDelete, `{"items":[{"device":9},{"device":"b","only":"schedule","revision":4}],"request_id":"r"}`)
+	want := api.Request{ID: "r", Verb: api.VerbDelete, Listed: true, Digest: got.Digest, Changes: []api.Change{
+		api.DeleteDevice{Device: "9"},
+		api.DeleteDevice{Device: "b", OnlySchedule: true, Revision: new(int64(4))},
 	}}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -89,7 +89,7 @@ func TestDeleteItems(t *testing.T) {
 
 func TestInvalidRequestsNameFieldAndCause(t *testing.T) {
 	for _, c := range []struct {
-		verb                 gateway.Verb
+		verb                 api.Verb
 		payload, field, says string
 	}{
 		{"reboot", `{}`, "", "use one of"},
@@ -128,7 +128,7 @@ func TestInvalidRequestsNameFieldAndCause(t *testing.T) {
 		{"delete", `{"device":"a","only":""}`, "only", `"schedule"`},
 	} {
 		request, err := Parse(c.verb, []byte(c.payload))
-		if err == nil || err.Code != gateway.CodeInvalid || err.Field != c.field || !strings.Contains(err.Message, c.says) {
+		if err == nil || err.Code != api.CodeInvalid || err.Field != c.field || !strings.Contains(err.Message, c.says) {
 			t.Errorf("%s: got %#v, want field %q saying %q", c.payload, err, c.field, c.says)
 		}
 		if request.Verb != c.verb || request.Changes != nil {
@@ -148,16 +148,16 @@ func TestLimitsAreExact(t *testing.T) {
 		{"windows", 64, func(n int) string { return withWindow(repeat(window, n)) }},
 		{"request_id", 128, func(n int) string { return short(`"Mac":1`, `,"request_id":"`+strings.Repeat("x", n)+`"`) }},
 	} {
-		mustParse(t, gateway.VerbSchedule, c.build(c.limit))
-		_, err := Parse(gateway.VerbSchedule, []byte(c.build(c.limit+1)))
-		if err == nil || err.Code != gateway.CodeTooLarge || err.Field != c.field {
+		mustParse(t, api.VerbSchedule, c.build(c.limit))
+		_, err := Parse(api.VerbSchedule, []byte(c.build(c.limit+1)))
+		if err == nil || err.Code != api.CodeTooLarge || err.Field != c.field {
 			t.Errorf("%q past %d: got %#v", c.field, c.limit, err)
 		}
 	}
 }
 
 func TestRefusalsKeepTheRequestID(t *testing.T) {
-	for verb, payloads := range map[gateway.Verb][]string{
+	for verb, payloads := range map[api.Verb][]string{
 		"reboot": {`{"request_id":"7"}`},
 		"schedule": {
 			`{"oops":1,"Request_ID":7}`,
@@ -183,7 +183,7 @@ func FuzzRefusalsAreSmall(f *testing.F) {
 	}
 	f.Add(long, lobby)
 	f.Fuzz(func(t *testing.T, verb, payload string) {
-		request, refusal := Parse(gateway.Verb(verb), []byte(payload))
+		request, refusal := Parse(api.Verb(verb), []byte(payload))
 		if refusal == nil {
 			return
 		}

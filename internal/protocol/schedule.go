@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/words"
 )
@@ -38,7 +38,7 @@ type Schedule struct {
 }
 
 // FormatSchedule is the reverse of Parse: the result's JSON reads back as change.
-func FormatSchedule(change gateway.SetSchedule) Schedule {
+func FormatSchedule(change api.SetSchedule) Schedule {
 	s := change.Schedule
 	return Schedule{
 		Device: change.Device, Revision: change.Revision, Timezone: s.Timezone, Enabled: s.Enabled, Apply: s.Apply,
@@ -46,7 +46,7 @@ func FormatSchedule(change gateway.SetSchedule) Schedule {
 	}
 }
 
-func readSchedule(o object) gateway.Change {
+func readSchedule(o object) api.Change {
 	read := readLongForm
 	if o.has(shortFormOnly...) && !o.has("windows") {
 		read = readShortForm
@@ -69,9 +69,9 @@ func readSchedule(o object) gateway.Change {
 	return change
 }
 
-func readLongForm(o object) gateway.SetSchedule {
+func readLongForm(o object) api.SetSchedule {
 	o.allow(longFormKeys...)
-	var change gateway.SetSchedule
+	var change api.SetSchedule
 	change.Device, change.Group = readTarget(o)
 	change.Schedule.Enabled = true
 	windows := o.need("windows", "give.windows")
@@ -98,9 +98,9 @@ func readDays(v value) (days schedule.Days) {
 	return days
 }
 
-func readShortForm(o object) gateway.SetSchedule {
+func readShortForm(o object) api.SetSchedule {
 	o.allow(shortFormKeys...)
-	change := gateway.SetSchedule{Device: readShortFormID(o)}
+	change := api.SetSchedule{Device: readShortFormID(o)}
 	week := o.need("week", "give.week")
 	days := parsed(week, week.textOrDigits(), schedule.ParseMask)
 	on, off := o.need("opentime", timeRemedy), o.need("closetime", timeRemedy)

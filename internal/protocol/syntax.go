@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 // decodeText honours a byte-order mark. Its decoders cannot fail: they pass
@@ -21,12 +21,12 @@ func decodeText(payload []byte) []byte {
 }
 
 // checkSyntax accepts exactly one JSON value, in UTF-8.
-func checkSyntax(text []byte) *gateway.Error {
+func checkSyntax(text []byte) *api.Error {
 	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
-		return refusal(gateway.CodeInvalid, "json.encoding")
+		return refusal(api.CodeInvalid, "json.encoding")
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
-		return refusal(gateway.CodeInvalid, "json.empty")
+		return refusal(api.CodeInvalid, "json.empty")
 	}
 	var syntax *json.SyntaxError
 	if !errors.As(json.Unmarshal(text, new(json.RawMessage)), &syntax) {
@@ -41,7 +41,7 @@ func checkSyntax(text []byte) *gateway.Error {
 		// The decoder would name only the first byte of a curly quote or a full-width comma.
 		cause = "unexpected " + quote(string(r))
 	}
-	return refusal(gateway.CodeInvalid, "json.syntax",
+	return refusal(api.CodeInvalid, "json.syntax",
 		line, column, cause)
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/words"
 )
 
@@ -20,7 +20,7 @@ const (
 // parsing is the reading of one request. It keeps the first thing found wrong;
 // readers carry on with zero values after that, so they need no checks of their own.
 type parsing struct {
-	err    *gateway.Error
+	err    *api.Error
 	queued bool
 }
 
@@ -68,14 +68,14 @@ func (v value) kind() kind {
 
 func (v value) given() bool { return v.kind() != kindNull }
 
-func (v value) refuse(code gateway.Code, cause words.Phrase) {
+func (v value) refuse(code api.Code, cause words.Phrase) {
 	if v.parsing.err == nil {
-		v.parsing.err = gateway.Refuse(code, v.path, cause)
+		v.parsing.err = api.Refuse(code, v.path, cause)
 		v.parsing.err.Message = clip(v.parsing.err.Message, maxMessage)
 	}
 }
 
-func (v value) blame(cause error) { v.refuse(gateway.CodeInvalid, words.Of(cause)) }
+func (v value) blame(cause error) { v.refuse(api.CodeInvalid, words.Of(cause)) }
 
 func (v value) fail(text words.Kind, args ...any) { v.blame(words.Say(text, args...)) }
 
@@ -159,7 +159,7 @@ func (v value) list(limit int) []value {
 	var raws []json.RawMessage
 	v.decode(kindList, &raws)
 	if len(raws) > limit {
-		v.refuse(gateway.CodeTooLarge, words.Say("json.long_list", len(raws), limit))
+		v.refuse(api.CodeTooLarge, words.Say("json.long_list", len(raws), limit))
 		return nil
 	}
 	entries := make([]value, len(raws))

@@ -6,13 +6,13 @@ import (
 	"slices"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
 
 // Export gives the groups' schedules and then the devices, each in order of name.
-func Export(records gateway.Records) Sheet {
+func Export(records api.Records) Sheet {
 	s := Sheet{Headers: map[Column]string{}, Entries: []Entry{}}
 	for _, group := range slices.Sorted(maps.Keys(records.Groups)) {
 		s.Entries = append(s.Entries, Entry{Group: group, Schedule: records.Groups[group]})

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 	"github.com/tapwheel/tapwheel/words"
@@ -15,9 +15,9 @@ import (
 
 // Gateway is what an import needs of a [gateway.Gateway].
 type Gateway interface {
-	Records() gateway.Records
-	Review([]gateway.Change) gateway.Review
-	Submit(gateway.Request) <-chan gateway.Reply
+	Records() api.Records
+	Review([]api.Change) api.Review
+	Submit(api.Request) <-chan api.Reply
 }
 
 // Import applies all of a sheet or none of it. What is stored already is not
@@ -77,7 +77,7 @@ func propose(g Gateway, s *Sheet) (*proposal, []Problem) {
 	return p, append(problems, p.place(review.Objections)...)
 }
 
-func (p *proposal) warn(e *Entry, code gateway.WarningCode, message words.Phrase) {
+func (p *proposal) warn(e *Entry, code api.WarningCode, message words.Phrase) {
 	switch n := len(p.result.Warnings); {
 	case n < MaxProblems:
 		p.result.Warnings = append(p.result.Warnings, Warning{code, Problem{Row: e.Row, Message: message}})
@@ -91,7 +91,7 @@ func (p *proposal) apply(g Gateway, source store.Source) Result {
 	if len(p.changes) == 0 {
 		return p.result
 	}
-	reply := <-g.Submit(gateway.Request{Verb: gateway.VerbImport, Source: source, Changes: p.changes})
+	reply := <-g.Submit(api.Request{Verb: api.VerbImport, Source: source, Changes: p.changes})
 	if reply.OK {
 		return p.result
 	}
@@ -135,10 +135,10 @@ func (e *Entry) validate() error {
 // proposal is the changes that would make a gateway agree with a sheet.
 type proposal struct {
 	sheet      *Sheet
-	records    gateway.Records
+	records    api.Records
 	stored     map[devices.ID]int // indexes of records.Devices
-	groupETags func() map[devices.GroupName]gateway.ETag
-	changes    []gateway.Change
+	groupETags func() map[devices.GroupName]api.ETag
+	changes    []api.Change
 	origins    []*Entry     // of each change
 	fields     []Difference // room to compare an entry in
 	result     Result
@@ -187,7 +187,7 @@ func (p *proposal) add(e *Entry) {
 }
 
 // etagOf is empty for a device or group that does not exist.
-func (p *proposal) etagOf(e *Entry) gateway.ETag {
+func (p *proposal) etagOf(e *Entry) api.ETag {
 	if e.Device == "" {
 		return p.groupETags()[e.Group]
 	}
@@ -198,11 +198,11 @@ func (p *proposal) etagOf(e *Entry) gateway.ETag {
 }
 
 // asCompared makes a change depend on its target being as it was when the sheet was compared.
-func asCompared(change gateway.Change, etag gateway.ETag) gateway.Change {
+func asCompared(change api.Change, etag api.ETag) api.Change {
 	if etag == "" {
-		return gateway.IfAbsent{Change: change}
+		return api.IfAbsent{Change: change}
 	}
-	return gateway.IfMatch{ETag: etag, Change: change}
+	return api.IfMatch{ETag: etag, Change: change}
 }
 
 // compare records a difference, and reports whether there is one.
@@ -219,7 +219,7 @@ func (p *proposal) addDetails(change *Change, old *Entry, e Entry) {
 	}
 	e.dropImpliedTopic(p.records.Profiles)
 	differs := func(c Column) bool { return p.sheet.has(c) && change.compare(c, old.text(c), e.text(c)) }
-	set := gateway.SetDevice{
+	set := api.SetDevice{
 		Device:  e.Device,
 		Name:    onlyIf(differs(Name), e.Name),
 		Group:   onlyIf(differs(Group), e.Group),
@@ -250,7 +250,7 @@ func (p *proposal) addSchedule(change *Change, old *Entry, e Entry) {
 	}
 	if e.Schedule == nil {
 		if old.Schedule != nil {
-			p.changes = append(p.changes, gateway.DeleteDevice{Device: e.Device, OnlySchedule: true})
+			p.changes = append(p.changes, api.DeleteDevice{Device: e.Device, OnlySchedule: true})
 		}
 		return
 	}
@@ -264,7 +264,7 @@ func (p *proposal) addSchedule(change *Change, old *Entry, e Entry) {
 		}
 	}
 	if len(change.Fields) > known {
-		p.changes = append(p.changes, gateway.SetSchedule{Device: e.Device, Group: change.Group, Schedule: after})
+		p.changes = append(p.changes, api.SetSchedule{Device: e.Device, Group: change.Group, Schedule: after})
 	}
 }
 
@@ -298,7 +298,7 @@ func describeWindows(s *schedule.Schedule) string {
 }
 
 // place puts the gateway's refusals in the sheet, one to a cell, except in cells that have a problem already.
-func (p *proposal) place(objections []gateway.Objection) (problems []Problem) {
+func (p *proposal) place(objections []api.Objection) (problems []Problem) {
 	reported := map[Problem]bool{}
 	for _, known := range p.sheet.Problems {
 		reported[Problem{Row: known.Row, Column: known.Column}] = true
@@ -311,7 +311,7 @@ func (p *proposal) place(objections []gateway.Objection) (problems []Problem) {
 		if at.Column == "" && slices.Contains(allColumns, column) {
 			at.Column = key
 		}
-		if key == "if_match" || objection.Code == gateway.CodeNotFound && (column == Device || column == Group) {
+		if key == "if_match" || objection.Code == api.CodeNotFound && (column == Device || column == Group) {
 			message = words.Say("sheet.row.raced", cmp.Or(string(e.Device), string(e.Group)))
 		}
 		if !reported[at] {

@@ -19,6 +19,8 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/internal/sheet"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
@@ -34,21 +36,21 @@ func startGateway(t testing.TB) (g *gateway.Gateway, stop func()) {
 	g = must(gateway.New(gateway.Settings{
 		ID: "site", Zone: time.UTC, Policy: devices.DefaultPolicy,
 		Profiles: must(devices.LoadProfiles("tapwheel/site", nil)), Log: slog.New(slog.DiscardHandler),
-	}, db, gateway.SystemClock()))
+	}, db, clock.System()))
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() { g.Run(ctx, func() {}) })
 	stop = sync.OnceFunc(func() { cancel(); running.Wait(); check(db.Close()) })
 	t.Cleanup(stop)
 	for _, name := range calendarNames {
-		submit(t, g, gateway.SetCalendar{Name: name})
+		submit(t, g, api.SetCalendar{Name: name})
 	}
 	return g, stop
 }
 
-func submit(t testing.TB, g *gateway.Gateway, changes ...gateway.Change) {
+func submit(t testing.TB, g *gateway.Gateway, changes ...api.Change) {
 	t.Helper()
-	if reply := <-g.Submit(gateway.Request{Verb: gateway.VerbImport, Changes: changes}); !reply.OK {
+	if reply := <-g.Submit(api.Request{Verb: api.VerbImport, Changes: changes}); !reply.OK {
 		t.Fatal(reply.Error)
 	}
 }
@@ -57,7 +59,7 @@ func submit(t testing.TB, g *gateway.Gateway, changes ...gateway.Change) {
 func apply(g *gateway.Gateway, s sheet.Sheet) sheet.Result {
 	var sent sheet.Sheet
 	check(json.Unmarshal(must(json.Marshal(s)), &sent))
-	return sheet.Import(g, sent, false, gateway.SourceCommandLine)
+	return sheet.Import(g, sent, false, api.SourceCommandLine)
 }
 
 // stored gives the rows of an export.
@@ -102,7 +104,7 @@ d,sonoff,x,mon,7:00,25:00,`)).Problems,
 func TestOnlyADifferenceMarksARevision(t *testing.T) {
 	g, _ := startGateway(t)
 	own := read("device,days,on,off\na,mon,7:00,8:00\na,tue,7:00,8:00").Entries[0].Schedule
-	submit(t, g, gateway.SetSchedule{Device: "a", Revision: new(int64(7)), Schedule: *own})
+	submit(t, g, api.SetSchedule{Device: "a", Revision: new(int64(7)), Schedule: *own})
 	for _, step := range []struct {
 		rows     string
 		modified bool
@@ -147,23 +149,23 @@ func randomSchedule(r *rand.Rand) schedule.Schedule {
 	return s
 }
 
-func randomSite(r *rand.Rand) (changes []gateway.Change) {
+func randomSite(r *rand.Rand) (changes []api.Change) {
 	for n := range 300 {
 		id, group := devices.ID(randomID(r)), devices.GroupName(randomID(r))
 		profile, topic := devices.Native, ""
 		if r.IntN(2) == 0 {
 			profile, topic = "tasmota", pick(r, "0", "=", "'", "-", "a,")+fmt.Sprint(n)
 		}
-		changes = append(changes, gateway.SetDevice{
+		changes = append(changes, api.SetDevice{
 			Device: id, Group: new(pick(r, "", group)), Circuit: new(devices.CircuitName(pick(r, "", randomID(r)))),
 			Profile: &profile, Topic: &topic, Watts: new(pick(r, 0, r.Int32N(devices.MaxWatts+1))),
 			Name: new(randomText(r, "=1+1", "+86", "-x", "@a", "'", "'quoted", `"`, `="a"`, ",", ";", " ", "007", "8.6E+14", "0.5", "#N/A", "<&>", "_x000D_", "_x005F_", "门卫", "\u200d", "\uFFFD", "😀")),
 		})
 		switch r.IntN(4) {
 		case 0:
-			changes = append(changes, gateway.SetSchedule{Group: group, Schedule: randomSchedule(r)})
+			changes = append(changes, api.SetSchedule{Group: group, Schedule: randomSchedule(r)})
 		case 1, 2:
-			changes = append(changes, gateway.SetSchedule{Device: id, Schedule: randomSchedule(r)})
+			changes = append(changes, api.SetSchedule{Device: id, Schedule: randomSchedule(r)})
 		}
 	}
 	return changes
@@ -184,7 +186,7 @@ func TestAnExportImportsBackUnchanged(t *testing.T) {
 				}
 				empty, _ := startGateway(t)
 				wantProblems(t, apply(empty, s).Problems)
-				if diff := cmp.Diff(want, empty.Records(), cmpopts.IgnoreFields(gateway.Records{}, "Profiles"), cmpopts.IgnoreUnexported(gateway.Records{}), cmpopts.IgnoreFields(store.Device{}, "QuietUntil", "Changed")); diff != "" {
+				if diff := cmp.Diff(want, empty.Records(), cmpopts.IgnoreFields(api.Records{}, "Profiles"), cmpopts.IgnoreUnexported(api.Records{}), cmpopts.IgnoreFields(store.Device{}, "QuietUntil", "Changed")); diff != "" {
 					t.Errorf("on an empty gateway: %s", diff)
 				}
 			})

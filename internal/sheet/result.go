@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/words"
 )
 
@@ -33,13 +33,13 @@ type Result struct {
 
 // Warning is something that a sheet may do, but that looks like a slip.
 type Warning struct {
-	Code gateway.WarningCode `json:"code"`
+	Code api.WarningCode `json:"code"`
 	Problem
 }
 
 const (
-	warnHeading  gateway.WarningCode = "heading"
-	warnUnlisted gateway.WarningCode = "unlisted"
+	warnHeading  api.WarningCode = "heading"
+	warnUnlisted api.WarningCode = "unlisted"
 )
 
 // Digest stands for a dry run's changes, and for the state of what they change.
@@ -67,7 +67,7 @@ type Change struct {
 	Created bool              `json:"created"`
 	Fields  []Difference      `json:"fields"`
 
-	etag gateway.ETag // of what was stored
+	etag api.ETag // of what was stored
 }
 
 // Difference is one value before and after; "" means that there is none.

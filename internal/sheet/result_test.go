@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/sheet"
 	"github.com/tapwheel/tapwheel/words"
 )
@@ -22,7 +23,7 @@ func wantWarnings(t *testing.T, result sheet.Result, want ...string) {
 }
 
 func dryRun(g sheet.Gateway, text string) sheet.Result {
-	return sheet.Import(g, read(text), true, gateway.SourceConsole)
+	return sheet.Import(g, read(text), true, api.SourceConsole)
 }
 
 // overtaken lets another change in just before an import's own.
@@ -31,7 +32,7 @@ type overtaken struct {
 	other func()
 }
 
-func (o overtaken) Submit(r gateway.Request) <-chan gateway.Reply {
+func (o overtaken) Submit(r api.Request) <-chan api.Reply {
 	o.other()
 	return o.Gateway.Submit(r)
 }
@@ -50,12 +51,12 @@ func TestAnImportUndoesNoChangeMadeWhileItWorks(t *testing.T) {
 			var theirs string
 			other := func() {
 				if c.theirs == "" {
-					submit(t, g, gateway.DeleteDevice{Device: "a"})
+					submit(t, g, api.DeleteDevice{Device: "a"})
 				}
 				wantProblems(t, apply(g, read(header+c.theirs)).Problems)
 				theirs = stored(g)
 			}
-			wantProblems(t, sheet.Import(overtaken{g, other}, read(header+"new,New,,,,\n"+c.ours), false, gateway.SourceCommandLine).Problems, c.want)
+			wantProblems(t, sheet.Import(overtaken{g, other}, read(header+"new,New,,,,\n"+c.ours), false, api.SourceCommandLine).Problems, c.want)
 			wantText(t, stored(g), theirs)
 		})
 	}
@@ -65,7 +66,7 @@ func TestOnlyWhatWasShownIsApplied(t *testing.T) {
 	g, _ := startGateway(t)
 	const ours = "device,name\na,A\nb,B\nc,Ours"
 	confirm := func(shown sheet.Result) sheet.Result {
-		return sheet.ImportAsShown(g, read(ours), shown.Digest(), gateway.SourceConsole)
+		return sheet.ImportAsShown(g, read(ours), shown.Digest(), api.SourceConsole)
 	}
 	apply(g, read("device,name\na,A\nb,B\nc,C"))
 	shown := dryRun(g, ours)
@@ -114,7 +115,7 @@ func TestLikelySlipsAreTakenWithAWarningByRow(t *testing.T) {
 func TestALockedDeviceKeepsItsTopic(t *testing.T) {
 	g, _ := startGateway(t)
 	apply(g, read("device,profile,topic\na,tasmota,one\nb,tasmota,two"))
-	submit(t, g, gateway.SetLock{Device: "b", Locked: true})
+	submit(t, g, api.SetLock{Device: "b", Locked: true})
 	before := stored(g)
 	wantProblems(t, apply(g, read("device,topic\na,two\nb,one")).Problems, "row 2, column B (topic) … two", "row 3 … locked")
 	wantText(t, stored(g), before)

@@ -118,7 +118,7 @@ func revisionOf(number *int64) int {
 // window, topic, circuit or lock shows in the commands.
 func changesAreKept(w *world, id string) {
 	want := w.model.live.entries[id]
-	got, exists := w.process.core.Record(devices.ID(id))
+	got, exists := w.process.core.Device(devices.ID(id))
 	scheduled := got.Schedule != nil && got.Schedule.Enabled
 	if exists != want.exists || scheduled != (want.own != nil && !want.own.disabled) || string(got.Group) != want.group || (exists && revisionOf(got.Revision) != want.revision) {
 		w.fail("an answered change is never lost", "%s has exists=%v scheduled=%v revision=%d, want %+v", id, exists, scheduled, revisionOf(got.Revision), want)
@@ -128,12 +128,12 @@ func changesAreKept(w *world, id string) {
 func sharedChangesAreKept(w *world) {
 	const invariant = "an answered change is never lost"
 	for _, name := range groupNames {
-		if _, exists := w.process.core.GroupSchedule(devices.GroupName(name)); exists != (w.model.live.groups[name].plan != nil) {
-			w.fail(invariant, "the schedule of %s exists: %v", name, exists)
+		if group, _ := w.process.core.Group(devices.GroupName(name)); (group.Schedule != nil) != (w.model.live.groups[name].plan != nil) {
+			w.fail(invariant, "the schedule of %s exists: %v", name, group.Schedule != nil)
 		}
 	}
 	for _, name := range calendarNames {
-		if _, exists := w.process.core.Calendar(schedule.CalendarName(name)); exists != w.model.live.calendars[name].exists {
+		if exists := len(w.process.core.Calendars(schedule.CalendarName(name))) > 0; exists != w.model.live.calendars[name].exists {
 			w.fail(invariant, "the calendar %s exists: %v", name, exists)
 		}
 	}

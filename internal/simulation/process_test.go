@@ -3,6 +3,8 @@ package simulation
 import (
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -52,8 +54,8 @@ func (d *disk) close() {
 	d.db, d.heldClock = nil, nil
 }
 
-func (w *world) clocks() gateway.Now {
-	return gateway.Now{Wall: w.wall(), Elapsed: w.now, Asleep: w.asleep}
+func (w *world) clocks() clock.Now {
+	return clock.Now{Wall: w.wall(), Elapsed: w.now, Asleep: w.asleep}
 }
 
 func (w *world) tellTime() {
@@ -132,7 +134,7 @@ func (w *world) advance() bool {
 var states = map[devices.State]state{devices.On: on, devices.Off: off}
 
 // observe asks the gateway what it wants of a device.
-func (w *world) observe(id string) gateway.DeviceStatus {
+func (w *world) observe(id string) api.DeviceStatus {
 	status, exists := w.process.core.DeviceStatus(devices.ID(id))
 	if exists {
 		w.model.claims[id] = wish{state: states[status.Wanted], reason: string(status.Reason), anyUntil: true}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 )
 
@@ -17,7 +17,7 @@ type exchange struct {
 	excuses []string // refusals that the model leaves to the gateway
 	alone   bool     // it has one item and is first in its commit, so it meets a known state
 	stale   bool     // an etag is known not to match
-	reply   gateway.Reply
+	reply   api.Reply
 }
 
 // submit hands a request to the gateway, if that is running.
@@ -26,13 +26,13 @@ func (w *world) submit(r request, answered func()) {
 	if p == nil {
 		return
 	}
-	parse, source := protocol.Parse, gateway.SourceCommandLine
+	parse, source := protocol.Parse, api.SourceCommandLine
 	if r.backEnd {
-		parse, source = protocol.ParseQueued, gateway.SourceMQTT
+		parse, source = protocol.ParseQueued, api.SourceMQTT
 	}
 	w.note("request (%s) %s %s", source, r.verb, r.payload)
-	parsed, err := parse(gateway.Verb(r.verb), []byte(r.payload))
-	if (err != nil) != r.malformed || (err != nil && err.Code != gateway.CodeInvalid) {
+	parsed, err := parse(api.Verb(r.verb), []byte(r.payload))
+	if (err != nil) != r.malformed || (err != nil && err.Code != api.CodeInvalid) {
 		w.fail(truthfulReply, "%s is malformed: %v, but got %v", r.payload, r.malformed, err)
 	}
 	if err != nil {
@@ -41,7 +41,7 @@ func (w *world) submit(r request, answered func()) {
 	}
 	x := &exchange{request: r}
 	parsed.Source, p.waiting = source, append(p.waiting, x)
-	p.core.Submit(parsed, func(reply gateway.Reply) {
+	p.core.Submit(parsed, func(reply api.Reply) {
 		x.reply = reply
 		w.note("reply %s %+v", reply.RequestID, verdictOf(reply))
 		answered()
@@ -80,7 +80,7 @@ func (w *world) take(x *exchange, first bool) {
 	}
 }
 
-func verdictOf(reply gateway.Reply) verdict {
+func verdictOf(reply api.Reply) verdict {
 	if reply.OK {
 		return verdict{changed: reply.Changed, created: reply.Created, duplicate: reply.Duplicate}
 	}

@@ -113,9 +113,11 @@ func (w *world) etagOf(s sight) string {
 	case w.process == nil:
 		return ""
 	case s.device != "":
-		return string(w.process.core.DeviceETag(devices.ID(s.device)))
+		status, _ := w.process.core.DeviceStatus(devices.ID(s.device))
+		return string(status.ETag)
 	case s.group != "":
-		return string(w.process.core.GroupETag(devices.GroupName(s.group)))
+		group, _ := w.process.core.Group(devices.GroupName(s.group))
+		return string(group.ETag)
 	}
 	return ""
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/clock"
 )
 
 const (
@@ -39,7 +39,7 @@ type world struct {
 	now     time.Duration // since then
 	skew    time.Duration // how wrong the machine's clock is
 	asleep  time.Duration
-	machine gateway.Machine
+	machine clock.Machine
 
 	process *process // nil while the gateway is down
 	disk    disk
@@ -71,7 +71,7 @@ type event struct {
 func newWorld(seed int, dir string) *world {
 	w := &world{rand: rand.New(rand.NewPCG(uint64(seed), 0)), disk: disk{dir: dir}}
 	w.epoch = must(time.Parse(time.DateOnly, pick(w, firstDays...))).Add(w.upTo(day))
-	w.machine = gateway.Machine{BootID: "0", HasRTC: w.oneIn(2)}
+	w.machine = clock.Machine{BootID: "0", HasRTC: w.oneIn(2)}
 	w.model = newModel(must(time.LoadLocation(pick(w, "Asia/Shanghai", "Europe/London"))))
 	w.model.siteCalendars = pick(w, nil, []string{"cn"}, []string{"school", "cn"})
 	w.cloud = cloudBroker{retained: map[string][]byte{}, alerts: map[string]heardEvent{}}

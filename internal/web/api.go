@@ -7,7 +7,7 @@ import (
 	"net/http"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/console"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/store"
@@ -15,22 +15,22 @@ import (
 )
 
 // codeUnauthorized is for a caller that a guard turns away.
-const codeUnauthorized gateway.Code = "unauthorized"
+const codeUnauthorized api.Code = "unauthorized"
 
-var statusOf = map[gateway.Code]int{
-	gateway.CodeInvalid:     http.StatusBadRequest,
-	gateway.CodeNotFound:    http.StatusNotFound,
-	gateway.CodeStale:       http.StatusConflict,
-	gateway.CodeConflict:    http.StatusConflict,
-	gateway.CodeExpired:     http.StatusConflict,
-	gateway.CodeLocked:      http.StatusConflict,
-	gateway.CodeTooLarge:    http.StatusRequestEntityTooLarge,
-	gateway.CodeUnavailable: http.StatusServiceUnavailable,
+var statusOf = map[api.Code]int{
+	api.CodeInvalid:     http.StatusBadRequest,
+	api.CodeNotFound:    http.StatusNotFound,
+	api.CodeStale:       http.StatusConflict,
+	api.CodeConflict:    http.StatusConflict,
+	api.CodeExpired:     http.StatusConflict,
+	api.CodeLocked:      http.StatusConflict,
+	api.CodeTooLarge:    http.StatusRequestEntityTooLarge,
+	api.CodeUnavailable: http.StatusServiceUnavailable,
 }
 
 // health answers only if the gateway's state can be reached.
 func (s site) health(w http.ResponseWriter, _ *http.Request) {
-	s.gateway.View(func(*gateway.Core) {})
+	s.gateway.Now()
 	if s.ailment != nil && s.ailment() != nil {
 		// Anyone may ask, so the cause stays in the alert.
 		http.Error(w, "the embedded broker is not working", http.StatusServiceUnavailable)
@@ -49,18 +49,16 @@ func (s site) devices(w http.ResponseWriter, _ *http.Request) {
 
 func (s site) device(w http.ResponseWriter, r *http.Request) {
 	id := devices.ID(r.PathValue("id"))
-	var status gateway.DeviceStatus
-	var exists bool
-	if s.gateway.View(func(c *gateway.Core) { status, exists = c.DeviceStatus(id) }); exists {
+	if status, exists := s.gateway.DeviceStatus(id); exists {
 		writeJSON(w, http.StatusOK, status)
 	} else {
-		fail(w, http.StatusNotFound, gateway.Refuse(gateway.CodeNotFound, "device", words.Say("device.missing", fmt.Sprintf("%.64s", id))).In(s.languageOf(r)))
+		fail(w, http.StatusNotFound, api.Refuse(api.CodeNotFound, "device", words.Say("device.missing", fmt.Sprintf("%.64s", id))).In(s.languageOf(r)))
 	}
 }
 
 func (s site) request(w http.ResponseWriter, r *http.Request) {
 	if payload, ok := s.readBody(w, r); ok {
-		s.submit(w, r, gateway.Verb(r.PathValue("verb")), payload)
+		s.submit(w, r, api.Verb(r.PathValue("verb")), payload)
 	}
 }
 
@@ -68,19 +66,19 @@ func (s site) request(w http.ResponseWriter, r *http.Request) {
 func (s site) readBody(w http.ResponseWriter, r *http.Request) ([]byte, bool) {
 	body, err := io.ReadAll(io.LimitReader(r.Body, protocol.MaxBytes+1))
 	if err != nil {
-		fail(w, http.StatusBadRequest, gateway.Refuse(gateway.CodeInvalid, "", words.Say("http.broke_off")).In(s.languageOf(r)))
+		fail(w, http.StatusBadRequest, api.Refuse(api.CodeInvalid, "", words.Say("http.broke_off")).In(s.languageOf(r)))
 	}
 	return body, err == nil
 }
 
 // submit takes the same path as a request over MQTT.
-func (s site) submit(w http.ResponseWriter, r *http.Request, verb gateway.Verb, payload []byte) {
+func (s site) submit(w http.ResponseWriter, r *http.Request, verb api.Verb, payload []byte) {
 	request, refusal := protocol.Parse(verb, payload)
 	reply := request.Refuse(refusal)
 	request.Source = s.sourceOf(r)
 	if r.Context().Err() != nil {
 		// Whoever gave up waiting takes the request to have failed.
-		fail(w, http.StatusServiceUnavailable, gateway.Errorf(gateway.CodeUnavailable, "", "nothing was stored: the caller closed the connection"))
+		fail(w, http.StatusServiceUnavailable, api.Errorf(api.CodeUnavailable, "", "nothing was stored: the caller closed the connection"))
 		return
 	}
 	if refusal == nil {
@@ -96,9 +94,9 @@ func (s site) submit(w http.ResponseWriter, r *http.Request, verb gateway.Verb, 
 
 func (s site) sourceOf(r *http.Request) store.Source {
 	if s.sessions.hasBearer(r) {
-		return gateway.SourceAPI
+		return api.SourceAPI
 	}
-	return gateway.SourceConsole
+	return api.SourceConsole
 }
 
 // languageOf is the page's language, and English for programs.
@@ -110,14 +108,14 @@ func (s site) languageOf(r *http.Request) words.Language {
 }
 
 func refuse(w http.ResponseWriter, status int, message string) {
-	fail(w, status, &gateway.Error{Code: codeUnauthorized, Message: message})
+	fail(w, status, &api.Error{Code: codeUnauthorized, Message: message})
 }
 
 // fail answers in the form of a refused request.
-func fail(w http.ResponseWriter, status int, cause *gateway.Error) {
+func fail(w http.ResponseWriter, status int, cause *api.Error) {
 	writeJSON(w, status, struct {
-		OK    bool           `json:"ok"`
-		Error *gateway.Error `json:"error"`
+		OK    bool       `json:"ok"`
+		Error *api.Error `json:"error"`
 	}{Error: cause})
 }
 

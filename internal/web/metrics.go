@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 // metricsOf serves metrics that name no device, since anyone may read them.
@@ -20,14 +21,8 @@ func metricsOf(g *gateway.Gateway) http.Handler {
 }
 
 func collect(g *gateway.Gateway, out metrics) {
-	var stats gateway.Stats
-	var census gateway.Census
-	var alerts map[gateway.AlertKind]int
-	var trusted bool
-	g.View(func(c *gateway.Core) {
-		stats, census, alerts, trusted = c.Stats(), c.Census(), c.AlertCounts(), c.ClockTrusted()
-	})
-
+	stats := g.Stats()
+	counts, alerts, trusted := stats.Devices, stats.Alerts, stats.ClockTrusted
 	out.counter("commands_total", "Commands sent, retries included.", stats.Commands)
 	out.counter("retries_total", "Commands that repeated an unconfirmed one.", stats.Retries)
 	out.counter("confirmations_total", "Commands that their device confirmed.", stats.Confirmations)
@@ -35,12 +30,12 @@ func collect(g *gateway.Gateway, out metrics) {
 	out.histogram("commit_seconds", "Time that the disk took over a commit.", stats.CommitTime)
 	out.gauge("pending_timers", "Timers on the wheel.", stats.Timers)
 	out.gauge("clock_trusted", "1 while the clock is trusted.", oneIf(trusted))
-	out.gauge("devices_unconfirmed", "Devices that have not confirmed their wanted state.", census.Unconfirmed)
-	out.gauge("devices_offline", "Devices that say they are offline.", census.Offline)
-	out.gauges("devices", "Devices, by wanted state.", "wanted", map[string]int{"on": census.WantedOn, "off": census.WantedOff, "none": census.LeftAlone})
+	out.gauge("devices_unconfirmed", "Devices that have not confirmed their wanted state.", counts.Unconfirmed)
+	out.gauge("devices_offline", "Devices that say they are offline.", counts.Offline)
+	out.gauges("devices", "Devices, by wanted state.", "wanted", map[string]int{"on": counts.WantedOn, "off": counts.WantedOff, "none": counts.LeftAlone})
 	out.gauges("link_up", "1 while a connection to a broker stands.", "link", map[string]int{"devices": oneIf(stats.DeviceLinkUp), "requests": oneIf(stats.RequestLinkUp)})
 	byKind := map[string]int{}
-	for _, kind := range gateway.AlertKinds {
+	for _, kind := range api.AlertKinds {
 		byKind[string(kind)] = alerts[kind]
 	}
 	out.gauges("alerts", "Standing alerts, by kind.", "kind", byKind)
@@ -73,12 +68,12 @@ func (m metrics) gauges(name, help, label string, values map[string]int) {
 	}
 }
 
-func (m metrics) histogram(name, help string, h gateway.Histogram) {
+func (m metrics) histogram(name, help string, h api.Histogram) {
 	var count uint64
 	buckets := map[float64]uint64{}
 	for i, n := range h.Buckets {
-		if count += n; i < len(gateway.HistogramBounds) {
-			buckets[gateway.HistogramBounds[i].Seconds()] = count
+		if count += n; i < len(api.HistogramBounds) {
+			buckets[api.HistogramBounds[i].Seconds()] = count
 		}
 	}
 	m <- prometheus.MustNewConstHistogram(describe(name, help), count, h.Seconds, buckets)

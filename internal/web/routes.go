@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/console"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 )
@@ -105,7 +106,7 @@ func (s site) guard(to route) http.Handler {
 			refuse(w, http.StatusForbidden, "requests from other sites are refused")
 		case r.Header.Get("If-Match") != "" && r.Method == http.MethodPost:
 			// To ignore it would apply what the caller wanted checked.
-			fail(w, http.StatusBadRequest, gateway.Errorf(gateway.CodeInvalid, "if_match", "the If-Match header is not used; send the etag as if_match in the JSON"))
+			fail(w, http.StatusBadRequest, api.Errorf(api.CodeInvalid, "if_match", "the If-Match header is not used; send the etag as if_match in the JSON"))
 		case to.access == anyone, s.sessions.hasBearer(r), to.access == signedIn && s.sessions.hasSession(r):
 			if to.access != anyone {
 				keepConnection(r)

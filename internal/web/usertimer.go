@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 // usertimer takes a schedule's short form as URL parameters, a form, or JSON.
@@ -22,15 +22,15 @@ func (s site) usertimer(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if bytes.HasPrefix(bytes.TrimLeft(body, "\ufeff \t\r\n"), []byte("{")) && r.URL.RawQuery == "" {
-		s.submit(w, r, gateway.VerbSchedule, body)
+		s.submit(w, r, api.VerbSchedule, body)
 		return
 	}
 	parameters, err := url.ParseQuery(r.URL.RawQuery + "&" + strings.TrimSpace(string(body)))
 	if err != nil {
-		fail(w, http.StatusBadRequest, gateway.Errorf(gateway.CodeInvalid, "", "the parameters cannot be read: %.100v", err))
+		fail(w, http.StatusBadRequest, api.Errorf(api.CodeInvalid, "", "the parameters cannot be read: %.100v", err))
 		return
 	}
-	s.submit(w, r, gateway.VerbSchedule, asPayload(parameters))
+	s.submit(w, r, api.VerbSchedule, asPayload(parameters))
 }
 
 // asPayload keeps unknown and repeated parameters, so that the parser refuses them by name.

@@ -17,6 +17,8 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -45,7 +47,7 @@ func newCaller(t *testing.T) caller {
 	settings := gateway.Settings{
 		ID: "site", Zone: time.UTC, Policy: devices.DefaultPolicy, Profiles: must(devices.LoadProfiles("tapwheel/site", nil)), Log: slog.New(slog.DiscardHandler),
 	}
-	g := must(gateway.New(settings, db, gateway.SystemClock()))
+	g := must(gateway.New(settings, db, clock.System()))
 	ctx, stop := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() { g.Run(ctx, func() {}) })
@@ -150,7 +152,7 @@ func TestAPI(t *testing.T) {
 	c.call("GET /api/v1/devices/%E8%8C%B6%E6%B0%B4%E9%97%B4", "", 200, `"wanted":"off"`, bearer)
 	c.call("GET /api/v1/devices/a", "", 404, `"not_found"`, bearer)
 	c.call("GET /api/v1/status", "", 200, `"devices":1`, bearer)
-	if got := must(c.gateway.History(store.HistoryQuery{Limit: 1}))[0]; got.Source != gateway.SourceAPI {
+	if got := must(c.gateway.History(store.HistoryQuery{Limit: 1}))[0]; got.Source != api.SourceAPI {
 		t.Errorf("the history has %+v", got)
 	}
 	for line := range strings.Lines(c.call("GET /metrics", "", 200, `tapwheel_devices{wanted="off"} 1`).Body.String()) {
@@ -195,7 +197,7 @@ func TestHealthFollowsTheEmbeddedBrokerAndNotAlerts(t *testing.T) {
 	c := newCaller(t)
 	var failure error
 	c.Handler = newSite(c.gateway, token, func() error { return failure }).handler()
-	c.gateway.Trouble(gateway.AlertLink, "cloud", errors.New("away"))
+	c.gateway.Trouble(api.AlertLink, "cloud", errors.New("away"))
 	c.call("GET /healthz", "", 200, "ok")
 	failure = errors.New("no space in /run")
 	if body := c.call("GET /healthz", "", 503, "embedded broker").Body.String(); strings.Contains(body, "/run") {

@@ -4,12 +4,13 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/store"
 )
 
 var buttonRule = rule{
 	decide:  byButton,
-	explain: func(f Facts, _ time.Time, o *Opinion) { o.Since = f.Hold.Since },
+	explain: func(f Facts, _ time.Time, o *api.Opinion) { o.Since = f.Hold.Since },
 	expire:  expireHold,
 	retime:  retimeHold,
 	firstOn: func(f Facts) (time.Time, bool) { return time.Time{}, f.Hold.Is(devices.On) },

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -11,14 +12,14 @@ import (
 
 var lockRule = rule{
 	decide: func(f Facts, _ time.Time) Decision { return offIf(f.Lock != nil, devices.ReasonLock) },
-	explain: func(f Facts, _ time.Time, o *Opinion) {
+	explain: func(f Facts, _ time.Time, o *api.Opinion) {
 		o.Since, o.Note, o.Source = f.Lock.Since, f.Lock.Note, f.Lock.Source
 	},
 }
 
 var faultRule = rule{
 	decide:  func(f Facts, _ time.Time) Decision { return offIf(f.Fault != nil, devices.ReasonFault) },
-	explain: func(f Facts, _ time.Time, o *Opinion) { o.Since, o.Note = f.Fault.Since, f.Fault.Cause },
+	explain: func(f Facts, _ time.Time, o *api.Opinion) { o.Since, o.Note = f.Fault.Since, f.Fault.Cause },
 }
 
 func offIf(applies bool, reason devices.Reason) Decision {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -16,7 +17,7 @@ var overrideRule = rule{
 		}
 		return Decision{winner.State, devices.ReasonOverride, recheck}
 	},
-	explain: func(f Facts, t time.Time, o *Opinion) {
+	explain: func(f Facts, t time.Time, o *api.Opinion) {
 		winner, _ := f.winner(t)
 		*o = OpinionOf(*winner)
 	},
@@ -26,18 +27,18 @@ var overrideRule = rule{
 }
 
 // OpinionOf shows an override.
-func OpinionOf(o store.Override) Opinion {
-	return Opinion{Reason: devices.ReasonOverride, State: o.State, Since: o.From, Until: o.Until, Source: o.Source, Group: o.Group}
+func OpinionOf(o store.Override) api.Opinion {
+	return api.Opinion{Reason: devices.ReasonOverride, State: o.State, Since: o.From, Until: o.Until, Source: o.Source, Group: o.Group}
 }
 
 // Bookings gives the overrides that have yet to start, the next first.
-func Bookings(f Facts, now time.Time) (bookings []Opinion) {
+func Bookings(f Facts, now time.Time) (bookings []api.Opinion) {
 	for _, o := range f.Overrides.All() {
 		if !hasStarted(o, now) {
 			bookings = append(bookings, OpinionOf(o))
 		}
 	}
-	slices.SortStableFunc(bookings, func(a, b Opinion) int { return a.Since.Compare(b.Since) })
+	slices.SortStableFunc(bookings, func(a, b api.Opinion) int { return a.Since.Compare(b.Since) })
 	return bookings
 }
 

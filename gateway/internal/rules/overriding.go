@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -27,7 +28,7 @@ type Overridden struct {
 	// Until is the end that it was given.
 	Until    time.Time
 	EndsHold bool
-	Replaced []Opinion
+	Replaced []api.Opinion
 	// Skipped says that a group's on or auto leaves the device under something else.
 	Skipped bool
 }
@@ -48,7 +49,7 @@ func Override(f Facts, o store.Override, now time.Time, blind bool) (Overridden,
 		if blind && f.Hold.Is(devices.Off) {
 			return result, ErrGuarded
 		}
-		result.Replaced = []Opinion{{Reason: devices.ReasonButton, State: f.Hold.State, Since: f.Hold.Since, Until: f.Hold.Until}}
+		result.Replaced = []api.Opinion{{Reason: devices.ReasonButton, State: f.Hold.State, Since: f.Hold.Since, Until: f.Hold.Until}}
 	}
 	var kept []store.Override
 	bookings := 0

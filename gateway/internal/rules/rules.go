@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -42,7 +43,7 @@ type rule struct {
 	// decide gives no reason if the rule has no opinion. Either way, Recheck says when that may change.
 	decide func(f Facts, t time.Time) Decision
 	// explain adds what a person would ask about that opinion.
-	explain func(f Facts, t time.Time, o *Opinion)
+	explain func(f Facts, t time.Time, o *api.Opinion)
 	// expire drops what the rule stores once it has had its time, and gives when that is next due.
 	expire func(f Facts, now time.Time) (store.Memory, time.Time)
 	// retime changes what was timed on an untrusted clock.
@@ -85,26 +86,15 @@ func NextChange(f Facts, current Decision) (time.Time, devices.State) {
 	return time.Time{}, devices.None
 }
 
-// Opinion is what one rule wants.
-type Opinion struct {
-	Reason devices.Reason    `json:"reason"`
-	State  devices.State     `json:"state"`
-	Since  time.Time         `json:"since,omitzero"`
-	Until  time.Time         `json:"until,omitzero"`
-	Note   string            `json:"note,omitempty"`   // of a lock; a fault's cause
-	Source store.Source      `json:"source,omitempty"` // of a lock or an override
-	Group  devices.GroupName `json:"group,omitempty"`  // that made an override
-}
-
 // Opinions has each rule that applies, strongest first, and never none.
-func Opinions(f Facts, t time.Time, owed bool) (opinions []Opinion) {
+func Opinions(f Facts, t time.Time, owed bool) (opinions []api.Opinion) {
 	f.Memory = startBookings(f, t)
 	for _, r := range table {
 		d := r.decide(f, t)
 		if d.Reason == "" {
 			continue
 		}
-		o := Opinion{Reason: d.Reason, State: d.State, Until: d.Recheck}
+		o := api.Opinion{Reason: d.Reason, State: d.State, Until: d.Recheck}
 		if r.explain != nil {
 			r.explain(f, t, &o)
 		}
@@ -112,7 +102,7 @@ func Opinions(f Facts, t time.Time, owed bool) (opinions []Opinion) {
 	}
 	if opinions == nil {
 		d := Decide(f, t, owed)
-		return []Opinion{{Reason: d.Reason, State: d.State, Since: f.ReleaseSince}}
+		return []api.Opinion{{Reason: d.Reason, State: d.State, Since: f.ReleaseSince}}
 	}
 	return opinions
 }

@@ -1,0 +1,73 @@
+package api
+
+import (
+	"strings"
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/words"
+)
+
+// AlertKind names what is wrong.
+type AlertKind string
+
+// The kinds of alert.
+const (
+	AlertLink        AlertKind = "link"
+	AlertClock       AlertKind = "clock"
+	AlertStorage     AlertKind = "storage"
+	AlertCalendar    AlertKind = "calendar"
+	AlertFault       AlertKind = "fault"
+	AlertButton      AlertKind = "button"
+	AlertFlapping    AlertKind = "flapping"
+	AlertOffline     AlertKind = "offline"
+	AlertUnconfirmed AlertKind = "unconfirmed"
+)
+
+// AlertKinds lists every kind, causes before their symptoms.
+var AlertKinds = []AlertKind{AlertLink, AlertClock, AlertStorage, AlertCalendar, AlertFault, AlertButton, AlertFlapping, AlertOffline, AlertUnconfirmed}
+
+// Alert is something wrong that a person can put right.
+type Alert struct {
+	Kind   AlertKind  `json:"kind"`
+	Device devices.ID `json:"device,omitempty"`
+	// Subject names what is wrong, where that is not just the device.
+	Subject string    `json:"subject,omitempty"`
+	Since   time.Time `json:"since"`
+	Message string    `json:"message"`
+	Remedy  string    `json:"remedy"`
+	// Problem and Fix are Message and Remedy for every language. They do not cross the wire.
+	Problem, Fix words.Phrase `json:"-"`
+}
+
+// In gives a copy whose message and remedy are in a language.
+func (a Alert) In(language words.Language) Alert {
+	a.Message, a.Remedy = a.Problem.In(language), a.Fix.In(language)
+	return a
+}
+
+// FaultCause words a fault's cause, which is named by its profile, such as "errors = overtemp".
+func FaultCause(cause string) words.Phrase {
+	for word := range strings.FieldsSeq(strings.ToLower(cause)) {
+		if kind := words.Kind("cause." + word); words.Has(kind) {
+			return words.Say(kind, cause)
+		}
+	}
+	return words.Verbatim(cause)
+}
+
+// EventKind says what happened to an alert.
+type EventKind string
+
+// The kinds of event.
+const (
+	EventRaised  EventKind = "raised"
+	EventCleared EventKind = "cleared"
+)
+
+// Event is a message on the events topic.
+type Event struct {
+	Event EventKind `json:"event"`
+	At    time.Time `json:"at"`
+	Alert
+}

@@ -1,0 +1,128 @@
+package gateway
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/gateway/internal/rules"
+	"github.com/tapwheel/tapwheel/store"
+	"github.com/tapwheel/tapwheel/words"
+)
+
+// Receive is [Gateway.Receive].
+func (c *Core) Receive(m Message) {
+	for _, profile := range c.routes.profiles {
+		for source, sender := range profile.Match(m.Topic) {
+			if !source.FromRoot() {
+				if u := c.units.byTopic[profile.CommandTopic(sender)]; u != nil && u.profile == profile {
+					c.hear(u, source.Read(m.Payload), m.Retained)
+				}
+			} else if n := c.routes.nodes[devices.Address{Profile: profile.Name, Topic: sender}]; n != nil {
+				c.hearNode(n, source.Read(m.Payload), m.Retained)
+			}
+		}
+	}
+}
+
+// hearNode raises the one alert that stands for all the devices behind a bridge,
+// for as long as the bridge keeps coming and going.
+func (c *Core) hearNode(n *node, reading devices.Reading, retained bool) {
+	if reading.Bridge != devices.Unannounced && reading.Bridge != n.bridge {
+		n.bridge = reading.Bridge
+		if n.bridge == devices.Offline {
+			n.drops.Upset(c.clock.Uptime)
+			c.alerts.Failing(n.alert(), offlineAfter, words.Phrase{})
+		} else {
+			c.alerts.Working(n.alert(), max(0, n.drops.CalmAt()-c.clock.Uptime))
+		}
+	}
+	for _, u := range slices.Clone(n.units) { // a release may leave on hearing
+		c.hear(u, reading, retained)
+	}
+}
+
+// hear takes what one message says about a unit.
+func (c *Core) hear(u *unit, reading devices.Reading, retained bool) {
+	if reading == (devices.Reading{}) {
+		return
+	}
+	c.update(u) // an edge may be due that the wheel has yet to ring
+	if u.gone {
+		return
+	}
+	policy := &c.settings.Policy
+	if reading.Bridge != devices.Unannounced {
+		u.relay.AnnounceBridge(c.clock.Uptime, reading.Bridge, retained, policy)
+	}
+	if reading.Presence != devices.Unannounced {
+		u.relay.Announce(c.clock.Uptime, reading.Presence, retained, policy)
+	}
+	if reading.Fault != "" {
+		c.latch(u, reading.Fault)
+	}
+	if reading.State != devices.None {
+		u.heard = max(1, c.clock.Uptime)
+		report := devices.Report{State: reading.State, Retained: retained, NotAPress: u.cannotBePressed(c.clock.Wall, policy), Announces: u.profile.Announces()}
+		awaited := !u.relay.Confirmed()
+		if u.relay.Report(c.clock.Uptime, report, policy) {
+			c.pressed(u, reading.State)
+		} else if awaited && u.relay.Confirmed() {
+			c.confirmed(u)
+		}
+	}
+	c.measure(u, reading, retained)
+	c.update(u)
+}
+
+// latch keeps a device off until someone unlocks it.
+func (c *Core) latch(u *unit, cause string) {
+	if u.memory.Fault == nil && !u.released {
+		memory := u.memory
+		memory.Fault = &store.Fault{Since: c.clock.Wall, Cause: cause}
+		if memory.Hold != nil && c.clock.Wall.Sub(memory.Hold.Since).Abs() <= c.settings.Policy.Settle {
+			memory.Hold = nil // no press: the plug gave its state before the cause
+		}
+		c.remember(u, memory)
+		c.update(u) // so that the off in the same message is no relapse
+	}
+}
+
+func (c *Core) measure(u *unit, reading devices.Reading, retained bool) {
+	if u.meter == nil && (reading.Power.Known || reading.Energy.Known) {
+		u.meter = new(devices.Meter)
+	}
+	if u.meter != nil {
+		u.meter.Take(c.clock.Uptime, reading)
+	}
+	if reading.Power.Value > 0 && !retained {
+		u.relay.Heard()
+	}
+	// A retained counter may be of any age. One that is passed over is caught up with by the next.
+	if reading.Energy.Known && !retained && c.clock.Trusted() && !u.released {
+		c.journal.CountEnergy(c.subject(u), reading.Energy.Value)
+	}
+}
+
+// cannotBePressed covers what the relay cannot see for itself. A device that
+// was told when its on ends switches itself off then, by its own clock.
+func (u *unit) cannotBePressed(now time.Time, policy *devices.Policy) bool {
+	until := u.relay.Until()
+	return u.released || u.Lock != nil || u.memory.Fault != nil ||
+		(!until.IsZero() && until.Sub(now).Abs() <= policy.Settle)
+}
+
+// pressed ends any hold, and starts one unless the other rules agree with the person.
+func (c *Core) pressed(u *unit, state devices.State) {
+	c.settings.Log.Info("the button was pressed", "device", u.ID, "state", state)
+	c.journal.Record(store.Entry{Kind: api.EntryPress, Device: u.ID, State: state})
+	u.recorded = state
+	memory := u.memory
+	var beneath devices.State
+	memory.Hold, beneath = rules.Press(c.catalog.Facts(&u.Device, u.memory), state, c.clock.Wall)
+	if memory.Hold == nil {
+		u.relay.SetOwed(beneath == devices.On)
+	}
+	c.remember(u, memory)
+}

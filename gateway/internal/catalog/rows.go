@@ -1,0 +1,132 @@
+package catalog
+
+import (
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/gateway/internal/rules"
+	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/store"
+)
+
+// existing is Row for a verb that creates nothing.
+func (d *Draft) existing(id devices.ID) (*store.DeviceRow, *api.Error) {
+	d.subject = id
+	if row := d.Row(id); row != nil {
+		return row, nil
+	}
+	return nil, api.Target{Device: id}.Missing()
+}
+
+// deviceOrNew is Row for a verb that creates what it names.
+func (d *Draft) deviceOrNew(id devices.ID) *store.DeviceRow {
+	d.subject = id
+	if row := d.Row(id); row != nil {
+		return row
+	}
+	address := devices.Address{Profile: devices.Native, Topic: string(id)}
+	return &store.DeviceRow{Device: store.Device{ID: id, Address: address}}
+}
+
+// setDevice stages a device's new row, or its removal if that is nil, along
+// with any owed off that the change would otherwise lose.
+func (d *Draft) setDevice(id devices.ID, after *store.DeviceRow) {
+	before := d.Row(id)
+	owed := before != nil && (before.Owed || rules.CanSwitchOn(d.facts(before)))
+	moved := before == nil || after == nil || before.Address != after.Address
+	if moved {
+		d.moveClaim(before, after)
+	}
+	if moved && owed && d.Profile(before.Profile) != nil { // else its release is stored already
+		release := &store.Release{Device: id, Address: before.Address, Since: before.ReleaseSince}
+		put(d, d.Batch.Releases, d.CommandTopic(before.Address), release)
+	}
+	if after != nil {
+		after.Changed = max(after.Changed+1, d.clock.Wall.UnixNano())
+		if moved {
+			owed, after.ReleaseSince = d.takeRelease(after.Address), time.Time{}
+		}
+		if d.scheduleOfRow(after) != d.scheduleOfRow(before) {
+			after.QuietUntil = d.quietUntil(after)
+		}
+		after.Owed = owed && !d.ImpliesOwed(&after.Device)
+		if after.Group != "" && (before == nil || before.Group != after.Group) {
+			d.joined[after.Group] = append(d.joined[after.Group], id)
+		}
+	}
+	if before == nil {
+		d.outcome.Created++
+	}
+	d.counts.devices += presence(after) - presence(before)
+	d.moveUses(ownSchedule(before), ownSchedule(after))
+	put(d, d.Batch.Devices, id, after)
+}
+
+func (d *Draft) scheduleOfRow(row *store.DeviceRow) *schedule.Schedule {
+	if row == nil {
+		return nil
+	}
+	return d.ScheduleOf(&row.Device)
+}
+
+func ownSchedule(row *store.DeviceRow) *schedule.Schedule {
+	if row == nil {
+		return nil
+	}
+	return row.Schedule
+}
+
+// presence counts a thing that may be nil.
+func presence[T any](thing *T) int {
+	if thing == nil {
+		return 0
+	}
+	return 1
+}
+
+func (d *Draft) moveUses(old, s *schedule.Schedule) {
+	for _, name := range namedBy(old) {
+		put(d, d.uses, name, d.uses[name]-1)
+	}
+	for _, name := range namedBy(s) {
+		put(d, d.uses, name, d.uses[name]+1)
+	}
+}
+
+func (d *Draft) moveClaim(before, after *store.DeviceRow) {
+	if before != nil {
+		topic := d.CommandTopic(before.Address)
+		put(d, d.claims, topic, d.claims[topic]-1)
+	}
+	if after != nil {
+		topic := d.CommandTopic(after.Address)
+		put(d, d.claims, topic, d.claims[topic]+1)
+		d.claimed = append(d.claimed, claim{topic, after.ID, d.item})
+	}
+}
+
+// takeRelease removes the release at an address, and says if there was one.
+func (d *Draft) takeRelease(address devices.Address) bool {
+	topic := d.CommandTopic(address)
+	release, staged := d.Batch.Releases[topic]
+	if !staged {
+		_, release = d.devices.At(topic)
+	}
+	if release != nil {
+		put(d, d.Batch.Releases, topic, nil)
+	}
+	return release != nil
+}
+
+// passHolds keeps a plug that was pressed off from starting under another device's name.
+func (d *Draft) passHolds() {
+	for _, claim := range d.claimed {
+		last, _ := d.devices.At(claim.topic)
+		row := d.Row(claim.device)
+		if last != nil && row != nil && last.ID != row.ID && last.Hold.Is(devices.Off) && d.CommandTopic(row.Address) == claim.topic {
+			row.Hold = last.Hold
+			put(d, d.Batch.Devices, row.ID, row)
+		}
+	}
+}

@@ -1,0 +1,45 @@
+package catalog
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/store"
+	"github.com/tapwheel/tapwheel/words"
+)
+
+func (d *Draft) stageLock(s api.SetLock) *api.Error {
+	row, err := d.existing(s.Device)
+	if err != nil {
+		return err
+	}
+	entry := store.Entry{Kind: api.EntryUnlock, Device: s.Device, Detail: words.Verbatim(s.Note)}
+	if s.Locked {
+		entry.Kind = api.EntryLock
+		row.Lock = Relock(row.Lock, s, d.clock.Wall, d.source)
+	} else {
+		if err := d.checkDeadline("expires", s.Expires); err != nil {
+			return err
+		}
+		if d.blind && d.facts(row).LatchGuarded() {
+			return errGuarded(s.Device)
+		}
+		row.Lock = nil
+		d.endFault(row)
+	}
+	d.setDevice(s.Device, row)
+	d.changed(entry)
+	return nil
+}
+
+// Relock gives the lock that s makes. It keeps what a second lock does not replace. Once made on site, a lock stays guarded.
+func Relock(old *store.Lock, s api.SetLock, now time.Time, source store.Source) *store.Lock {
+	lock := store.Lock{Since: now, Source: source}
+	assign(&lock, old)
+	lock.Note = cmp.Or(s.Note, lock.Note)
+	if !source.Queued() {
+		lock.Source = source
+	}
+	return &lock
+}

@@ -1,0 +1,143 @@
+package gateway
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/store"
+)
+
+// Every read gives values as of one instant, which the caller may keep. Schedules, calendars and profiles in them must not be changed.
+
+func find[K, T any](g *Gateway, key K, f func(*Core, K) (T, bool)) (value T, exists bool) {
+	g.with(func(c *Core) { value, exists = f(c, key) })
+	return value, exists
+}
+
+// Now is the present, in the gateway's zone.
+func (g *Gateway) Now() time.Time {
+	return read(g, func(c *Core) time.Time { return c.clock.Wall.In(c.settings.Zone) })
+}
+
+// Site describes the gateway, with at most so many alerts.
+func (g *Gateway) Site(maxAlerts int) api.Site {
+	return read(g, func(c *Core) api.Site { return c.Site(maxAlerts) })
+}
+
+// Status describes the gateway, with up to 1,000 alerts.
+func (g *Gateway) Status() api.Status { return g.Site(1000).Status }
+
+// DeviceStatus describes one device, if it exists.
+func (g *Gateway) DeviceStatus(id devices.ID) (api.DeviceStatus, bool) {
+	return find(g, id, (*Core).DeviceStatus)
+}
+
+// Device describes one device in full, if it exists.
+func (g *Gateway) Device(id devices.ID) (api.Device, bool) { return find(g, id, (*Core).Device) }
+
+// Group describes one group, if it has a member or a schedule.
+func (g *Gateway) Group(name devices.GroupName) (api.Group, bool) {
+	return find(g, name, (*Core).Group)
+}
+
+// GroupNames lists those groups, in order.
+func (g *Gateway) GroupNames() []devices.GroupName {
+	return read(g, func(c *Core) []devices.GroupName { return c.catalog.GroupNames() })
+}
+
+// Calendars describes the calendars of some names, or with none all, in order of name.
+func (g *Gateway) Calendars(names ...schedule.CalendarName) []api.Calendar {
+	return read(g, func(c *Core) []api.Calendar { return c.Calendars(names...) })
+}
+
+// WouldFollow fills in the defaults of a schedule, which may be nil, for a member of a group.
+func (g *Gateway) WouldFollow(s *schedule.Schedule, group devices.GroupName) api.Followed {
+	return read(g, func(c *Core) api.Followed { return c.catalog.WouldFollow(s, group) })
+}
+
+// Review finds every refusal and warning that changes would meet as one request, and applies none.
+func (g *Gateway) Review(changes []api.Change) api.Review {
+	return read(g, func(c *Core) api.Review { return c.catalog.Review(changes) })
+}
+
+// RetiredProfiles gives the former profiles by which some switch is still owed an off.
+func (g *Gateway) RetiredProfiles() devices.Profiles {
+	return read(g, func(c *Core) devices.Profiles { return c.catalog.Retired() })
+}
+
+// Records gives what requests have said about every device and group.
+func (g *Gateway) Records() api.Records {
+	records := read(g, func(c *Core) api.Records {
+		r := api.Records{Devices: make([]store.Device, 0, len(c.units.byID)), Groups: c.catalog.GroupSchedules(), Profiles: c.settings.Profiles, Memories: map[devices.ID]store.Memory{}}
+		for _, u := range c.units.byID {
+			r.Devices = append(r.Devices, u.Device)
+			if u.memory != (store.Memory{}) {
+				r.Memories[u.ID] = u.memory
+			}
+		}
+		return r
+	})
+	slices.SortFunc(records.Devices, func(a, b store.Device) int { return cmp.Compare(a.ID, b.ID) })
+	return records
+}
+
+// Statuses describes every device, in order of id.
+func (g *Gateway) Statuses() []api.DeviceStatus {
+	ids := g.deviceIDs()
+	slices.Sort(ids)
+	return describeEach(g, ids, (*Core).statusOf)
+}
+
+// Summaries gives every device, in no order.
+func (g *Gateway) Summaries() []api.Summary { return describeEach(g, g.deviceIDs(), (*Core).summaryOf) }
+
+func (g *Gateway) deviceIDs() []devices.ID {
+	return read(g, func(c *Core) []devices.ID {
+		return slices.AppendSeq(make([]devices.ID, 0, len(c.units.byID)), maps.Keys(c.units.byID))
+	})
+}
+
+// describeEach works in slices, so a long list delays no command. It leaves out devices that have gone meanwhile.
+func describeEach[T any](g *Gateway, ids []devices.ID, describe func(*Core, *unit) T) []T {
+	all := make([]T, 0, len(ids))
+	for chunk := range slices.Chunk(ids, sliceSize) {
+		g.with(func(c *Core) {
+			for _, id := range chunk {
+				if u := c.units.byID[id]; u != nil {
+					all = append(all, describe(c, u))
+				}
+			}
+		})
+	}
+	return all
+}
+
+// Stats gives the counts so far. It takes a pass over every device.
+func (g *Gateway) Stats() api.Stats {
+	return read(g, func(c *Core) api.Stats {
+		stats := c.stats
+		stats.Timers, stats.DeviceLinkUp, stats.RequestLinkUp = c.timers.Len(), c.deviceLinkUp, c.publisher.up
+		stats.ClockTrusted, stats.Alerts = c.clock.Trusted(), c.alerts.Counts()
+		for _, u := range c.units.all {
+			if !u.released {
+				stats.Devices.Add(u.relay.Wanted(), c.deviceLinkUp && u.relay.Confirmed(), u.relay.Presence())
+			}
+		}
+		return stats
+	})
+}
+
+// OfflineStatus is the status of a gateway that is away: its will.
+func (g *Gateway) OfflineStatus() []byte {
+	status := g.Site(0)
+	return encode(struct {
+		ID      string `json:"id"`
+		Online  bool   `json:"online"`
+		Version string `json:"version"`
+	}{ID: status.ID, Version: status.Version})
+}

@@ -1,0 +1,113 @@
+package gateway
+
+import (
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/gateway/clock"
+	"github.com/tapwheel/tapwheel/gateway/internal/rules"
+	"github.com/tapwheel/tapwheel/store"
+)
+
+// update is reconcile, and has the unit's status published if that has changed.
+func (c *Core) update(u *unit) (until time.Time) {
+	until = c.reconcile(u)
+	if !u.gone && !u.released {
+		c.publisher.statuses.push(u)
+	}
+	return until
+}
+
+// reconcile brings a unit up to date: it decides, queues what must be sent or
+// saved, and sets the unit's timer for its next business. It returns the end
+// of a wanted on, zero if that is unknown or the device cannot be told.
+func (c *Core) reconcile(u *unit) (until time.Time) {
+	if u.gone {
+		return until
+	}
+	if u.profile != nil && u.profile.Spec.SilentIfUnchanged && !u.relay.Confirmed() {
+		u.relay.TakeSilenceAsConsent()
+		if u.relay.Confirmed() {
+			c.confirmed(u)
+		}
+	}
+	if u.awaited && u.relay.Confirmed() {
+		u.awaited = false
+		c.journal.Record(store.Entry{Kind: api.EntryConfirmed, Device: u.ID, State: u.relay.Wanted()})
+	}
+	if !u.released {
+		c.journal.Count(c.subject(u))
+	}
+	f := c.catalog.Facts(&u.Device, u.memory)
+	var expiry time.Time
+	f.Memory, expiry = rules.Expire(f, c.clock.Wall)
+	c.remember(u, f.Memory)
+	d := c.decideOwed(u, f)
+	if u.released && !u.relay.Owed() {
+		c.remove(u)
+		c.save(u)
+		return until
+	}
+	if d.State == devices.On && u.profile != nil && u.profile.CarriesUntil() {
+		until = c.edgeAfter(u, f, d).At
+	}
+	c.want(u, d, until)
+	if c.catalog.WaitIsOver(&u.Device) {
+		c.save(u)
+	}
+	c.timers.arm(&u.timer, u, min(c.watch(u), c.planEdge(u, rules.Earliest(d.Recheck, expiry)), c.planCommand(u)))
+	return until
+}
+
+func (c *Core) want(u *unit, d rules.Decision, until time.Time) {
+	if d.State != u.relay.Wanted() {
+		u.onEdge = d.State != devices.None && u.edge != 0 && u.edge <= c.clock.Uptime
+	}
+	if (d.State != u.relay.Wanted() || d.Reason != u.reason) && !u.released {
+		c.settings.Log.Debug("wanted state changed", "device", u.ID, "wanted", d.State, "reason", d.Reason)
+		c.publisher.statuses.push(u)
+	}
+	u.reason = d.Reason
+	u.relay.Want(c.clock.Uptime, d.State, until)
+}
+
+// planEdge places the next change of a unit's rules on the timeline, if it is within the plan's horizon.
+func (c *Core) planEdge(u *unit, recheck time.Time) clock.Instant {
+	edge := clock.Never
+	if !recheck.IsZero() && recheck.Before(c.plan.horizon) {
+		edge = c.clock.InstantOf(recheck)
+	}
+	if !u.onEdge {
+		u.edge = edge
+	}
+	return edge
+}
+
+// planCommand queues a command that is due, or else gives when one will be.
+func (c *Core) planCommand(u *unit) clock.Instant {
+	switch try, ok := u.relay.NextTry(); {
+	case !ok || u.profile == nil:
+		u.turn = nil
+	case try > c.clock.Uptime:
+		u.turn = nil
+		return try
+	default:
+		c.enqueue(u)
+	}
+	return clock.Never
+}
+
+// edgeAfter gives the first change from a decision; the zero Edge if there is none.
+func (c *Core) edgeAfter(u *unit, f rules.Facts, d rules.Decision) api.Edge {
+	at, state := rules.NextChange(f, d)
+	return api.Edge{At: c.shownTime(u, at), State: state}
+}
+
+// shownTime gives a time as a device's messages show it. The zero time stays so.
+func (c *Core) shownTime(u *unit, t time.Time) time.Time {
+	if t.IsZero() {
+		return t
+	}
+	return t.Truncate(time.Second).In(c.catalog.ZoneOf(&u.Device))
+}
