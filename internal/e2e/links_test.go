@@ -168,3 +168,26 @@ func TestHugeMessagesWedgeNeitherLink(t *testing.T) {
 		t.Error("a link was lost")
 	}
 }
+
+// The flood fits Mosquitto's queue, so only the gateway could lose any of it.
+func TestFaultsAndTheLastReportOutliveAFlood(t *testing.T) {
+	t.Parallel()
+	b := mosquittoBox(t)
+	b.start()
+	back, plugs := connectBackEnd(t, b.brokerURL), mqtttest.Connect(t, b.brokerURL)
+	commands := plugs.Subscribe("loud/command/switch:0")
+	loud, quiet := back.Subscribe(prefix+"/devices/loud/status"), back.Subscribe(prefix+"/devices/quiet/status")
+	back.apply("device", `{"items":[{"device":"loud","profile":"shelly2","topic":"loud"},{"device":"quiet","profile":"shelly2","topic":"quiet"}]}`)
+	back.apply("schedule", alwaysOn("loud"))
+	commands.Next() // it follows the subscriptions
+	for i := range 900 {
+		plugs.Send("loud/status/switch:0", fmt.Sprintf(`{"apower":%d}`, i))
+		if i == 450 {
+			plugs.Send("loud/status/switch:0", `{"errors":["overtemp"]}`)
+			plugs.Send("quiet/status/switch:0", `{"errors":["overpower"]}`)
+		}
+	}
+	plugs.Send("loud/status/switch:0", `{"output":false}`)
+	quiet.Until(saying(`"reason":"fault"`))
+	loud.Until(saying(`"reason":"fault","reported":"off"`))
+}

@@ -86,6 +86,9 @@ func (c *Client) PublishRetained(topic, payload string) {
 	c.await("publish to "+topic, c.paho.Publish(topic, 1, true, payload))
 }
 
+// Send publishes at QoS 0, and waits for nothing.
+func (c *Client) Send(topic, payload string) { c.paho.Publish(topic, 0, false, payload) }
+
 // Subscribe returns once the broker has granted the filter. Subscribing to
 // the same filter again takes it from the earlier inbox.
 func (c *Client) Subscribe(filter string) *Inbox {
