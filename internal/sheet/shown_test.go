@@ -119,7 +119,7 @@ func TestOrdinaryColumnsAreLeftOutByName(t *testing.T) {
 
 func TestAHeaderThatIsNearlyOursIsRefused(t *testing.T) {
 	for header, meant := range map[string]string{
-		"grup": "group", "Gruop": "group", "Group no.": "group", "所属分组": "group", "分租": "group", "nmae": "name", "名称(必填)": "name",
+		"grup": "group", "Gruop": "group", "Group no.": "group", "所属分组": "group", "分租": "group", "Naem": "name", "名称(必填)": "name",
 		"wats": "watts", "Power": "watts", "功率(kVA)": "watts", "加热功率": "watts", "Heater kW": "watts", "calender": "calendars",
 		"Holidays": "calendars", "time zon": "timezone", "topics": "topic", "Disabled": "enabled", "Switch off": "off", "on (HH:MM)": "on",
 	} {
@@ -141,6 +141,7 @@ func TestAHeadingIsNoDevice(t *testing.T) {
 	wantText(t, s.Notes[1].String(), `2 headings are not imported, the first being "First floor" in row 2`)
 	// On a form whose every id spans two columns, an id is no heading.
 	wantText(t, rowsOf(read(workbook([][]any{{"device", nil, "name"}, {"wd-1"}}, merged("A1:B1", "A2:B2")))), "wd-1,")
+	wantText(t, rowsOf(read(workbook([][]any{{"group", "days", "on", "off"}, {"g", "none"}}, merged("B2:D2")))), "g,none,,")
 
 	g, _ := startGateway(t)
 	wantProblems(t, apply(g, read("device,name\n二楼,\nwd-1,Lobby")).Problems, `row 2, column A (device): "二楼" looks like a heading`)

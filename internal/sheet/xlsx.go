@@ -3,6 +3,7 @@ package sheet
 import (
 	"errors"
 	"math"
+	"slices"
 	"sort"
 	"strconv"
 
@@ -117,11 +118,15 @@ func (t *table) markHeading(block workbook.Range) {
 		return
 	}
 	covers := func(c cell) bool { return block.Left <= int(c.index)+1 && int(c.index) < block.Right }
+	id := Device
+	if !slices.Contains(t.columns[:], Device) {
+		id = Group
+	}
 	covered, coversID := 0, true
 	for _, title := range t.header.cells {
 		if covers(title) {
 			covered++
-		} else if t.columns[title.index] == Device {
+		} else if t.columns[title.index] == id {
 			coversID = false
 		}
 	}
