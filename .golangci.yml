@@ -3,6 +3,7 @@ linters:
   default: standard
   enable:
     - bodyclose
+    - depguard
     - errorlint
     - misspell
     - nilerr
@@ -11,6 +12,13 @@ linters:
     - unconvert
     - usestdlibvars
   settings:
+    depguard:
+      rules:
+        parts-do-not-know-the-gateway:
+          files: ["**/gateway/api/**", "**/gateway/clock/**", "**/gateway/internal/**", "**/devices/**", "**/schedule/**", "**/store/**", "**/wheel/**", "**/words/**"]
+          deny:
+            - pkg: github.com/tapwheel/tapwheel/gateway$
+              desc: a part takes values and returns values; only the gateway knows the core
     misspell:
       ignore-rules:
         - mosquitto
