@@ -76,7 +76,7 @@ func (c *Core) applyDevice(d *catalog.Draft, row *store.DeviceRow, old *unit, va
 		u.relay.Resend(c.clock.Uptime) // someone is about to open it, so ask afresh
 	}
 	if u.Watts != row.Watts {
-		c.journal.Close(c.subject(u))
+		c.journal.Close(u.subject(c.deviceLinkUp))
 	}
 	c.catalog.Move(&u.Device, &row.Device)
 	u.Device, u.memory = row.Device, d.Merge(u.ID, u.memory)

@@ -23,7 +23,7 @@ func largeSite(b *testing.B) (dir string) {
 		id := devices.ID(fmt.Sprintf("unit-%06d", i))
 		window := schedule.Window{Days: schedule.Daily, On: 7 * 3600, Off: schedule.TimeOfDay(8*3600 + i%50_000)}
 		batch.Devices[id] = &store.DeviceRow{Device: store.Device{
-			ID: id, Address: devices.Address{Profile: devices.Native, Topic: string(id)},
+			ID: id, Details: devices.Details{Address: devices.Address{Profile: devices.Native, Topic: string(id)}},
 			Schedule: &schedule.Schedule{Windows: []schedule.Window{window}, Enabled: true, Apply: schedule.ApplyNow},
 		}}
 		batch.Revisions[store.ScheduleOf(id)] = store.Revision{Number: new(int64(1))}

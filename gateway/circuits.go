@@ -116,16 +116,13 @@ func (c *Core) nextPaced() (*unit, time.Time) {
 	return nil, time.Time{}
 }
 
-// startOf estimates when a device that is waiting will be switched on.
-func (c *Core) startOf(u *unit) *time.Time {
-	at, due := u.relay.NextTry()
-	switch {
-	case u.turn != nil:
-		at = u.turn.estimate
-	case !due || u.relay.Wanted() != devices.On || u.relay.Attempts() > 0 || at <= c.clock.Uptime:
-		return nil
+// startsAt estimates when a device will be switched on, if it is waiting for that.
+func (u *unit) startsAt(now clock.Instant) (clock.Instant, bool) {
+	if u.turn != nil {
+		return u.turn.estimate, true
 	}
-	return new(c.shownTime(u, c.clock.WallOf(at)))
+	at, due := u.relay.NextTry()
+	return at, due && u.relay.Wanted() == devices.On && u.relay.Attempts() == 0 && at > now
 }
 
 // restagger moves the turns of waiting devices to their circuits' new gaps.

@@ -6,6 +6,8 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/gateway/clock"
+	"github.com/tapwheel/tapwheel/gateway/internal/journal"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -76,13 +78,13 @@ func (c *Core) NextCommand() (Outgoing, bool) {
 
 func (c *Core) send(u *unit, until time.Time) Outgoing {
 	command := devices.Command{
-		Device: u.ID, Topic: u.Topic, State: u.relay.Wanted(), Reason: u.reason, At: c.shownTime(u, c.clock.Wall), Until: until,
+		Device: u.ID, Topic: u.Topic, State: u.relay.Wanted(), Reason: u.reason, At: c.catalog.Shown(&u.Device, c.clock.Wall), Until: until,
 	}
 	if topic, payload, ok := u.profile.Query(&command); ok && u.relay.NeedsQuery() {
 		c.sender.query = &Message{Topic: topic, Payload: payload}
 	}
 	out := Outgoing{Message: Message{Topic: u.profile.CommandTopic(u.Topic), Payload: u.profile.Payload(&command)}}
-	c.recordCommand(u)
+	u.recordCommand(c.journal, c.clock.Uptime)
 	c.stats.Commands++
 	if u.relay.Attempts() > 0 {
 		c.stats.Retries++
@@ -98,12 +100,12 @@ func (c *Core) send(u *unit, until time.Time) Outgoing {
 
 // recordCommand leaves out retries, repeats that could change nothing, and the
 // corrections of a device that chatters.
-func (c *Core) recordCommand(u *unit) {
+func (u *unit) recordCommand(j *journal.Journal, now clock.Instant) {
 	wanted, reported := u.relay.Wanted(), u.relay.Reported()
 	corrects := !u.awaited && reported != wanted && reported != devices.None
-	if wanted != u.recorded || (corrects && !u.relay.Chattering(c.clock.Uptime)) {
+	if wanted != u.recorded || (corrects && !u.relay.Chattering(now)) {
 		u.recorded, u.awaited = wanted, true
-		c.journal.Record(store.Entry{Kind: api.EntryCommand, Device: u.ID, State: wanted, Reason: u.reason})
+		j.Record(store.Entry{Kind: api.EntryCommand, Device: u.ID, State: wanted, Reason: u.reason})
 	}
 }
 

@@ -90,7 +90,7 @@ func (g *Gateway) Run(ctx context.Context, alive func()) {
 				c.TrustClock()
 			}
 			c.Advance()
-			g.wakeAt = c.nextWake()
+			g.wakeAt = wakeOf(c)
 			timer.Reset(g.wakeAt - c.clock.Uptime)
 		})
 		alive()
@@ -166,7 +166,7 @@ func (g *Gateway) with(f func(*Core)) {
 	c.SetTime(g.clock.Now())
 	f(c)
 	g.commands.raiseIf(c.hasCommands())
-	g.timers.raiseIf(c.nextWake() < g.wakeAt)
+	g.timers.raiseIf(wakeOf(c) < g.wakeAt)
 	g.writes.raiseIf(c.hasWrites())
 	g.publications.raiseIf(c.HasPublications())
 }
@@ -215,3 +215,5 @@ func (g *Gateway) Reconfigure(next Settings) error {
 	defer func() { <-g.committing }()
 	return read(g, func(c *Core) error { return c.Reconfigure(next) })
 }
+
+func wakeOf(c *Core) clock.Instant { return min(c.nextWork(), c.clock.Uptime+heartbeat) }

@@ -101,7 +101,7 @@ func (c *Core) measure(u *unit, reading devices.Reading, retained bool) {
 	}
 	// A retained counter may be of any age. One that is passed over is caught up with by the next.
 	if reading.Energy.Known && !retained && c.clock.Trusted() && !u.released {
-		c.journal.CountEnergy(c.subject(u), reading.Energy.Value)
+		c.journal.CountEnergy(u.subject(c.deviceLinkUp), reading.Energy.Value)
 	}
 }
 

@@ -17,7 +17,7 @@ func TestHistoryHasOnlyTheGroupEntriesThatApplied(t *testing.T) {
 		r := run(t.TempDir(), &bubbleClock{start: time.Now(), pace: 1})
 		defer r.stop()
 		join := func(id devices.ID, group devices.GroupName) api.Change {
-			return api.SetDevice{Device: id, Group: &group}
+			return api.SetDevice{Device: id, Details: devices.Patch{devices.KeyGroup: string(group)}}
 		}
 		override := func(group devices.GroupName, state devices.State) api.Change {
 			return api.SetOverride{Group: group, State: state}

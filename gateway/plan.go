@@ -114,7 +114,8 @@ func (c *Core) Advance() {
 		c.diskIsStuck()
 	}
 	if c.catalog.CalendarsChanged {
-		c.watchCalendars()
+		c.catalog.CalendarsChanged = false
+		watchCalendars(c.alerts, c.catalog.CalendarsInUse(), c.clock)
 	}
 	c.alerts.Advance()
 	c.routes.advance(now)
@@ -152,5 +153,3 @@ func (c *Core) nextWork() clock.Instant {
 // UntilWork is how long whoever drives the core may wait before calling
 // Advance; zero if work is due. Any other call may shorten it.
 func (c *Core) UntilWork() time.Duration { return c.nextWork() - c.clock.Uptime }
-
-func (c *Core) nextWake() clock.Instant { return min(c.nextWork(), c.clock.Uptime+heartbeat) }

@@ -94,7 +94,9 @@ func (g *Gateway) Statuses() []api.DeviceStatus {
 }
 
 // Summaries gives every device, in no order.
-func (g *Gateway) Summaries() []api.Summary { return describeEach(g, g.deviceIDs(), (*Core).summaryOf) }
+func (g *Gateway) Summaries() []api.Summary {
+	return describeEach(g, g.deviceIDs(), func(c *Core, u *unit) api.Summary { return u.summary(c.deviceLinkUp) })
+}
 
 func (g *Gateway) deviceIDs() []devices.ID {
 	return read(g, func(c *Core) []devices.ID {

@@ -37,7 +37,7 @@ func (c *Core) reconcile(u *unit) (until time.Time) {
 		c.journal.Record(store.Entry{Kind: api.EntryConfirmed, Device: u.ID, State: u.relay.Wanted()})
 	}
 	if !u.released {
-		c.journal.Count(c.subject(u))
+		c.journal.Count(u.subject(c.deviceLinkUp))
 	}
 	f := c.catalog.Facts(&u.Device, u.memory)
 	var expiry time.Time
@@ -50,13 +50,13 @@ func (c *Core) reconcile(u *unit) (until time.Time) {
 		return until
 	}
 	if d.State == devices.On && u.profile != nil && u.profile.CarriesUntil() {
-		until = c.edgeAfter(u, f, d).At
+		until = c.catalog.EdgeAfter(&u.Device, f, d).At
 	}
 	c.want(u, d, until)
 	if c.catalog.WaitIsOver(&u.Device) {
 		c.save(u)
 	}
-	c.timers.arm(&u.timer, u, min(c.watch(u), c.planEdge(u, rules.Earliest(d.Recheck, expiry)), c.planCommand(u)))
+	c.timers.arm(&u.timer, u, min(c.watch(u), c.plan.edgeOf(u, rules.Earliest(d.Recheck, expiry)), c.planCommand(u)))
 	return until
 }
 
@@ -72,11 +72,11 @@ func (c *Core) want(u *unit, d rules.Decision, until time.Time) {
 	u.relay.Want(c.clock.Uptime, d.State, until)
 }
 
-// planEdge places the next change of a unit's rules on the timeline, if it is within the plan's horizon.
-func (c *Core) planEdge(u *unit, recheck time.Time) clock.Instant {
+// edgeOf places the next change of a unit's rules on the timeline, if it is within the plan's horizon.
+func (p *plan) edgeOf(u *unit, recheck time.Time) clock.Instant {
 	edge := clock.Never
-	if !recheck.IsZero() && recheck.Before(c.plan.horizon) {
-		edge = c.clock.InstantOf(recheck)
+	if !recheck.IsZero() && recheck.Before(p.horizon) {
+		edge = p.clock.InstantOf(recheck)
 	}
 	if !u.onEdge {
 		u.edge = edge
@@ -96,18 +96,4 @@ func (c *Core) planCommand(u *unit) clock.Instant {
 		c.enqueue(u)
 	}
 	return clock.Never
-}
-
-// edgeAfter gives the first change from a decision; the zero Edge if there is none.
-func (c *Core) edgeAfter(u *unit, f rules.Facts, d rules.Decision) api.Edge {
-	at, state := rules.NextChange(f, d)
-	return api.Edge{At: c.shownTime(u, at), State: state}
-}
-
-// shownTime gives a time as a device's messages show it. The zero time stays so.
-func (c *Core) shownTime(u *unit, t time.Time) time.Time {
-	if t.IsZero() {
-		return t
-	}
-	return t.Truncate(time.Second).In(c.catalog.ZoneOf(&u.Device))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/internal/catalog"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -32,7 +33,7 @@ func (c *Core) Reconfigure(next Settings) error {
 			affected = append(affected, u)
 		}
 	}
-	displaced, err := c.checkTopics(affected, profiles, retired)
+	displaced, err := c.units.checkTopics(c.catalog, affected, profiles, retired)
 	if err != nil {
 		return err
 	}
@@ -46,7 +47,7 @@ func (c *Core) Reconfigure(next Settings) error {
 // checkTopics refuses profiles that would bring two devices to one command
 // topic, where only one could be switched. It gives the releases whose topics
 // the affected devices take.
-func (c *Core) checkTopics(affected []*unit, profiles, retired devices.Profiles) (displaced []*unit, err error) {
+func (t *units) checkTopics(known *catalog.Catalog, affected []*unit, profiles, retired devices.Profiles) (displaced []*unit, err error) {
 	taken := map[string]*unit{}
 	for _, u := range affected {
 		if u.released || profiles[u.Profile] == nil {
@@ -54,14 +55,14 @@ func (c *Core) checkTopics(affected []*unit, profiles, retired devices.Profiles)
 		}
 		topic := profiles[u.Profile].CommandTopic(u.Topic)
 		other := taken[topic]
-		if holder := c.units.byTopic[topic]; other == nil && holder != nil && (holder.profile == profiles[holder.Profile] || retired[holder.Profile] != nil) {
+		if holder := t.byTopic[topic]; other == nil && holder != nil && (holder.profile == profiles[holder.Profile] || retired[holder.Profile] != nil) {
 			other = holder
 		}
 		switch taken[topic] = u; {
 		case other == nil:
 		case other.released:
 			displaced = append(displaced, other)
-		case c.catalog.CommandTopic(other.Address) != c.catalog.CommandTopic(u.Address):
+		case known.CommandTopic(other.Address) != known.CommandTopic(u.Address):
 			return nil, fmt.Errorf("profiles.%s: would give devices %s and %s one command topic, %s; move or delete one of them first", u.Profile, other.ID, u.ID, topic)
 		}
 	}
@@ -77,7 +78,7 @@ func (c *Core) reroute(units []*unit, profiles devices.Profiles) {
 			c.remove(u)
 		} else {
 			c.unroute(u)
-			c.journal.Close(c.subject(u))
+			c.journal.Close(u.subject(c.deviceLinkUp))
 			u.meter = nil // its counter may now be read from another key, or in another unit
 		}
 	}

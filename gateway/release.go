@@ -43,7 +43,7 @@ func (c *Core) decideOwed(u *unit, f rules.Facts) rules.Decision {
 }
 
 func newRelease(id devices.ID, address devices.Address) *unit {
-	return &unit{Device: store.Device{ID: id, Address: address}, released: true}
+	return &unit{Device: store.Device{ID: id, Details: devices.Details{Address: address}}, released: true}
 }
 
 func (c *Core) loadRelease(storedTopic string, release *store.Release) {

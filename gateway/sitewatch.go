@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/gateway/internal/alerts"
 	"github.com/tapwheel/tapwheel/gateway/internal/catalog"
 	"github.com/tapwheel/tapwheel/schedule"
@@ -54,28 +55,26 @@ func (c *Core) watchLinks(deviceCause, requestCause error) {
 
 // watchCalendars raises an alert on a calendar's last date, which is before it
 // can miss a holiday.
-func (c *Core) watchCalendars() {
-	c.catalog.CalendarsChanged = false
-	inUse := c.catalog.CalendarsInUse()
+func watchCalendars(board *alerts.Board, inUse map[schedule.CalendarName]*schedule.Calendar, now *clock.Timeline) {
 	for _, name := range sortedKeys(inUse) {
 		id := alerts.ID{Kind: api.AlertCalendar, Subject: string(name)}
 		if inUse[name] == nil {
-			c.alerts.Raise(id, words.Say("calendar.unimported"))
+			board.Raise(id, words.Say("calendar.unimported"))
 			continue
 		}
 		switch last, ok := inUse[name].Last(); {
 		case !ok:
-			c.alerts.Raise(id, words.Say("calendar.is_empty"))
-		case !c.clock.Trusted():
-		case last <= c.clock.Today():
-			c.alerts.Raise(id, words.Say("calendar.last", last))
+			board.Raise(id, words.Say("calendar.is_empty"))
+		case !now.Trusted():
+		case last <= now.Today():
+			board.Raise(id, words.Say("calendar.last", last))
 		default:
-			c.alerts.Clear(id)
+			board.Clear(id)
 		}
 	}
-	for _, id := range c.alerts.Standing(api.AlertCalendar) {
+	for _, id := range board.Standing(api.AlertCalendar) {
 		if _, used := inUse[schedule.CalendarName(id.Subject)]; !used {
-			c.alerts.Clear(id)
+			board.Clear(id)
 		}
 	}
 }

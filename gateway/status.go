@@ -52,11 +52,13 @@ func (c *Core) statusOf(u *unit) api.DeviceStatus {
 		Group:     unlessEmpty(u.Group),
 		Circuit:   unlessEmpty(u.Circuit),
 		Profile:   u.Profile,
-		Starts:    c.startOf(u),
 	}
 	f := c.catalog.Facts(&u.Device, u.memory)
-	if next := c.edgeAfter(u, f, rules.Decide(f, c.clock.Wall, false)); !next.At.IsZero() {
+	if next := c.catalog.EdgeAfter(&u.Device, f, rules.Decide(f, c.clock.Wall, false)); !next.At.IsZero() {
 		status.Next = &next
+	}
+	if at, waits := u.startsAt(c.clock.Uptime); waits {
+		status.Starts = new(c.catalog.Shown(&u.Device, c.clock.WallOf(at)))
 	}
 	if u.Lock != nil {
 		status.Note = unlessEmpty(u.Lock.Note)
@@ -79,11 +81,11 @@ func unlessEmpty[T ~string](text T) *T {
 	return &text
 }
 
-func (c *Core) summaryOf(u *unit) api.Summary {
+func (u *unit) summary(linkUp bool) api.Summary {
 	unanswered := u.relay.Wanted() != devices.None && !u.relay.Confirmed() && u.relay.Attempts() > 1
 	return api.Summary{
 		Device: u.ID, Name: u.Name, Group: u.Group, Wanted: u.relay.Wanted(), Reason: u.reason, OwnSchedule: u.Schedule != nil,
-		Reported: u.relay.Reported(), Confirmed: c.deviceLinkUp && u.relay.Confirmed(),
+		Reported: u.relay.Reported(), Confirmed: linkUp && u.relay.Confirmed(),
 		Troubled: u.alerts != 0 || unanswered || u.relay.Presence() == devices.Offline,
 	}
 }
@@ -114,20 +116,20 @@ func (c *Core) Calendars(names ...schedule.CalendarName) []api.Calendar {
 func (c *Core) explain(u *unit) api.Explanation {
 	c.update(u)
 	now := c.clock.Wall
-	e := api.Explanation{At: c.shownTime(u, now), Status: c.statusOf(u), Schedule: c.catalog.ScheduleNow(&u.Device), BrokerDown: !c.deviceLinkUp}
+	e := api.Explanation{At: c.catalog.Shown(&u.Device, now), Status: c.statusOf(u), Schedule: c.catalog.ScheduleNow(&u.Device), BrokerDown: !c.deviceLinkUp}
 	e.Rules = inZone(e.At.Location(), rules.Opinions(c.catalog.Facts(&u.Device, u.memory), now, u.relay.Owed()))
 	e.Bookings = inZone(e.At.Location(), rules.Bookings(c.catalog.Facts(&u.Device, u.memory), now))
 	if len(e.Bookings) > 0 {
 		e.Pending = &e.Bookings[0]
 	}
 	if u.heard != 0 {
-		e.Heard = c.shownTime(u, c.clock.WallOf(u.heard))
+		e.Heard = c.catalog.Shown(&u.Device, c.clock.WallOf(u.heard))
 	}
 	if !u.relay.Confirmed() {
 		e.Unanswered = u.relay.Attempts()
 	}
 	if try, ok := u.relay.NextTry(); ok && e.Unanswered > 0 {
-		e.Retry = c.shownTime(u, c.clock.WallOf(max(try, c.clock.Uptime)))
+		e.Retry = c.catalog.Shown(&u.Device, c.clock.WallOf(max(try, c.clock.Uptime)))
 	}
 	return e
 }

@@ -108,7 +108,7 @@ func (c *Core) remove(u *unit) {
 	if !u.released {
 		delete(c.units.byID, u.ID)
 		c.catalog.Move(&u.Device, nil)
-		c.journal.Leave(c.subject(u))
+		c.journal.Leave(u.subject(c.deviceLinkUp))
 	}
 	for _, w := range watches {
 		if u.alerts&w.set != 0 {

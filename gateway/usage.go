@@ -7,9 +7,9 @@ import (
 )
 
 // subject needs a device, not a release.
-func (c *Core) subject(u *unit) journal.Subject {
+func (u *unit) subject(linkUp bool) journal.Subject {
 	s := journal.Subject{Device: &u.Device, Tally: &u.tally, Meter: u.meter}
-	if c.deviceLinkUp {
+	if linkUp {
 		s.State = u.relay.Believed()
 	}
 	return s
@@ -18,7 +18,7 @@ func (c *Core) subject(u *unit) journal.Subject {
 func (c *Core) subjects(of []*unit) iter.Seq[journal.Subject] {
 	return func(yield func(journal.Subject) bool) {
 		for _, u := range of {
-			if !u.released && !yield(c.subject(u)) {
+			if !u.released && !yield(u.subject(c.deviceLinkUp)) {
 				return
 			}
 		}

@@ -117,7 +117,9 @@ func (c *carrier) add(old *DeviceRow) *DeviceRow {
 		id = devices.ID(fmt.Sprintf("%.*s%s", devices.MaxNameLength-len(suffix), old.ID, suffix))
 	}
 	c.taken[id], c.carried.Added = true, append(c.carried.Added, id)
-	return &DeviceRow{Device: Device{ID: id, Address: old.Address, Name: old.Name, Circuit: old.Circuit, Watts: old.Watts}}
+	row := &DeviceRow{Device: Device{ID: id, Details: old.Details}}
+	row.Group = "" // whose schedule it would follow
+	return row
 }
 
 // merge keeps whatever holds a plug off in either row. What holds it on is kept only if that is so now.

@@ -16,7 +16,7 @@ import (
 )
 
 func onPlug(id devices.ID, topic string, memory Memory) *DeviceRow {
-	return &DeviceRow{Device: Device{ID: id, Address: devices.Address{Profile: "tasmota", Topic: topic}}, Memory: memory}
+	return &DeviceRow{Device: Device{ID: id, Details: devices.Details{Address: devices.Address{Profile: "tasmota", Topic: topic}}}, Memory: memory}
 }
 
 func withLock(row *DeviceRow, lock *Lock) *DeviceRow { row.Lock = lock; return row }

@@ -14,13 +14,9 @@ import (
 // Device is what requests have said about a device.
 type Device struct {
 	ID devices.ID `json:"-"`
-	devices.Address
-	Name     string              `json:"name,omitempty"`
-	Group    devices.GroupName   `json:"group,omitempty"`
-	Circuit  devices.CircuitName `json:"circuit,omitempty"`
-	Watts    int32               `json:"watts,omitempty"`
-	Lock     *Lock               `json:"lock,omitempty"`
-	Schedule *schedule.Schedule  `json:"schedule,omitempty"`
+	devices.Details
+	Lock     *Lock              `json:"lock,omitempty"`
+	Schedule *schedule.Schedule `json:"schedule,omitempty"`
 	// QuietUntil is when a schedule applied at its next edge takes effect.
 	QuietUntil time.Time `json:"quiet_until,omitzero"`
 	// Changed rises with each request that changes the device. It is usually that time, in Unix nanoseconds.

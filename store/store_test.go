@@ -50,7 +50,7 @@ func sampleRow(id devices.ID) *DeviceRow {
 	return &DeviceRow{
 		Device: Device{
 			ID:      id,
-			Address: devices.Address{Profile: devices.Native, Topic: string(id)},
+			Details: devices.Details{Address: devices.Address{Profile: devices.Native, Topic: string(id)}},
 			Schedule: &schedule.Schedule{
 				Windows:  []schedule.Window{{Days: schedule.Daily, On: 7 * 3600, Off: schedule.EndOfDay}},
 				Timezone: "Asia/Shanghai", Enabled: true, Apply: schedule.ApplyNextEdge,

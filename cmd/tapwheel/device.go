@@ -1,10 +1,12 @@
 package main
 
 import (
+	"encoding/json"
 	"io"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
@@ -18,23 +20,20 @@ func deviceCommand(o *options) *cobra.Command {
 		Args: cobra.ExactArgs(1),
 	}
 	flags := cmd.Flags()
-	texts := map[string]*string{
-		"name":    flags.String("name", "", "a `NAME` for people"),
-		"group":   flags.String("group", "", "the `GROUP` that it belongs to"),
-		"circuit": flags.String("circuit", "", "its `CIRCUIT`, on which devices start one at a time"),
-		"profile": flags.String("profile", "", "its `KIND`: native, tasmota, shelly1, shelly2, zigbee2mqtt, esphome, or the site's own"),
-		"topic":   flags.String("topic", "", "the `TOPIC` that is set on the plug"),
+	for _, field := range devices.Fields {
+		flags.String(string(field.Key), "", field.Help)
 	}
-	watts := flags.Int("watts", 0, "its rated power, in `WATTS`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		request := payload{"device": args[0]}
-		for key, text := range texts {
-			if flags.Changed(key) {
-				request[key] = *text
+		for _, field := range devices.Fields {
+			flag := flags.Lookup(string(field.Key))
+			switch text := flag.Value.String(); {
+			case !flag.Changed:
+			case field.Number && json.Valid([]byte(text)):
+				request[flag.Name] = json.RawMessage(text)
+			default:
+				request[flag.Name] = text
 			}
-		}
-		if flags.Changed("watts") {
-			request["watts"] = *watts
 		}
 		return o.send(cmd, api.VerbDevice, request.encode(), describeDevice)
 	}

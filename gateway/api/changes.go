@@ -18,17 +18,11 @@ type SetSchedule struct {
 // Target is what the change is about.
 func (c SetSchedule) Target() Target { return Target{Device: c.Device, Group: c.Group} }
 
-// SetDevice describes a device, and creates it if needed. A nil field keeps
-// its value, and an empty one clears it.
+// SetDevice describes a device, and creates it if needed.
 type SetDevice struct {
 	Device   devices.ID
 	Revision *int64
-	Name     *string
-	Group    *devices.GroupName
-	Circuit  *devices.CircuitName
-	Profile  *devices.ProfileName
-	Topic    *string
-	Watts    *int32
+	Details  devices.Patch
 }
 
 // Target is what the change is about.

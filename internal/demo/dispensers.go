@@ -3,6 +3,7 @@ package demo
 import (
 	"context"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -40,8 +41,10 @@ func registration(today schedule.Date) api.Request {
 	request := api.Request{Verb: api.VerbImport}
 	for _, d := range dispensers {
 		request.Changes = append(request.Changes, api.SetDevice{
-			Device: d.id, Name: &d.name, Group: &d.group, Circuit: &d.circuit,
-			Profile: &d.profile, Topic: &d.topic, Watts: new(int32(simdevice.HeaterWatts)),
+			Device: d.id, Details: devices.Patch{
+				devices.KeyName: d.name, devices.KeyGroup: string(d.group), devices.KeyCircuit: string(d.circuit),
+				devices.KeyProfile: string(d.profile), devices.KeyTopic: d.topic, devices.KeyWatts: strconv.Itoa(simdevice.HeaterWatts),
+			},
 		})
 	}
 	request.Changes = append(request.Changes, school(today)...)

@@ -1,8 +1,6 @@
 package protocol
 
 import (
-	"math"
-	"strconv"
 	"strings"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -11,18 +9,41 @@ import (
 
 const deviceRemedy = "give.device"
 
-func readDevice(o object) api.Change {
-	o.allow("device", "revision", "name", "group", "circuit", "profile", "topic", "watts")
-	return api.SetDevice{
-		Device:   readDeviceID(o.need("device", deviceRemedy)),
-		Revision: o.get("revision").wholeNumber(),
-		Name:     optional(o.get("name"), readLabel),
-		Group:    optional(o.get("group"), readNameOrNone[devices.GroupName]),
-		Circuit:  optional(o.get("circuit"), readNameOrNone[devices.CircuitName]),
-		Profile:  optional(o.get("profile"), readNameOrNone[devices.ProfileName]),
-		Topic:    optional(o.get("topic"), value.textOrDigits),
-		Watts:    optional(o.get("watts"), readWatts),
+var deviceKeys = func() []string {
+	keys := []string{"device", "revision"}
+	for _, field := range devices.Fields {
+		keys = append(keys, string(field.Key))
 	}
+	return keys
+}()
+
+func readDevice(o object) api.Change {
+	o.allow(deviceKeys...)
+	change := api.SetDevice{Device: readDeviceID(o.need("device", deviceRemedy)), Revision: o.get("revision").wholeNumber(), Details: devices.Patch{}}
+	for _, field := range devices.Fields {
+		if v := o.get(string(field.Key)); v.given() {
+			change.Details[field.Key] = readDetail(v, field)
+		}
+	}
+	return change
+}
+
+// readDetail gives the one spelling of a detail.
+func readDetail(v value, field devices.Field) string {
+	var text string
+	switch {
+	case field.Number && string(v.raw) != `""`:
+		text = v.describe().String() // which only a number survives as one
+	case field.Key == devices.KeyName:
+		text = readLabel(v)
+	default:
+		text = v.textOrDigits()
+	}
+	var details devices.Details
+	if err := field.Set(&details, text); err != nil {
+		v.blame(err)
+	}
+	return field.Get(&details)
 }
 
 func readDeviceID(v value) devices.ID { return readName[devices.ID](v) }
@@ -35,26 +56,10 @@ func readName[T ~string](v value) T {
 	return T(name)
 }
 
-func readNameOrNone[T ~string](v value) T {
-	if v.textOrDigits() == "" {
-		return ""
-	}
-	return readName[T](v)
-}
-
 func readLabel(v value) string {
 	text := strings.TrimSpace(v.textOrDigits())
 	if err := devices.CheckLabel(text); err != nil {
 		v.blame(err)
 	}
 	return text
-}
-
-func readWatts(v value) int32 {
-	watts, err := strconv.ParseFloat(string(v.raw), 64)
-	if err != nil || watts < 0 || watts > devices.MaxWatts {
-		v.fail("json.watts", devices.MaxWatts, v.describe())
-		return 0
-	}
-	return int32(math.Round(watts))
 }

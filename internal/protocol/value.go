@@ -147,14 +147,6 @@ func (v value) instant() time.Time {
 	return t.UTC()
 }
 
-// optional gives nil for a value that is not there.
-func optional[T any](v value, read func(value) T) *T {
-	if !v.given() {
-		return nil
-	}
-	return new(read(v))
-}
-
 func (v value) list(limit int) []value {
 	var raws []json.RawMessage
 	v.decode(kindList, &raws)

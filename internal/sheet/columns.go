@@ -42,10 +42,10 @@ const (
 var (
 	// An export always has the usual columns, and the optional ones that it needs.
 	usualColumns    = []Column{Device, Name, Group, Circuit, Profile, Topic, Watts, Days, On, Off, Timezone, Calendars}
-	optionalColumns = []Column{Enabled, WorkdayAs, Apply}
+	optionalColumns = slices.DeleteFunc(slices.Clone(valueColumns), func(c Column) bool { return slices.Contains(usualColumns, c) })
 	allColumns      = slices.Concat(usualColumns, optionalColumns)
 
-	detailColumns  = []Column{Name, Group, Circuit, Profile, Topic, Watts}
+	detailColumns  = columnsOf(devices.Fields)
 	windowColumns  = []Column{Days, On, Off}
 	settingColumns = []Column{Timezone, Calendars, Enabled, WorkdayAs, Apply}
 	valueColumns   = slices.Concat(detailColumns, settingColumns)
@@ -61,22 +61,39 @@ type field struct {
 	write func(*Entry) string
 }
 
-var fields = map[Column]field{
-	Device:  textField(func(e *Entry) *devices.ID { return &e.Device }, checkID),
-	Name:    textField(func(e *Entry) *string { return &e.Name }, devices.CheckLabel),
-	Group:   textField(func(e *Entry) *devices.GroupName { return &e.Group }, checkID),
-	Circuit: textField(func(e *Entry) *devices.CircuitName { return &e.Circuit }, checkID),
-	Profile: textField(func(e *Entry) *devices.ProfileName { return &e.Profile }, checkID),
-	Topic:   textField(func(e *Entry) *string { return &e.Topic }, checkNotRounded),
+var fields = withDetails(map[Column]field{
+	Device: textField(func(e *Entry) *devices.ID { return &e.Device }, checkID),
 	Timezone: textField(func(e *Entry) *string { return &e.Schedule.Timezone }, func(name string) error {
 		_, err := schedule.LoadZone(name)
 		return err
 	}),
-	Watts:     {readWatts, writeWatts},
 	Calendars: {readCalendars, writeCalendars},
 	Enabled:   {readEnabled, writeEnabled},
 	WorkdayAs: {readWorkdayAs, func(e *Entry) string { return cmp.Or(string(e.Schedule.WorkdayAs), "mon") }},
 	Apply:     {readApply, func(e *Entry) string { return string(e.Schedule.Apply) }},
+})
+
+func columnsOf(details []devices.Field) (columns []Column) {
+	for _, detail := range details {
+		columns = append(columns, Column(detail.Key))
+	}
+	return columns
+}
+
+func withDetails(fields map[Column]field) map[Column]field {
+	for _, detail := range devices.Fields {
+		read := func(e *Entry, text string) error {
+			if err := checkNotRounded(text); err != nil && detail.Key != devices.KeyName {
+				return err
+			}
+			return detail.Set(&e.Details, text)
+		}
+		if detail.Key == devices.KeyWatts {
+			read = readWatts
+		}
+		fields[Column(detail.Key)] = field{read, func(e *Entry) string { return detail.Get(&e.Details) }}
+	}
+	return fields
 }
 
 // text gives the entry's value in a column other than a window's.
@@ -134,13 +151,6 @@ func readWatts(e *Entry, text string) error {
 		}
 	}
 	return words.Say("sheet.watts.invalid", clip(text), devices.MaxWatts)
-}
-
-func writeWatts(e *Entry) string {
-	if e.Watts == 0 {
-		return ""
-	}
-	return strconv.Itoa(int(e.Watts))
 }
 
 // none stands for no calendars, and in the days column for no windows.

@@ -15,7 +15,7 @@ import (
 func Export(records api.Records) Sheet {
 	s := Sheet{Headers: map[Column]string{}, Entries: []Entry{}}
 	for _, group := range slices.Sorted(maps.Keys(records.Groups)) {
-		s.Entries = append(s.Entries, Entry{Group: group, Schedule: records.Groups[group]})
+		s.Entries = append(s.Entries, Entry{Details: devices.Details{Group: group}, Schedule: records.Groups[group]})
 	}
 	for _, device := range records.Devices {
 		s.Entries = append(s.Entries, entryOf(device, records.Profiles))
@@ -30,7 +30,7 @@ func Export(records api.Records) Sheet {
 }
 
 func entryOf(d store.Device, profiles devices.Profiles) Entry {
-	e := Entry{Device: d.ID, Name: d.Name, Group: d.Group, Circuit: d.Circuit, Profile: d.Profile, Topic: d.Topic, Watts: d.Watts, Schedule: d.Schedule}
+	e := Entry{Device: d.ID, Details: d.Details, Schedule: d.Schedule}
 	e.dropImpliedTopic(profiles)
 	return e
 }

@@ -146,7 +146,7 @@ type proposal struct {
 
 func (p *proposal) add(e *Entry) {
 	change := Change{Row: e.Row, Device: e.Device, Fields: p.fields[:0]}
-	old := Entry{Device: e.Device, Profile: devices.Native}
+	old := Entry{Device: e.Device, Details: devices.Details{Address: devices.Address{Profile: devices.Native}}}
 	first := len(p.changes)
 	if e.Device == "" {
 		old.Schedule = p.records.Groups[e.Group]
@@ -218,29 +218,18 @@ func (p *proposal) addDetails(change *Change, old *Entry, e Entry) {
 		e.Profile = old.Profile
 	}
 	e.dropImpliedTopic(p.records.Profiles)
-	differs := func(c Column) bool { return p.sheet.has(c) && change.compare(c, old.text(c), e.text(c)) }
-	set := api.SetDevice{
-		Device:  e.Device,
-		Name:    onlyIf(differs(Name), e.Name),
-		Group:   onlyIf(differs(Group), e.Group),
-		Circuit: onlyIf(differs(Circuit), e.Circuit),
-		Profile: onlyIf(differs(Profile), e.Profile),
-		Topic:   onlyIf(differs(Topic), e.Topic),
-		Watts:   onlyIf(differs(Watts), e.Watts),
+	set := api.SetDevice{Device: e.Device, Details: devices.Patch{}}
+	for _, c := range detailColumns {
+		if p.sheet.has(c) && change.compare(c, old.text(c), e.text(c)) {
+			set.Details[devices.Key(c)] = e.text(c)
+		}
 	}
-	if set.Profile != nil && p.sheet.has(Topic) {
-		set.Topic = &e.Topic // the new profile must accept it too
+	if _, moves := set.Details[devices.KeyProfile]; moves && p.sheet.has(Topic) {
+		set.Details[devices.KeyTopic] = e.Topic // the new profile must accept it too
 	}
 	if change.Created || len(change.Fields) > 0 {
 		p.changes = append(p.changes, set)
 	}
-}
-
-func onlyIf[T any](wanted bool, value T) *T {
-	if !wanted {
-		return nil
-	}
-	return &value
 }
 
 func (p *proposal) addSchedule(change *Change, old *Entry, e Entry) {

@@ -157,9 +157,11 @@ func randomSite(r *rand.Rand) (changes []api.Change) {
 			profile, topic = "tasmota", pick(r, "0", "=", "'", "-", "a,")+fmt.Sprint(n)
 		}
 		changes = append(changes, api.SetDevice{
-			Device: id, Group: new(pick(r, "", group)), Circuit: new(devices.CircuitName(pick(r, "", randomID(r)))),
-			Profile: &profile, Topic: &topic, Watts: new(pick(r, 0, r.Int32N(devices.MaxWatts+1))),
-			Name: new(randomText(r, "=1+1", "+86", "-x", "@a", "'", "'quoted", `"`, `="a"`, ",", ";", " ", "007", "8.6E+14", "0.5", "#N/A", "<&>", "_x000D_", "_x005F_", "门卫", "\u200d", "\uFFFD", "😀")),
+			Device: id, Details: devices.Patch{
+				devices.KeyGroup: string(pick(r, "", group)), devices.KeyCircuit: pick(r, "", randomID(r)),
+				devices.KeyProfile: string(profile), devices.KeyTopic: topic, devices.KeyWatts: fmt.Sprint(pick(r, 0, r.Int32N(devices.MaxWatts+1))),
+				devices.KeyName: randomText(r, "=1+1", "+86", "-x", "@a", "'", "'quoted", `"`, `="a"`, ",", ";", " ", "007", "8.6E+14", "0.5", "#N/A", "<&>", "_x000D_", "_x005F_", "门卫", "\u200d", "\uFFFD", "😀"),
+			},
 		})
 		switch r.IntN(4) {
 		case 0:

@@ -270,7 +270,7 @@ func (r *reader) entryFor(in row) *gathered {
 	e := &gathered{Entry: blankEntry()}
 	e.Row = in.number
 	var key target
-	switch detail := r.firstFilled(in, []Column{Name, Circuit, Profile, Topic, Watts}); {
+	switch detail := r.firstFilled(in, slices.DeleteFunc(slices.Clone(detailColumns), func(c Column) bool { return c == Group })); {
 	case r.isTotal(in):
 		r.problem(in.number, r.Headers[Device], "sheet.row.total", r.text(in, Device))
 	case r.text(in, Device) != "":

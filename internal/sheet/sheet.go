@@ -35,13 +35,8 @@ type Entry struct {
 	// Later holds the row of each value that the first row leaves blank.
 	Later map[Column]int `json:"later,omitempty"`
 
-	Device  devices.ID          `json:"device,omitempty"`
-	Name    string              `json:"name,omitempty"`
-	Group   devices.GroupName   `json:"group,omitempty"`
-	Circuit devices.CircuitName `json:"circuit,omitempty"`
-	Profile devices.ProfileName `json:"profile,omitempty"`
-	Topic   string              `json:"topic,omitempty"`
-	Watts   int32               `json:"watts,omitempty"`
+	Device devices.ID `json:"device,omitempty"`
+	devices.Details
 	// Schedule is nil for a device that follows its group.
 	Schedule *schedule.Schedule `json:"schedule,omitempty"`
 	// Heading is set if its one row has only an id, and stands above a fuller row.
@@ -59,7 +54,7 @@ const (
 
 // blankEntry is what a row of blank cells means, if it has a schedule.
 func blankEntry() Entry {
-	return Entry{Profile: devices.Native, Schedule: &schedule.Schedule{Enabled: true, Apply: schedule.ApplyNow}}
+	return Entry{Details: devices.Details{Address: devices.Address{Profile: devices.Native}}, Schedule: &schedule.Schedule{Enabled: true, Apply: schedule.ApplyNow}}
 }
 
 func (e *Entry) rowOf(c Column) int { return cmp.Or(e.Later[c], e.Row) }

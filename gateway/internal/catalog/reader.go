@@ -134,8 +134,19 @@ func (r *reader) zoneOf(s *schedule.Schedule) *time.Location {
 	return r.clock.Zone
 }
 
-// ZoneOf gives the zone in which a device's messages show times.
-func (r *reader) ZoneOf(d *store.Device) *time.Location { return r.zoneOf(r.ScheduleOf(d)) }
+// Shown gives a time as a device's messages show it: in its schedule's zone, to the second. The zero time stays so.
+func (r *reader) Shown(d *store.Device, t time.Time) time.Time {
+	if t.IsZero() {
+		return t
+	}
+	return t.Truncate(time.Second).In(r.zoneOf(r.ScheduleOf(d)))
+}
+
+// EdgeAfter gives a device's first change from a decision; the zero Edge if there is none.
+func (r *reader) EdgeAfter(d *store.Device, f rules.Facts, current rules.Decision) api.Edge {
+	at, state := rules.NextChange(f, current)
+	return api.Edge{At: r.Shown(d, at), State: state}
+}
 
 // Facts gathers what the rules need to know of a device.
 func (r *reader) Facts(d *store.Device, memory store.Memory) rules.Facts {

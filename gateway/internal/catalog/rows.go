@@ -26,7 +26,7 @@ func (d *Draft) deviceOrNew(id devices.ID) *store.DeviceRow {
 		return row
 	}
 	address := devices.Address{Profile: devices.Native, Topic: string(id)}
-	return &store.DeviceRow{Device: store.Device{ID: id, Address: address}}
+	return &store.DeviceRow{Device: store.Device{ID: id, Details: devices.Details{Address: address}}}
 }
 
 // setDevice stages a device's new row, or its removal if that is nil, along

@@ -84,13 +84,13 @@ func ScheduleWarnings(s *schedule.Schedule, zoneUnset bool, now time.Time) (warn
 }
 
 func (d *Draft) warnOfDevice(s api.SetDevice, before store.Device, row *store.DeviceRow, exists bool) {
-	if d.slips.typed && !exists && s.Profile == nil {
+	if d.slips.typed && !exists && !has(s, devices.KeyProfile) {
 		d.warn(api.WarnCreated, "warning.created", row.ID)
 	}
 	if row.Group != before.Group {
 		d.noteGroup(row.Group)
 	}
-	if s.Watts != nil && 0 < row.Watts && row.Watts <= leastWatts {
+	if has(s, devices.KeyWatts) && 0 < row.Watts && row.Watts <= leastWatts {
 		d.warn(api.WarnWatts, "warning.watts", row.ID, row.Watts)
 	}
 	if profile := d.settings.Profiles[row.Profile]; row.Address != before.Address && !profile.UsesID() {

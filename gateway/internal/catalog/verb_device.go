@@ -15,13 +15,16 @@ func (d *Draft) stageDevice(s api.SetDevice) *api.Error {
 	exists := d.Row(s.Device) != nil
 	row := d.deviceOrNew(s.Device)
 	before := row.Device
-	assign(&row.Name, s.Name)
-	assign(&row.Group, s.Group)
-	assign(&row.Circuit, s.Circuit)
-	assign(&row.Watts, s.Watts)
-	if s.Profile != nil || s.Topic != nil {
+	for _, field := range devices.Fields {
+		if text, given := s.Details[field.Key]; given {
+			if err := field.Set(&row.Details, text); err != nil {
+				return api.Refuse(api.CodeInvalid, string(field.Key), words.Of(err))
+			}
+		}
+	}
+	if has(s, devices.KeyProfile) || has(s, devices.KeyTopic) {
 		var err *api.Error
-		if row.Address, err = address(s, d.settings.Profiles, row.Address); err != nil {
+		if row.Address, err = address(s, d.settings.Profiles, before.Address, row.Address); err != nil {
 			return err
 		}
 	}
@@ -49,44 +52,35 @@ func (d *Draft) stageDevice(s api.SetDevice) *api.Error {
 // differences lists the details that have changed, as they are now.
 func differences(old, now store.Device) words.Phrase {
 	var list []words.Phrase
-	add := func(key words.Kind, was, is any) {
-		if was != is {
-			list = append(list, words.Say("detail."+key, is))
+	for _, field := range devices.Fields {
+		if is := field.Get(&now.Details); is != field.Get(&old.Details) {
+			list = append(list, words.Say("detail."+words.Kind(field.Key), is))
 		}
 	}
-	add("name", old.Name, now.Name)
-	add("group", old.Group, now.Group)
-	add("circuit", old.Circuit, now.Circuit)
-	add("profile", old.Profile, now.Profile)
-	add("topic", old.Topic, now.Topic)
-	add("watts", old.Watts, now.Watts)
 	return words.Join("list.semicolon", list)
 }
 
-func assign[T any](field, value *T) {
-	if value != nil {
-		*field = *value
-	}
+func has(s api.SetDevice, key devices.Key) bool {
+	_, given := s.Details[key]
+	return given
 }
 
-func address(s api.SetDevice, profiles devices.Profiles, a devices.Address) (devices.Address, *api.Error) {
-	if old := profiles[a.Profile]; old != nil && old.UsesID() {
-		a.Topic = ""
+// address checks the address that a change gives, and fills in what it implies.
+func address(s api.SetDevice, profiles devices.Profiles, before, a devices.Address) (devices.Address, *api.Error) {
+	if old := profiles[before.Profile]; old != nil && old.UsesID() {
+		a.Topic = s.Details[devices.KeyTopic]
 	}
-	if assign(&a.Profile, s.Profile); a.Profile == "" {
-		a.Profile = devices.Native
-	}
+	a.Profile = cmp.Or(a.Profile, devices.Native)
 	profile := profiles[a.Profile]
 	switch {
 	case profile == nil:
 		names := words.Join("list.comma", profiles.Names())
 		return a, api.Refusal(api.CodeInvalid, "profile", "profile.missing", a.Profile, names)
 	case !profile.UsesID():
-		assign(&a.Topic, s.Topic)
 		if err := profile.CheckTopic(a.Topic); err != nil {
 			return a, api.Refuse(api.CodeInvalid, "topic", words.Of(err))
 		}
-	case s.Topic != nil && *s.Topic != "":
+	case s.Details[devices.KeyTopic] != "":
 		return a, api.Refusal(api.CodeInvalid, "topic", "topic.unwanted", a.Profile)
 	default:
 		a.Topic = string(s.Device)

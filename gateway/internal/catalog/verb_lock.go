@@ -36,7 +36,9 @@ func (d *Draft) stageLock(s api.SetLock) *api.Error {
 // Relock gives the lock that s makes. It keeps what a second lock does not replace. Once made on site, a lock stays guarded.
 func Relock(old *store.Lock, s api.SetLock, now time.Time, source store.Source) *store.Lock {
 	lock := store.Lock{Since: now, Source: source}
-	assign(&lock, old)
+	if old != nil {
+		lock = *old
+	}
 	lock.Note = cmp.Or(s.Note, lock.Note)
 	if !source.Queued() {
 		lock.Source = source
