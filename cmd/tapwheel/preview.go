@@ -109,7 +109,7 @@ func (p preview) run(cmd *cobra.Command, args []string) error {
 	warnOfGaps(cmd, &shown.following, first)
 	warnOfClashes(cmd, &shown.following, first, p.days)
 
-	timetable := schedule.Timetable{Windows: shown.schedule.Windows, Zone: shown.zone, Exceptions: &shown.following}
+	timetable := shown.schedule.Timetable(shown.zone, shown.following.Names, shown.following.Calendars)
 	if p.json {
 		return errors.Join(writeEdges(cmd.OutOrStdout(), timetable, first, p.days), writeOverrides(cmd.ErrOrStderr(), shown.overrides))
 	}
@@ -121,15 +121,11 @@ func (p preview) planOfDevice(cmd *cobra.Command) (plan, error) {
 	if err != nil {
 		return plan{}, err
 	}
-	followed, err := client.Followed(cmd.Context(), p.device)
+	followed, err := client.Device(cmd.Context(), p.device)
 	if err != nil {
 		return plan{}, err
 	}
-	why, err := client.Why(cmd.Context(), p.device)
-	if err != nil {
-		return plan{}, err
-	}
-	overrides := overridesOf(why)
+	overrides := overridesOf(followed.Why)
 	if followed.Schedule == nil {
 		err := fmt.Errorf("device %q has no schedule; give it or its group one with `tapwheel set`", p.device)
 		return plan{}, errors.Join(err, writeOverrides(cmd.ErrOrStderr(), overrides))
@@ -167,18 +163,8 @@ func readOneSchedule(cmd *cobra.Command, path string) (none schedule.Schedule, e
 	if len(request.Changes) != 1 {
 		return none, fmt.Errorf("items: has %s; preview one at a time", count(len(request.Changes), "schedule"))
 	}
-	return scheduleIn(request.Changes[0]), nil
-}
-
-// scheduleIn passes over a request's condition, which has no bearing on a preview.
-func scheduleIn(change api.Change) schedule.Schedule {
-	switch c := change.(type) {
-	case api.IfMatch:
-		change = c.Change
-	case api.IfAbsent:
-		change = c.Change
-	}
-	return change.(api.SetSchedule).Schedule
+	change, _, _ := api.Condition(request.Changes[0]) // which has no bearing on a preview
+	return change.(api.SetSchedule).Schedule, nil
 }
 
 // site has the schedule's own zone, else the flag's, else the gateway's.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
+	"github.com/tapwheel/tapwheel/internal/bars"
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
@@ -17,20 +17,17 @@ const (
 	hourPart  = '+'
 	hourOff   = '.'
 
-	secondsPerHour schedule.TimeOfDay = 3600
+	secondsPerHour bars.Seconds = 3600
 
 	// maxAlignedTimes keeps one day of many windows from pushing every label to the right.
 	maxAlignedTimes = len("07:00-12:00, 14:00-18:00")
 )
 
-// onTime is a part of one day during which the device is on.
-type onTime struct{ from, to schedule.TimeOfDay }
-
 // writeBars draws a line for each day: its hours, its on-times, and what overrides and calendars say of it.
 func writeBars(w io.Writer, timetable schedule.Timetable, shown plan, first schedule.Date, days int) error {
-	onTimes, width := make([][]onTime, days), 0
+	onTimes, width := make([][]bars.Span, days), 0
 	for i := range onTimes {
-		onTimes[i] = onTimesOf(timetable, first+schedule.Date(i))
+		onTimes[i] = bars.DateIn(first+schedule.Date(i), timetable.Zone).On(timetable)
 		width = max(width, min(len(describeOnTimes(onTimes[i])), maxAlignedTimes))
 	}
 	var text strings.Builder
@@ -51,35 +48,12 @@ func writeBars(w io.Writer, timetable schedule.Timetable, shown plan, first sche
 	return err
 }
 
-func onTimesOf(timetable schedule.Timetable, date schedule.Date) (times []onTime) {
-	start, end := date.At(0, timetable.Zone), (date+1).At(0, timetable.Zone)
-	for at := start; at.Before(end); {
-		on, until := timetable.At(at)
-		span := onTime{readingOf(at), schedule.EndOfDay}
-		if until.IsZero() || !until.Before(end) {
-			until = end
-		} else {
-			span.to = readingOf(until)
-		}
-		if on {
-			times = append(times, span)
-		}
-		at = until
-	}
-	return times
-}
-
-func readingOf(t time.Time) schedule.TimeOfDay {
-	hour, minute, second := t.Clock()
-	return schedule.TimeOfDay(hour*3600 + minute*60 + second)
-}
-
-func drawBar(times []onTime) string {
+func drawBar(times []bars.Span) string {
 	var bar []rune
-	for hour := schedule.TimeOfDay(0); hour < schedule.EndOfDay; hour += secondsPerHour {
-		var covered schedule.TimeOfDay
+	for hour := bars.Seconds(0); hour < 24*secondsPerHour; hour += secondsPerHour {
+		var covered bars.Seconds
 		for _, t := range times {
-			covered += max(0, min(t.to, hour+secondsPerHour)-max(t.from, hour))
+			covered += max(0, min(t.To, hour+secondsPerHour)-max(t.From, hour))
 		}
 		switch covered {
 		case 0:
@@ -93,10 +67,10 @@ func drawBar(times []onTime) string {
 	return string(bar)
 }
 
-func describeOnTimes(times []onTime) string {
+func describeOnTimes(times []bars.Span) string {
 	var words []string
 	for _, t := range times {
-		words = append(words, t.from.String()+"-"+t.to.String())
+		words = append(words, t.From.String()+"-"+t.To.String())
 	}
 	return cmp.Or(strings.Join(words, ", "), "off")
 }

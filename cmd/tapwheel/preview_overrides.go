@@ -7,6 +7,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/bars"
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
@@ -30,19 +31,10 @@ func overridesOf(why api.Explanation) (all []override) {
 
 // describeOverrides gives the part of each that falls on a date, as in "booked off 12:00-24:00".
 func describeOverrides(overrides []override, date schedule.Date, zone *time.Location) (labels []string) {
-	start, end := date.At(0, zone), (date+1).At(0, zone)
 	for _, o := range overrides {
-		if !o.Since.Before(end) || !o.Until.After(start) {
-			continue
+		if part, ok := bars.DateIn(date, zone).Clip(o.Since, o.Until); ok {
+			labels = append(labels, fmt.Sprintf("%s %s %s-%s", o.kind, o.State, part.From, part.To))
 		}
-		part := onTime{0, schedule.EndOfDay}
-		if o.Since.After(start) {
-			part.from = readingOf(o.Since.In(zone))
-		}
-		if o.Until.Before(end) {
-			part.to = readingOf(o.Until.In(zone))
-		}
-		labels = append(labels, fmt.Sprintf("%s %s %s-%s", o.kind, o.State, part.from, part.to))
 	}
 	return labels
 }

@@ -2,7 +2,7 @@ package api
 
 import (
 	"cmp"
-	"fmt"
+	"net/http"
 
 	"github.com/tapwheel/tapwheel/words"
 )
@@ -17,10 +17,29 @@ const (
 	CodeConflict    Code = "conflict"
 	CodeExpired     Code = "expired"
 	CodeLocked      Code = "locked"
+	CodeForbidden   Code = "forbidden"
 	CodeNotFound    Code = "not_found"
 	CodeTooLarge    Code = "too_large"
 	CodeUnavailable Code = "unavailable"
 )
+
+// HTTPStatus is the status of an answer that refuses with the code.
+func (c Code) HTTPStatus() int {
+	switch c {
+	case CodeForbidden:
+		return http.StatusForbidden
+	case CodeNotFound:
+		return http.StatusNotFound
+	case CodeStale, CodeConflict, CodeExpired, CodeLocked:
+		return http.StatusConflict
+	case CodeTooLarge:
+		return http.StatusRequestEntityTooLarge
+	case CodeUnavailable:
+		return http.StatusServiceUnavailable
+	default:
+		return http.StatusBadRequest
+	}
+}
 
 // Error says why a request was refused, and what to do about it.
 type Error struct {
@@ -39,11 +58,6 @@ func Refuse(code Code, field string, cause words.Phrase) *Error {
 // Refusal is Refuse with a new phrase.
 func Refusal(code Code, field string, kind words.Kind, args ...any) *Error {
 	return Refuse(code, field, words.Say(kind, args...))
-}
-
-// Errorf builds an Error.
-func Errorf(code Code, field, format string, args ...any) *Error {
-	return &Error{Code: code, Field: field, Message: fmt.Sprintf(format, args...)}
 }
 
 func (e *Error) Error() string {

@@ -35,14 +35,21 @@ const (
 // Request is a list of changes that apply together or not at all. Every way
 // into the gateway builds one.
 type Request struct {
-	ID      string
-	Verb    Verb
-	Source  store.Source
+	ID     string
+	Verb   Verb
+	Source store.Source
+	Actor
 	Changes []Change
 	// Listed says the changes came as "items", so errors name their index.
 	Listed bool
 	// Digest, unless zero, makes a repeat of the request do nothing.
 	Digest store.Digest
+}
+
+// By gives the request as an actor's.
+func (r Request) By(actor Actor) Request {
+	r.Actor, r.Source = actor, actor.Source
+	return r
 }
 
 // Change is one item of a request. Its values are well formed: the gateway

@@ -8,7 +8,6 @@ import (
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/schedule"
-	"github.com/tapwheel/tapwheel/store"
 )
 
 // Import is valid dates for a calendar, which is created if need be.
@@ -33,7 +32,7 @@ type Imported struct {
 }
 
 // Run stores all of the dates, or none.
-func (i Import) Run(g *gateway.Gateway, source store.Source) (Imported, *api.Error) {
+func (i Import) Run(g *gateway.Gateway, actor api.Actor) (Imported, *api.Error) {
 	before := Look(g, i.Name)
 	result := Imported{Calendar: before.Status, Before: before.Status.ETag}
 	if before.Calendar != nil && len(i.Days) == 0 {
@@ -45,7 +44,7 @@ func (i Import) Run(g *gateway.Gateway, source store.Source) (Imported, *api.Err
 	} else if i.Shown != nil {
 		change = api.IfMatch{ETag: *i.Shown, Change: change}
 	}
-	warnings, refusal := i.submit(g, source, change)
+	warnings, refusal := i.submit(g, actor, change)
 	if refusal != nil {
 		return Imported{}, refusal
 	}
@@ -67,10 +66,10 @@ func (i Import) Run(g *gateway.Gateway, source store.Source) (Imported, *api.Err
 	return result, nil
 }
 
-func (i Import) submit(g *gateway.Gateway, source store.Source, change api.Change) ([]api.Warning, *api.Error) {
+func (i Import) submit(g *gateway.Gateway, actor api.Actor, change api.Change) ([]api.Warning, *api.Error) {
 	changes := []api.Change{change}
 	if !i.DryRun {
-		reply := <-g.Submit(api.Request{Verb: api.VerbCalendar, Source: source, Changes: changes})
+		reply := <-g.Submit(api.Request{Verb: api.VerbCalendar, Changes: changes}.By(actor))
 		return reply.Warnings, reply.Error
 	}
 	review := g.Review(changes)

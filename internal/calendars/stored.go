@@ -63,15 +63,6 @@ func Look(g *gateway.Gateway, name schedule.CalendarName) Stored {
 	return s
 }
 
-// List describes every calendar, in order of name.
-func List(g *gateway.Gateway) []api.CalendarStatus {
-	all := []api.CalendarStatus{}
-	for _, calendar := range g.Calendars() {
-		all = append(all, calendar.CalendarStatus)
-	}
-	return all
-}
-
 // addOrder keeps a list of calendars if it has this one, and says whether it does.
 func (s Stored) addOrder(names []schedule.CalendarName) bool {
 	if !slices.Contains(names, s.Status.Name) {

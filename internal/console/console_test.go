@@ -19,8 +19,10 @@ import (
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/gateway/clock"
+	"github.com/tapwheel/tapwheel/internal/bars"
 	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/protocol"
+	"github.com/tapwheel/tapwheel/internal/service"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -58,8 +60,11 @@ func start(t testing.TB) fixture {
 	settings := gateway.Settings{ID: c.ID, Zone: c.Zone, Policy: c.Policy, Profiles: c.Profiles, Log: slog.New(slog.DiscardHandler)}
 	db := must(store.Open(dir))
 	f := fixture{t, must(gateway.New(settings, db, stoppedClock{})), http.NewServeMux()}
-	for pattern, handler := range Routes(f.gateway) {
-		f.mux.Handle(pattern, handler)
+	served := &service.Service{Gateway: f.gateway}
+	for _, r := range append(served.Routes(), Routes(served)...) {
+		f.mux.Handle(r.Pattern, r.Handler(func(r *http.Request) api.Actor {
+			return api.Actor{Source: api.SourceConsole, Language: LanguageOf(r), May: api.Administer}
+		}))
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	var running sync.WaitGroup
@@ -104,7 +109,7 @@ func expect(t testing.TB, want, got any) {
 	}
 }
 
-func describe(week []day) (lines []string) {
+func describe(week []bars.Day) (lines []string) {
 	for _, d := range week {
 		line := d.Date.Weekday().String()[:3]
 		for _, on := range d.On {
@@ -125,13 +130,13 @@ func TestAWeekShowsNightsHolidaysClockChangesAndOverrides(t *testing.T) {
 	f := start(t)
 	f.apply("calendar", `{"name":"school","days":[{"from":"2026-03-30","as":"off","label":"Easter"}]}`)
 	const night = `{"device":"..","calendars":["school"],"windows":[{"days":"fri-tue","on":"22:00","off":"02:30"}]}`
-	expect(t, api.CodeNotFound, call[refused](f, "preview", night).Error.Code)
-	expect(t, (*device)(nil), call[*device](f, "device?device=..", ""))
+	expect(t, api.CodeNotFound, call[service.Failure](f, "preview", night).Error.Code)
+	expect(t, api.CodeNotFound, call[service.Failure](f, "device?device=..", "").Error.Code)
 	f.apply("device", `{"device":".."}`)
 	previewed := describe(call[preview](f, "preview", night).Week)
-	expect(t, (*schedule.Schedule)(nil), call[device](f, "device?device=..", "").Schedule)
+	expect(t, (*schedule.Schedule)(nil), call[service.Device](f, "device?device=..", "").Schedule)
 	f.apply("schedule", night)
-	expect(t, previewed, describe(call[device](f, "device?device=..", "").Week))
+	expect(t, previewed, describe(call[service.Device](f, "device?device=..", "").Week))
 
 	f.apply("override", `{"device":"..","state":"off","for":"13h"}`)
 	expect(t, []string{
@@ -142,7 +147,7 @@ func TestAWeekShowsNightsHolidaysClockChangesAndOverrides(t *testing.T) {
 		"Tue 22:00-24:00",
 		"Wed 00:00-02:30",
 		"Thu",
-	}, describe(call[device](f, "device?device=..", "").Week))
+	}, describe(call[service.Device](f, "device?device=..", "").Week))
 }
 
 func TestAWeekShowsEveryBooking(t *testing.T) {
@@ -152,14 +157,14 @@ func TestAWeekShowsEveryBooking(t *testing.T) {
 		{"device":"a","state":"on","for":"6h"},
 		{"device":"a","state":"off","in":"2h","for":"1h"},
 		{"device":"a","state":"on","in":"24h","for":"1h"}]}`)
-	expect(t, []string{"Fri [on 12:00-14:00] [off 14:00-15:00]", "Sat [on 12:00-13:00]"}, describe(call[device](f, "device?device=a", "").Week[:2]))
+	expect(t, []string{"Fri [on 12:00-14:00] [off 14:00-15:00]", "Sat [on 12:00-13:00]"}, describe(call[service.Device](f, "device?device=a", "").Week[:2]))
 }
 
 func TestADayIsThatOfTheSchedulesZone(t *testing.T) {
 	f := start(t)
 	f.apply("schedule", `{"device":"far","timezone":"Pacific/Auckland","windows":[{"days":"sat","on":"07:00","off":"09:00"}]}`)
 	shown := call[overview](f, "overview", "").Sections[0].Rows[0]
-	expect(t, []string{"Sat 07:00-09:00"}, describe([]day{shown.Today}))
+	expect(t, []string{"Sat 07:00-09:00"}, describe([]bars.Day{shown.Today}))
 	expect(t, "2026-03-28T00:00:00+13:00", shown.Now.Format(time.RFC3339))
 }
 
@@ -217,7 +222,7 @@ func TestNumbersInNamesSortByValue(t *testing.T) {
 func TestACalendarFileAddsItsDatesOrNothing(t *testing.T) {
 	f := start(t)
 	f.apply("calendar", `{"name":"school","days":[{"from":"2026-04-03","as":"off"}]}`)
-	expect(t, "file", call[refused](f, "upload/calendar?name=school", "Easter").Error.Field)
+	expect(t, "file", call[service.Failure](f, "upload/calendar?name=school", "Easter").Error.Field)
 	imported := call[importedCalendar](f, "upload/calendar?name=school", `{"days":[{"from":"2026-05-01","to":"2026-05-02","as":"off"}]}`)
 	expect(t, 2, imported.Off)
 	expect(t, 2, len(call[*schedule.Calendar](f, "calendar?name=school", "").Entries()))
@@ -227,7 +232,7 @@ func TestUsageHasEveryDateAndCallsSilenceUnknown(t *testing.T) {
 	f := start(t)
 	f.apply("device", `{"device":"a"}`)
 	days := call[[]api.DateUse](f, "usage?device=a", "")
-	expect(t, chartedDays, len(days))
+	expect(t, 14, len(days))
 	expect(t, "2026-03-14 24, 2026-03-27 12", fmt.Sprintf("%s %v, %s %v", days[0].Date, days[0].HoursUnknown, days[13].Date, days[13].HoursUnknown))
 }
 

@@ -1,9 +1,9 @@
 package console
 
 import (
+	"encoding/json"
 	"net/http"
 
-	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/words"
 )
 
@@ -14,12 +14,13 @@ func LanguageOf(r *http.Request) words.Language {
 }
 
 // labels are the page's own texts, and under "gateway." those of alerts, with their blanks unfilled.
-func labels(r *http.Request) (any, *api.Error) {
+func labels(w http.ResponseWriter, r *http.Request) {
 	texts := words.Texts(LanguageOf(r), "console.")
 	for _, prefix := range []string{"alert.", "remedy."} {
 		for rest, text := range words.Texts(LanguageOf(r), prefix) {
 			texts["gateway."+prefix+rest] = text
 		}
 	}
-	return texts, nil
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(texts) // the browser has gone
 }

@@ -2,7 +2,6 @@ package console
 
 import (
 	"cmp"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,8 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/bars"
+	"github.com/tapwheel/tapwheel/internal/service"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/words"
 )
@@ -45,9 +46,9 @@ type paging struct {
 }
 
 // pageOf gives the page asked for, or the nearest that exists.
-func pageOf[T any](all []T, r *http.Request) ([]T, paging) {
+func pageOf[T any](all []T, c service.Call) ([]T, paging) {
 	p := paging{Pages: max(1, (len(all)+pageSize-1)/pageSize), Matched: len(all)}
-	asked, _ := strconv.Atoi(r.URL.Query().Get("page"))
+	asked, _ := strconv.Atoi(c.Query("page"))
 	p.Page = min(max(asked, 1), p.Pages)
 	return all[(p.Page-1)*pageSize : min(p.Page*pageSize, len(all))], p
 }
@@ -57,9 +58,9 @@ type search []string
 
 func fold(text string) string { return strings.ToLower(width.Fold.String(text)) }
 
-func searchOf(r *http.Request) search {
+func searchOf(c service.Call) search {
 	const maxWords = 16
-	terms := strings.Fields(fold(r.URL.Query().Get("q")))
+	terms := strings.Fields(fold(c.Query("q")))
 	return terms[:min(len(terms), maxWords)]
 }
 
@@ -90,16 +91,16 @@ type row struct {
 	Troubled   bool      `json:"troubled"`
 	BrokerDown bool      `json:"broker_down"`
 	Now        time.Time `json:"now"` // in its schedule's zone
-	Today      day       `json:"today"`
+	Today      bars.Day  `json:"today"`
 }
 
-func (s server) overview(r *http.Request) (any, *api.Error) {
-	query, sought := r.URL.Query(), searchOf(r)
+func (s server) overview(c service.Call) (any, *api.Error) {
+	query, sought := c.URL.Query(), searchOf(c)
 	group, passes := devices.GroupName(query.Get("group")), filters[cmp.Or(filter(query.Get("show")), "all")]
 	if passes == nil {
 		return nil, api.Refuse(api.CodeInvalid, "show", words.Say("page.filter", query.Get("show")))
 	}
-	found := slices.DeleteFunc(s.gateway.Summaries(), func(g api.Summary) bool {
+	found := slices.DeleteFunc(s.Gateway.Summaries(), func(g api.Summary) bool {
 		return (group != "" && g.Group != group) || !sought.finds(string(g.Device), g.Name, string(g.Group))
 	})
 	shown := overview{Counts: map[filter]int{}, Sections: []section{}}
@@ -112,10 +113,9 @@ func (s server) overview(r *http.Request) (any, *api.Error) {
 	for _, g := range matched {
 		sizes[g.Group]++
 	}
-	matched, shown.paging = pageOf(matched, r)
+	matched, shown.paging = pageOf(matched, c)
 	for _, g := range matched {
-		d, exists := s.gateway.Device(g.Device)
-		p := planOf(d)
+		d, exists := s.Gateway.Device(g.Device)
 		if !exists {
 			continue
 		}
@@ -123,7 +123,7 @@ func (s server) overview(r *http.Request) (any, *api.Error) {
 			shown.Sections = append(shown.Sections, section{Group: g.Group, Matched: sizes[g.Group]})
 		}
 		last := &shown.Sections[len(shown.Sections)-1]
-		last.Rows = append(last.Rows, row{p.why.Status, g.Troubled, p.why.BrokerDown, p.why.At, p.days(0, 1)[0]})
+		last.Rows = append(last.Rows, row{d.Why.Status, g.Troubled, d.Why.BrokerDown, d.Why.At, bars.Of(d).Days(0, 1)[0]})
 	}
 	return shown, nil
 }
@@ -158,25 +158,22 @@ type groupRow struct {
 	Unsure   int                `json:"unsure"`
 	Schedule *schedule.Schedule `json:"schedule"`
 	Now      time.Time          `json:"now"`
-	Today    day                `json:"today"`
+	Today    bars.Day           `json:"today"`
 }
 
-func (s server) groups(r *http.Request) (any, *api.Error) {
-	names := s.gateway.GroupNames()
+func (s server) groups(c service.Call) (any, *api.Error) {
+	names := s.Gateway.GroupNames()
 	slices.SortFunc(names, natural)
-	sought := searchOf(r)
-	names, at := pageOf(slices.DeleteFunc(names, func(name devices.GroupName) bool { return !sought.finds(string(name)) }), r)
+	sought := searchOf(c)
+	names, at := pageOf(slices.DeleteFunc(names, func(name devices.GroupName) bool { return !sought.finds(string(name)) }), c)
 	rows, byName := make([]groupRow, len(names)), map[devices.GroupName]*groupRow{}
 	for i, name := range names {
-		group, _ := s.gateway.Group(name)
-		p := plan{why: api.Explanation{At: s.gateway.Now()}}
-		if group.Schedule != nil {
-			p = planFor(s.gateway, group.Schedule, name)
-		}
-		rows[i] = groupRow{Name: name, ETag: group.ETag, members: members{group.Members, group.Own}, Schedule: p.followed.Schedule, Now: p.why.At, Today: p.days(0, 1)[0]}
+		group, _ := s.Gateway.Group(name)
+		p := bars.OfSchedule(group.Followed, s.Gateway.Now())
+		rows[i] = groupRow{Name: name, ETag: group.ETag, members: members{group.Members, group.Own}, Schedule: group.Followed.Schedule, Now: p.Now(), Today: p.Days(0, 1)[0]}
 		byName[name] = &rows[i]
 	}
-	for _, g := range s.gateway.Summaries() {
+	for _, g := range s.Gateway.Summaries() {
 		if group := byName[g.Group]; group != nil {
 			if isOn(&g) {
 				group.On++

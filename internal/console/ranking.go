@@ -1,29 +1,28 @@
 package console
 
 import (
-	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/service"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/words"
 )
 
 // ranking puts the calendars that are "added" to a schedule among those that are "kept".
-func (s server) ranking(r *http.Request) (any, *api.Error) {
-	kept, added := calendarNames(r, "kept"), calendarNames(r, "added")
+func (s server) ranking(c service.Call) (any, *api.Error) {
+	kept, added := calendarNames(c, "kept"), calendarNames(c, "added")
 	if len(kept)+len(added) > schedule.MaxCalendars {
 		return nil, api.Refuse(api.CodeTooLarge, "calendars", words.Say("page.tooManyCalendars", schedule.MaxCalendars))
 	}
-	all := s.gateway.WouldFollow(&schedule.Schedule{Calendars: slices.Concat(kept, added)}, "")
-	now := s.gateway.Now()
-	return safeOrder(kept, added, all.Calendars, schedule.DateOf(now, now.Location())), nil
+	all := s.Gateway.WouldFollow(&schedule.Schedule{Calendars: slices.Concat(kept, added)}, "")
+	return safeOrder(kept, added, all.Calendars, s.Today()), nil
 }
 
-func calendarNames(r *http.Request, key string) []schedule.CalendarName {
+func calendarNames(c service.Call, key string) []schedule.CalendarName {
 	names := []schedule.CalendarName{}
-	for name := range strings.FieldsFuncSeq(r.URL.Query().Get(key), func(c rune) bool { return c == ',' }) {
+	for name := range strings.FieldsFuncSeq(c.Query(key), func(c rune) bool { return c == ',' }) {
 		names = append(names, schedule.CalendarName(name))
 	}
 	return names

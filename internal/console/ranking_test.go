@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/service"
 )
 
 // withCalendars stores a state's calendar, a school's whose break holds one of the state's
@@ -36,7 +37,7 @@ func TestATickedCalendarGoesWhereBreaksWin(t *testing.T) {
 			t.Errorf("%q gives %s, want %s", query, got, want)
 		}
 	}
-	expect(t, api.CodeTooLarge, call[refused](f, "ranking?added="+strings.Repeat("cn,", 17), "").Error.Code)
+	expect(t, api.CodeTooLarge, call[service.Failure](f, "ranking?added="+strings.Repeat("cn,", 17), "").Error.Code)
 }
 
 func TestAPreviewFindsWorkdaysInBreaksBeyondItsWeek(t *testing.T) {
@@ -57,6 +58,6 @@ func TestAPreviewRefusesWhatIsNotOnePlainSchedule(t *testing.T) {
 		`{"group":"g","windows":[],"if_absent":true}`:     "items",
 		`{"group":"g","windows":[],"calendars":["gone"]}`: "calendars[0]",
 	} {
-		expect(t, field, call[refused](f, "preview", payload).Error.Field)
+		expect(t, field, call[service.Failure](f, "preview", payload).Error.Field)
 	}
 }

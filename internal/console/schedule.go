@@ -2,13 +2,14 @@ package console
 
 import (
 	"cmp"
-	"net/http"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/bars"
 	"github.com/tapwheel/tapwheel/internal/protocol"
+	"github.com/tapwheel/tapwheel/internal/service"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/words"
 )
@@ -30,11 +31,15 @@ type draft struct {
 	UsualCalendars []schedule.CalendarName `json:"usual_calendars"`
 }
 
-func (s server) schedule(r *http.Request) (any, *api.Error) {
-	if group := devices.GroupName(r.URL.Query().Get("group")); group != "" {
-		return groupDraft(s.gateway, group), nil
+func (s server) schedule(c service.Call) (any, *api.Error) {
+	if group := devices.GroupName(c.Query("group")); group != "" {
+		return groupDraft(s.Gateway, group), nil
 	}
-	return deviceDraft(s.gateway, idOf(r)), nil
+	record, refusal := service.Find(c.Query("device"), s.Gateway.Device)
+	if refusal != nil {
+		return nil, refusal
+	}
+	return deviceDraft(s.Gateway, record), nil
 }
 
 func blankSchedule() schedule.Schedule {
@@ -52,11 +57,7 @@ func groupDraft(g *gateway.Gateway, group devices.GroupName) *draft {
 }
 
 // deviceDraft starts a device that has no schedule from a copy of its group's.
-func deviceDraft(g *gateway.Gateway, id devices.ID) *draft {
-	record, exists := g.Device(id)
-	if !exists {
-		return nil
-	}
+func deviceDraft(g *gateway.Gateway, record api.Device) *draft {
 	d := &draft{ETag: record.Why.Status.ETag, Stored: record.Schedule != nil, Name: record.Name, UsualCalendars: usualCalendars(g, record.Group)}
 	start := blankSchedule()
 	if shared, _ := g.Group(record.Group); shared.Schedule != nil {
@@ -66,7 +67,7 @@ func deviceDraft(g *gateway.Gateway, id devices.ID) *draft {
 	if d.Stored {
 		start = *record.Schedule
 	}
-	d.Request = protocol.FormatSchedule(api.SetSchedule{Device: id, Schedule: start})
+	d.Request = protocol.FormatSchedule(api.SetSchedule{Device: record.ID, Schedule: start})
 	return d
 }
 
@@ -75,16 +76,21 @@ const listedClashes = 5
 
 type preview struct {
 	Now      time.Time     `json:"now"`
-	Week     []day         `json:"week"`
+	Week     []bars.Day    `json:"week"`
 	Warnings []api.Warning `json:"warnings"`
 	// Clashes are the first of ClashCount, from today on.
 	Clashes    []schedule.Clash `json:"clashes"`
 	ClashCount int              `json:"clash_count"`
 }
 
+func (p preview) Worded(language words.Language) any {
+	p.Warnings = service.EachIn(language, p.Warnings)
+	return p
+}
+
 // preview draws a schedule request with the warnings that it would get, and stores nothing.
-func (s server) preview(r *http.Request) (any, *api.Error) {
-	payload, refusal := readBody(r, protocol.MaxBytes)
+func (s server) preview(c service.Call) (any, *api.Error) {
+	payload, refusal := c.Upload(protocol.MaxBytes)
 	if refusal != nil {
 		return nil, refusal
 	}
@@ -100,20 +106,18 @@ func (s server) preview(r *http.Request) (any, *api.Error) {
 		return nil, api.Refuse(api.CodeInvalid, "items", words.Say("page.oneSchedule"))
 	}
 	// A group's new schedule takes nothing from its old one, so it is drawn as of no group.
-	record, exists := s.gateway.Device(set.Device)
-	p, review := planFor(s.gateway, &set.Schedule, record.Group), s.gateway.Review(request.Changes)
+	record, exists := s.Gateway.Device(set.Device)
+	followed, review := s.Gateway.WouldFollow(&set.Schedule, record.Group), s.Gateway.Review(request.Changes)
 	if set.Device != "" && !exists {
 		return nil, api.Refuse(api.CodeNotFound, "device", words.Say("page.deviceGone"))
 	}
 	if len(review.Objections) > 0 {
 		return nil, review.Objections[0].Error
 	}
-	shown := preview{Now: p.why.At, Week: p.days(0, 7)}
-	for _, warning := range review.Warnings {
-		shown.Warnings = append(shown.Warnings, warning.In(LanguageOf(r)))
-	}
+	p := bars.OfSchedule(followed, s.Gateway.Now())
+	shown := preview{Now: p.Now(), Week: p.Days(0, 7), Warnings: review.Warnings}
 	if set.Schedule.Enabled {
-		clashes := p.followed.Following().WorkdaysInBreaks(shown.Week[0].Date)
+		clashes := followed.Following().WorkdaysInBreaks(shown.Week[0].Date)
 		shown.Clashes, shown.ClashCount = clashes[:min(len(clashes), listedClashes)], len(clashes)
 	}
 	return shown, nil

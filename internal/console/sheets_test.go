@@ -7,14 +7,16 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+
+	"github.com/tapwheel/tapwheel/internal/service"
 )
 
 func TestASheetIsAppliedOnlyWithTheDigestOfItsDryRun(t *testing.T) {
 	f := start(t)
 	const file = "device\na\n"
-	blind := call[importedSheet](f, "upload/sheet?apply=true", file)
+	blind := call[service.ImportedSheet](f, "upload/sheet?apply=true", file)
 	expect(t, []any{true, 0}, []any{blind.Outdated, len(f.gateway.Records().Devices)})
-	applied := call[importedSheet](f, "upload/sheet?apply=true&shown="+string(blind.Digest), file)
+	applied := call[service.ImportedSheet](f, "upload/sheet?apply=true&shown="+string(blind.Digest), file)
 	expect(t, []any{false, 1}, []any{applied.DryRun, len(f.gateway.Records().Devices)})
 }
 
@@ -36,5 +38,5 @@ func TestAnUploadIsNotReadUntilTheOneBeforeItIsDone(t *testing.T) {
 
 	sender.Close()
 	<-first
-	expect(t, 1, call[importedSheet](f, "upload/sheet", "device\nb\n").Created)
+	expect(t, 1, call[service.ImportedSheet](f, "upload/sheet", "device\nb\n").Created)
 }

@@ -1,19 +1,13 @@
 package console
 
 import (
-	"net/http"
-
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/service"
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
-const (
-	shownAlerts     = 20
-	suggestedGroups = 500
-)
-
-func (s server) site(*http.Request) (any, *api.Error) { return s.gateway.Site(shownAlerts), nil }
+const suggestedGroups = 500
 
 // choices is what forms offer.
 type choices struct {
@@ -28,11 +22,11 @@ type profile struct {
 	Example    string              `json:"example"`
 }
 
-func (s server) choices(*http.Request) (any, *api.Error) {
+func (s server) choices(service.Call) (any, *api.Error) {
 	offered := choices{Groups: []devices.GroupName{}, Calendars: []schedule.CalendarName{}}
-	groups, profiles := s.gateway.GroupNames(), s.gateway.Site(0).Profiles
+	groups, profiles := s.Gateway.GroupNames(), s.Gateway.Site(0).Profiles
 	offered.Groups = append(offered.Groups, groups[:min(len(groups), suggestedGroups)]...)
-	for _, calendar := range s.gateway.Calendars() {
+	for _, calendar := range s.Gateway.Calendars() {
 		offered.Calendars = append(offered.Calendars, calendar.Name)
 	}
 	for _, name := range profiles.Names() {

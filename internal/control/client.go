@@ -10,12 +10,11 @@ import (
 	"io/fs"
 	"net"
 	"net/http"
-	"net/url"
 	"syscall"
 	"time"
 
-	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/service"
 )
 
 // Client calls the gateway that runs on a state folder.
@@ -25,52 +24,27 @@ type Client struct {
 	IfMatch api.ETag
 }
 
-// Request sends the JSON that MQTT would carry. A refusal is a reply, not an error.
-func (c Client) Request(ctx context.Context, verb api.Verb, payload []byte) (api.Reply, error) {
-	query := url.Values{"verb": {string(verb)}, "if_match": {string(c.IfMatch)}}
-	return call[api.Reply](ctx, c, http.MethodPost, "/request?"+query.Encode(), payload)
+func get[T any](ctx context.Context, c Client, target string) (T, error) {
+	return decode[T](c.fetch(ctx, http.MethodGet, target, nil))
 }
 
-// Status describes the gateway and all its devices.
-func (c Client) Status(ctx context.Context) (Status, error) {
-	return call[Status](ctx, c, http.MethodGet, "/status", nil)
-}
-
-// DeviceStatus describes the gateway and one device.
-func (c Client) DeviceStatus(ctx context.Context, device string) (Status, error) {
-	return call[Status](ctx, c, http.MethodGet, "/status?device="+url.QueryEscape(device), nil)
-}
-
-// NotOff gives the members of a group that have not confirmed off, in order.
-func (c Client) NotOff(ctx context.Context, group string) ([]devices.ID, error) {
-	return call[[]devices.ID](ctx, c, http.MethodGet, "/not-off?group="+url.QueryEscape(group), nil)
-}
-
-// GroupSchedule gives a group's schedule.
-func (c Client) GroupSchedule(ctx context.Context, group string) (Schedule, error) {
-	return call[Schedule](ctx, c, http.MethodGet, "/schedule?group="+url.QueryEscape(group), nil)
-}
-
-// Schedule gives a device's own schedule, else its group's.
-func (c Client) Schedule(ctx context.Context, device string) (Schedule, error) {
-	return call[Schedule](ctx, c, http.MethodGet, "/schedule?device="+url.QueryEscape(device), nil)
-}
-
-// TrustClock tells the gateway that the system's clock is right.
-func (c Client) TrustClock(ctx context.Context) error {
-	_, err := call[struct{}](ctx, c, http.MethodPost, "/clock/trust", nil)
-	return err
-}
-
-func call[T any](ctx context.Context, c Client, method, target string, body []byte) (answer T, err error) {
-	content, err := c.fetch(ctx, method, target, body)
-	if err == nil {
-		err = json.Unmarshal(content, &answer)
+func post[T any](ctx context.Context, c Client, target string, value any) (none T, err error) {
+	body, err := json.Marshal(value)
+	if err != nil {
+		return none, err
 	}
+	return decode[T](c.fetch(ctx, http.MethodPost, target, body))
+}
+
+func decode[T any](content []byte, failure error) (answer T, err error) {
+	if failure != nil {
+		return answer, failure
+	}
+	err = json.Unmarshal(content, &answer)
 	return answer, err
 }
 
-// fetch gives the whole of an answer. A refusal is a [*api.Error].
+// fetch gives the whole of an answer. A refusal is a [*api.Error], and comes with its answer too.
 func (c Client) fetch(ctx context.Context, method, target string, body []byte) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, method, "http://gateway"+target, bytes.NewReader(body))
 	if err != nil {
@@ -89,11 +63,11 @@ func (c Client) fetch(ctx context.Context, method, target string, body []byte) (
 	if response.StatusCode == http.StatusOK {
 		return content, nil
 	}
-	refusal := new(api.Error)
-	if json.Unmarshal(content, refusal) != nil {
+	var failure service.Failure
+	if json.Unmarshal(content, &failure) != nil || failure.Error == nil {
 		return nil, fmt.Errorf("the gateway answered %s; if tapwheel was upgraded, restart it", response.Status)
 	}
-	return nil, refusal
+	return content, failure.Error
 }
 
 // dial tries each place where the socket may be, and reports on the usual one.

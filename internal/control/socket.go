@@ -11,10 +11,16 @@ import (
 	"fmt"
 	"io/fs"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
+
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/httpserve"
+	"github.com/tapwheel/tapwheel/internal/service"
 )
 
 const (
@@ -30,6 +36,15 @@ const (
 // the state folder's lock, because a socket already there is taken as stale.
 func Listen(stateDir string) (net.Listener, error) {
 	return firstThatWorks(socketPaths(stateDir, runtimeDir()), listenAt)
+}
+
+// Serve answers on listener until ctx ends, lets the calls in progress finish, and closes it.
+func Serve(ctx context.Context, listener net.Listener, s *service.Service) error {
+	mux := http.NewServeMux()
+	for _, route := range s.Routes() {
+		mux.Handle(route.Pattern, route.Handler(func(*http.Request) api.Actor { return api.Admin(api.SourceCommandLine) }))
+	}
+	return httpserve.Until(ctx, &http.Server{Handler: mux, ReadTimeout: time.Minute}, listener)
 }
 
 func runtimeDir() string {

@@ -4,10 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/control"
-	"github.com/tapwheel/tapwheel/store"
+	"github.com/tapwheel/tapwheel/internal/service"
 )
 
 // waitToRetry parts two attempts at something that failed. It is false if ctx ends first.
@@ -18,14 +17,14 @@ func waitToRetry(ctx context.Context) bool {
 
 // openControl opens the command line's socket, and gives the function that
 // serves it. Switching does not need it, so a failure raises an alert and is retried.
-func openControl(o Options, g *gateway.Gateway, db *store.Store, reload func() error) func(context.Context) {
+func openControl(o Options, s *service.Service) func(context.Context) {
 	socket, err := control.Listen(o.Config.StateDir)
 	return func(ctx context.Context) {
 		for {
-			g.Trouble(api.AlertLink, socketDown, err)
+			s.Gateway.Trouble(api.AlertLink, socketDown, err)
 			if err == nil {
-				if err = control.Serve(ctx, socket, g, db, reload); ctx.Err() == nil {
-					g.Trouble(api.AlertLink, socketDown, err)
+				if err = control.Serve(ctx, socket, s); ctx.Err() == nil {
+					s.Gateway.Trouble(api.AlertLink, socketDown, err)
 				}
 			}
 			if !waitToRetry(ctx) {

@@ -14,6 +14,7 @@ import (
 	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/homeassistant"
+	"github.com/tapwheel/tapwheel/internal/service"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -75,22 +76,23 @@ func Run(ctx context.Context, o Options) error {
 	db.OnDamage(func(damage error) { g.Trouble(api.AlertStorage, "damaged", damage) })
 	collectGarbageAt(gcWhileRunning)
 	reloader := &reloader{options: o, links: links, gateway: g, current: current}
+	served := &service.Service{Gateway: g, Store: db, Reload: reloader.reload}
 
 	// The gateway outlives the ways into it, so that a request which was taken
 	// is stored, and one which was not stays with its broker.
-	service := newService(o.Log, g)
+	supervisor := newSupervisor(o.Log, g)
 	core, stopCore := context.WithCancel(context.WithoutCancel(ctx))
 	var coreTask, tasks sync.WaitGroup
-	coreTask.Go(func() { g.Run(core, service.alive) })
+	coreTask.Go(func() { g.Run(core, supervisor.alive) })
 	defer coreTask.Wait()
 	defer stopCore()
 
 	tasks.Go(func() { runDeviceLink(ctx, o, links, current, g) })
-	tasks.Go(func() { runRequestLink(ctx, o, links, g) })
+	tasks.Go(func() { runRequestLink(ctx, o, links, served) })
 
 	// These touch files that switching does not need, so they come after the links.
-	serveControl := openControl(o, g, db, reloader.reload)
-	consoleURL, serveWeb := openWeb(o, current, g, links.health)
+	serveControl := openControl(o, served)
+	consoleURL, serveWeb := openWeb(o, current, served, links.health)
 	tasks.Go(func() { serveControl(ctx) })
 	tasks.Go(func() { serveWeb(ctx) })
 	tasks.Go(func() { watchCertificate(ctx, current, g) })
@@ -99,12 +101,12 @@ func Run(ctx context.Context, o Options) error {
 
 	o.Log.Info("started; publish schedules to "+cfg.Prefix()+"/request/schedule",
 		"broker", links.localURL(), "timezone", cfg.Zone, "state_dir", cfg.StateDir, "version", o.Version)
-	service.ready()
+	supervisor.ready()
 	if o.Started != nil {
 		o.Started(Running{Gateway: g, BrokerURL: links.localURL(), ConsoleURL: consoleURL})
 	}
 	<-ctx.Done()
-	service.stopping()
+	supervisor.stopping()
 	o.Log.Info("stopping; devices stay as they are")
 	tasks.Wait()
 	return nil

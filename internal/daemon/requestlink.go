@@ -11,11 +11,11 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/broker"
 	"github.com/tapwheel/tapwheel/internal/link"
 	"github.com/tapwheel/tapwheel/internal/protocol"
+	"github.com/tapwheel/tapwheel/internal/service"
 )
 
 // How many requests may wait for their replies, and how many bytes of them for
@@ -25,8 +25,8 @@ const (
 	maxUndecidedBytes = 2 * protocol.MaxBytes
 )
 
-func runRequestLink(ctx context.Context, o Options, links brokers, g *gateway.Gateway) {
-	options, prefix := links.requests, o.Config.Prefix()
+func runRequestLink(ctx context.Context, o Options, links brokers, served *service.Service) {
+	g, options, prefix := served.Gateway, links.requests, o.Config.Prefix()
 	will := link.Message{Topic: prefix + "/status", Payload: g.OfflineStatus(), QoS: 1, Retained: true}
 	options.Log, options.OnDown, options.Will = o.Log, g.RequestLinkDown, &will
 	seen := &deliveries{unnoticed: options.KeepAlive + time.Minute}
@@ -35,7 +35,7 @@ func runRequestLink(ctx context.Context, o Options, links brokers, g *gateway.Ga
 	link.Run(ctx, options, func() link.Conversation {
 		seen.nextConnection(talk.up, talk.down)
 		talk = &requestTalk{
-			gateway: g, links: links, log: o.Log, prefix: prefix, will: will,
+			service: served, links: links, log: o.Log, prefix: prefix, will: will,
 			seen: seen, room: room, taken: make(chan takenRequest, maxUnanswered),
 		}
 		return talk
@@ -44,7 +44,7 @@ func runRequestLink(ctx context.Context, o Options, links brokers, g *gateway.Ga
 
 // requestTalk carries requests in, and replies and statuses out.
 type requestTalk struct {
-	gateway *gateway.Gateway
+	service *service.Service
 	links   brokers
 	log     *slog.Logger
 	prefix  string
@@ -95,7 +95,7 @@ func (t *requestTalk) take(ctx context.Context, m link.Incoming) (takenRequest, 
 	}
 	// The room comes back with the decision and not with the reply, which may
 	// wait for acknowledgements that are behind further requests.
-	decision, reply := t.submit(api.Verb(verb), m.Payload), make(chan api.Reply, 1)
+	decision, reply := t.service.Submit(api.Admin(api.SourceMQTT), api.Verb(verb), m.Payload, ""), make(chan api.Reply, 1)
 	request.reply = reply
 	go func(d *delivery) {
 		decided := <-decision
@@ -106,17 +106,6 @@ func (t *requestTalk) take(ctx context.Context, m link.Incoming) (takenRequest, 
 	return request, nil
 }
 
-func (t *requestTalk) submit(verb api.Verb, payload []byte) <-chan api.Reply {
-	request, refusal := protocol.ParseQueued(verb, payload)
-	if refusal == nil {
-		request.Source = api.SourceMQTT
-		return t.gateway.Submit(request)
-	}
-	reply := make(chan api.Reply, 1)
-	reply <- request.Refuse(refusal)
-	return reply
-}
-
 func (t *requestTalk) Serve(ctx context.Context, s *link.Session) error {
 	t.up = time.Now()
 	tasks, talking := errgroup.WithContext(ctx)
@@ -125,12 +114,12 @@ func (t *requestTalk) Serve(ctx context.Context, s *link.Session) error {
 	// Queued requests may arrive before the subscription is granted.
 	tasks.Go(func() error { return t.answer(talking, s) })
 	tasks.Go(func() error {
-		requests := &subscriptions{gateway: t.gateway, subject: requestsRefused, qos: 1}
+		requests := &subscriptions{gateway: t.service.Gateway, subject: requestsRefused, qos: 1}
 		if err := requests.add(talking, s, t.prefix+"/request/#"); err != nil {
 			return err
 		}
 		tasks.Go(func() error { return requests.retry(talking, s) })
-		t.gateway.RequestLinkUp()
+		t.service.Gateway.RequestLinkUp()
 		return t.publish(talking, s, repeater)
 	})
 	err := tasks.Wait()
@@ -181,7 +170,7 @@ func (t *requestTalk) reply(ctx context.Context, s *link.Session, request takenR
 }
 
 func (t *requestTalk) send(ctx context.Context, s *link.Session, reply api.Reply) error {
-	for page := range t.gateway.Pages(reply) {
+	for page := range t.service.Gateway.Pages(reply) {
 		payload, err := json.Marshal(page)
 		if err == nil && page.Page != nil {
 			err = t.waitRoom(ctx, s)
@@ -215,13 +204,13 @@ func (t *requestTalk) publish(ctx context.Context, s *link.Session, repeater *br
 		if err := s.WaitRoom(ctx); err != nil {
 			return err
 		}
-		m, err := t.gateway.NextPublication(ctx)
+		m, err := t.service.Gateway.NextPublication(ctx)
 		if err == nil {
 			err = repeater.Publish(ctx, link.Message{Topic: m.Topic, Payload: m.Payload, QoS: 1, Retained: m.Retained})
 		}
 		if err == nil && m.Receipt != 0 {
 			if err = s.Flush(ctx); err == nil {
-				t.gateway.Delivered(m.Receipt)
+				t.service.Gateway.Delivered(m.Receipt)
 			}
 		}
 		if err != nil {

@@ -9,19 +9,20 @@ import (
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/config"
+	"github.com/tapwheel/tapwheel/internal/service"
 	"github.com/tapwheel/tapwheel/internal/web"
 )
 
 // openWeb opens the console's port, and gives its URL if that worked, and the
 // function that serves it. Switching does not need it, so a failure raises an
 // alert and is retried.
-func openWeb(o Options, current *atomic.Pointer[config.Config], g *gateway.Gateway, health func() error) (url string, serve func(context.Context)) {
-	settings := o.Config.HTTP
+func openWeb(o Options, current *atomic.Pointer[config.Config], s *service.Service, health func() error) (url string, serve func(context.Context)) {
+	settings, g := o.Config.HTTP, s.Gateway
 	if settings.Listen == "" {
 		g.Trouble(api.AlertLink, "http", nil)
 		return "", func(context.Context) {}
 	}
-	options := web.Options{Listen: settings.Listen, StateDir: o.Config.StateDir, Gateway: g, Health: health, Log: o.Log}
+	options := web.Options{Listen: settings.Listen, StateDir: o.Config.StateDir, Service: s, Health: health, Log: o.Log}
 	if settings.UsesTLS() {
 		options.Certificate = func() (*tls.Certificate, error) { return current.Load().HTTP.Certificate() }
 	} else if !netip.MustParseAddrPort(settings.Listen).Addr().IsLoopback() {

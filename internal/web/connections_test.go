@@ -20,7 +20,7 @@ func TestIdleConnectionsGiveWay(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
-			server := must(Open(Options{Listen: "127.0.0.1:0", StateDir: dir, Gateway: newCaller(t).gateway, Log: slog.New(slog.DiscardHandler)}))
+			server := must(Open(Options{Listen: "127.0.0.1:0", StateDir: dir, Service: newCaller(t).service, Log: slog.New(slog.DiscardHandler)}))
 			server.http.ReadHeaderTimeout, server.http.ReadTimeout, server.http.IdleTimeout = 0, 0, 0 // so that they free no place
 			var serving sync.WaitGroup
 			serving.Go(func() { _ = server.Serve(t.Context()) })

@@ -3,13 +3,15 @@ package web
 
 import (
 	"fmt"
+	"io"
 	"net/http"
+	"slices"
 	"strings"
 
-	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/console"
 	"github.com/tapwheel/tapwheel/internal/protocol"
+	"github.com/tapwheel/tapwheel/internal/service"
 )
 
 // access is who may use a route. The zero value is the strictest.
@@ -22,8 +24,6 @@ const (
 )
 
 const (
-	usertimerPath = "/server/client/device/usertimer"
-
 	maxSignIn = 4 << 10
 	maxUpload = 32 << 20
 
@@ -39,38 +39,55 @@ type route struct {
 
 // site is what the routes work on.
 type site struct {
-	gateway  *gateway.Gateway
+	service  *service.Service
 	sessions *sessions
 	ailment  func() error // may be nil
 }
 
-func newSite(g *gateway.Gateway, token string, health func() error) site {
-	name := secretOf(g.Status().ID)
-	return site{g, newSessions(token, fmt.Sprintf("tapwheel-%x", name[:4])), health}
+func newSite(s *service.Service, token string, health func() error) site {
+	name := secretOf(s.Gateway.Status().ID)
+	return site{s, newSessions(token, fmt.Sprintf("tapwheel-%x", name[:4])), health}
 }
 
 // routes is every route there is.
 func (s site) routes() []route {
 	routes := []route{
 		{"GET /healthz", anyone, http.HandlerFunc(s.health)},
-		{"GET /metrics", anyone, metricsOf(s.gateway)},
+		{"GET /metrics", anyone, metricsOf(s.service.Gateway)},
 		{"POST /signin", anyone, http.HandlerFunc(s.sessions.signIn)},
 		{"POST /signout", signedIn, http.HandlerFunc(s.sessions.signOut)},
-		{"GET /api/v1/status", signedIn, http.HandlerFunc(s.status)},
-		{"GET /api/v1/devices", signedIn, http.HandlerFunc(s.devices)},
-		{"GET /api/v1/devices/{id}", signedIn, http.HandlerFunc(s.device)},
-		{"POST /api/v1/{verb}", signedIn, http.HandlerFunc(s.request)},
-		// A GET that changes things must not ride on a browser's cookie.
-		{"GET " + usertimerPath, bearerOnly, http.HandlerFunc(s.usertimer)},
-		{"POST " + usertimerPath, bearerOnly, http.HandlerFunc(s.usertimer)},
 	}
 	for pattern, handler := range console.SignInRoutes() {
 		routes = append(routes, route{pattern, anyone, handler})
 	}
-	for pattern, handler := range console.Routes(s.gateway) {
-		routes = append(routes, route{pattern, signedIn, handler})
+	for _, r := range slices.Concat(s.service.Routes(), console.Routes(s.service)) {
+		switch r.Only {
+		case "":
+			routes = append(routes, route{r.Pattern, signedIn, r.Handler(s.actorOf)})
+		case api.SourceAPI:
+			routes = append(routes, route{r.Pattern, bearerOnly, r.Handler(s.actorOf)})
+		}
 	}
 	return routes
+}
+
+// actorOf says who a caller is whom the guard has let in.
+func (s site) actorOf(r *http.Request) api.Actor {
+	if s.sessions.hasBearer(r) {
+		return api.Admin(api.SourceAPI)
+	}
+	return api.Actor{Source: api.SourceConsole, Language: console.LanguageOf(r), May: api.Administer}
+}
+
+// health answers only if the gateway's state can be reached.
+func (s site) health(w http.ResponseWriter, _ *http.Request) {
+	s.service.Gateway.Now()
+	if s.ailment != nil && s.ailment() != nil {
+		// Anyone may ask, so the cause stays in the alert.
+		http.Error(w, "the embedded broker is not working", http.StatusServiceUnavailable)
+		return
+	}
+	_, _ = io.WriteString(w, "ok\n")
 }
 
 func (s site) handler() http.Handler {
@@ -106,7 +123,7 @@ func (s site) guard(to route) http.Handler {
 			refuse(w, http.StatusForbidden, "requests from other sites are refused")
 		case r.Header.Get("If-Match") != "" && r.Method == http.MethodPost:
 			// To ignore it would apply what the caller wanted checked.
-			fail(w, http.StatusBadRequest, api.Errorf(api.CodeInvalid, "if_match", "the If-Match header is not used; send the etag as if_match in the JSON"))
+			service.Fail(w, http.StatusBadRequest, api.Refusal(api.CodeInvalid, "if_match", "service.if_match_header"))
 		case to.access == anyone, s.sessions.hasBearer(r), to.access == signedIn && s.sessions.hasSession(r):
 			if to.access != anyone {
 				keepConnection(r)
@@ -120,4 +137,9 @@ func (s site) guard(to route) http.Handler {
 			refuse(w, http.StatusUnauthorized, "send the header \"Authorization: Bearer TOKEN\"; `tapwheel token` prints the token")
 		}
 	})
+}
+
+// refuse turns away a caller who is not yet an actor.
+func refuse(w http.ResponseWriter, status int, message string) {
+	service.Fail(w, status, &api.Error{Code: "unauthorized", Message: message})
 }

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/net/netutil"
 
-	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/internal/httpserve"
+	"github.com/tapwheel/tapwheel/internal/service"
 )
 
 // Options says what to serve, and where.
@@ -20,7 +20,7 @@ type Options struct {
 	StateDir string // holds the token
 	// Certificate, if set, turns TLS on. It is called for each connection.
 	Certificate func() (*tls.Certificate, error)
-	Gateway     *gateway.Gateway
+	Service     *service.Service
 	// Health, if set, says why the embedded broker is not working.
 	Health func() error
 	Log    *slog.Logger
@@ -56,7 +56,7 @@ func Open(o Options) (*Server, error) {
 	s.http = &http.Server{
 		ConnContext:       callers.opened,
 		ConnState:         callers.changed,
-		Handler:           newSite(o.Gateway, token, o.Health).handler(),
+		Handler:           newSite(o.Service, token, o.Health).handler(),
 		MaxHeaderBytes:    16 << 10,
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       time.Minute,

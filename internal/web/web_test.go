@@ -19,13 +19,16 @@ import (
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/gateway/clock"
+	"github.com/tapwheel/tapwheel/internal/console"
+	"github.com/tapwheel/tapwheel/internal/service"
 	"github.com/tapwheel/tapwheel/store"
 )
 
 const (
-	token  = "THE-TOKEN-OF-THIS-TEST"
-	bearer = "Authorization: Bearer " + token
-	form   = "Content-Type: application/x-www-form-urlencoded"
+	token         = "THE-TOKEN-OF-THIS-TEST"
+	usertimerPath = "/server/client/device/usertimer"
+	bearer        = "Authorization: Bearer " + token
+	form          = "Content-Type: application/x-www-form-urlencoded"
 )
 
 func must[T any](value T, err error) T {
@@ -56,7 +59,7 @@ func newCaller(t *testing.T) caller {
 		running.Wait()
 		must(0, db.Close())
 	})
-	s := newSite(g, token, nil)
+	s := newSite(&service.Service{Gateway: g}, token, nil)
 	return caller{t, s, s.handler()}
 }
 
@@ -152,7 +155,7 @@ func TestAPI(t *testing.T) {
 	c.call("GET /api/v1/devices/%E8%8C%B6%E6%B0%B4%E9%97%B4", "", 200, `"wanted":"off"`, bearer)
 	c.call("GET /api/v1/devices/a", "", 404, `"not_found"`, bearer)
 	c.call("GET /api/v1/status", "", 200, `"devices":1`, bearer)
-	if got := must(c.gateway.History(store.HistoryQuery{Limit: 1}))[0]; got.Source != api.SourceAPI {
+	if got := must(c.service.Gateway.History(store.HistoryQuery{Limit: 1}))[0]; got.Source != api.SourceAPI {
 		t.Errorf("the history has %+v", got)
 	}
 	for line := range strings.Lines(c.call("GET /metrics", "", 200, `tapwheel_devices{wanted="off"} 1`).Body.String()) {
@@ -172,7 +175,7 @@ func TestUsertimer(t *testing.T) {
 	c.call("GET "+usertimerPath+`?Mac=1","enabled":false,"x":"&`+times, "", 400, `"field":"Mac"`, bearer)
 	c.call("GET "+usertimerPath+"?Mac=1&colour=red&"+times, "", 400, `"field":"colour"`, bearer)
 	c.call("HEAD "+usertimerPath+"?Mac=1&"+times, "", 405, "", bearer)
-	stored := c.gateway.Records().Devices
+	stored := c.service.Gateway.Records().Devices
 	if len(stored) != 3 || stored[0].Schedule.String() != "mon-fri 08:00-20:30; calendars []" {
 		t.Errorf("got %+v", stored)
 	}
@@ -196,8 +199,8 @@ func TestTokenIsMadeOnceAndKeptFromOthers(t *testing.T) {
 func TestHealthFollowsTheEmbeddedBrokerAndNotAlerts(t *testing.T) {
 	c := newCaller(t)
 	var failure error
-	c.Handler = newSite(c.gateway, token, func() error { return failure }).handler()
-	c.gateway.Trouble(api.AlertLink, "cloud", errors.New("away"))
+	c.Handler = newSite(c.service, token, func() error { return failure }).handler()
+	c.service.Gateway.Trouble(api.AlertLink, "cloud", errors.New("away"))
 	c.call("GET /healthz", "", 200, "ok")
 	failure = errors.New("no space in /run")
 	if body := c.call("GET /healthz", "", 503, "embedded broker").Body.String(); strings.Contains(body, "/run") {
@@ -223,4 +226,43 @@ func TestIfMatchGoesInTheJSON(t *testing.T) {
 	c.call("POST /api/v1/lock", `{"device":"a","locked":false,"if_match":`+etag+`}`, 409, "conflict", bearer)
 	c.call("POST /api/v1/lock", `{"device":"a","locked":false}`, 400, "if_match", bearer, "If-Match: "+etag)
 	c.call("POST /api/v1/lock", `{"device":"a","locked":false}`, 200, "", bearer)
+}
+
+func TestWhatOnlyTheCommandLineMayDoIsNotOnTheNetwork(t *testing.T) {
+	c := newCaller(t)
+	for _, line := range []string{"GET /console/backup", "POST /console/reload", "POST /console/trust-clock"} {
+		c.call(line, "", 404, "", bearer)
+	}
+}
+
+func TestAMissingDeviceIsNotFoundEverywhereAndInThePagesLanguage(t *testing.T) {
+	c := newCaller(t)
+	cookie := c.signIn()
+	for _, path := range []string{"/api/v1/devices/a", "/console/device", "/console/history", "/console/usage", "/console/schedule", "/console/stored-schedule"} {
+		c.call("GET "+path+"?device=a", "", 404, `{"ok":false,"error":{"code":"not_found","field":"device","message":"there is no`, bearer)
+		c.call("GET "+path+"?device=a", "", 404, "设备", cookie, "Tapwheel-Language: zh")
+	}
+}
+
+func TestEachRouteAndVerbHoldsAnActorToItsNeed(t *testing.T) {
+	c := newCaller(t)
+	c.call("POST /api/v1/device", `{"device":"a"}`, 200, "", bearer)
+	as := func(may api.Permission) caller {
+		mux := http.NewServeMux()
+		for _, r := range append(c.service.Routes(), console.Routes(c.service)...) {
+			mux.Handle(r.Pattern, r.Handler(func(*http.Request) api.Actor { return api.Actor{Source: api.SourceAPI, May: may} }))
+			if r.Need == 0 {
+				t.Errorf("%s names no need", r.Pattern)
+			}
+		}
+		return caller{t, c.site, mux}
+	}
+	const lock = `{"device":"a","locked":true}`
+	as(0).call("GET /api/v1/devices", "", 403, "forbidden")
+	as(api.Read).call("GET /api/v1/devices", "", 200, `"a"`)
+	as(api.Read).call("POST /api/v1/lock", lock, 403, "forbidden")
+	as(api.Operate).call("POST /api/v1/lock", lock, 200, `"changed":1`)
+	as(api.Operate).call("POST /api/v1/delete", `{"device":"a"}`, 403, "forbidden")
+	as(api.Operate).call("POST /console/upload/sheet", "device\nb\n", 403, "forbidden")
+	as(api.Administer).call("GET /console/backup", "", 403, "forbidden")
 }

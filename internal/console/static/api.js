@@ -44,7 +44,16 @@ const json = (payload) => ({
   body: JSON.stringify(payload),
 });
 
-export const get = (name, values, seconds = 8) => call(withQuery(`/console/${name}`, values), seconds);
+/** Gives null for what does not exist. */
+export async function get(name, values, seconds = 8) {
+  try {
+    return await call(withQuery(`/console/${name}`, values), seconds);
+  } catch (error) {
+    if (error.code === "not_found") return null;
+    throw error;
+  }
+}
+
 export const preview = (payload) => call("/console/preview", 30, json(payload));
 
 /** A change that gets no answer has not failed: the gateway may have it, or get it yet. */

@@ -15,8 +15,8 @@ import (
 // statusEvery is how often the line in `systemctl status` is brought up to date.
 const statusEvery = 3 * time.Second
 
-// service speaks to systemd, and does nothing when there is none.
-type service struct {
+// supervisor speaks to systemd, and does nothing when there is none.
+type supervisor struct {
 	log      *slog.Logger
 	gateway  *gateway.Gateway
 	present  bool
@@ -27,19 +27,19 @@ type service struct {
 	checked time.Time
 }
 
-func newService(log *slog.Logger, g *gateway.Gateway) *service {
+func newSupervisor(log *slog.Logger, g *gateway.Gateway) *supervisor {
 	watchdog, err := systemd.SdWatchdogEnabled(false)
 	if err != nil {
 		log.Warn("cannot read the watchdog's settings", "error", err)
 	}
-	return &service{log: log, gateway: g, present: os.Getenv("NOTIFY_SOCKET") != "", watchdog: watchdog}
+	return &supervisor{log: log, gateway: g, present: os.Getenv("NOTIFY_SOCKET") != "", watchdog: watchdog}
 }
 
-func (s *service) ready()    { s.notify(systemd.SdNotifyReady) }
-func (s *service) stopping() { s.notify(systemd.SdNotifyStopping) }
+func (s *supervisor) ready()    { s.notify(systemd.SdNotifyReady) }
+func (s *supervisor) stopping() { s.notify(systemd.SdNotifyStopping) }
 
 // alive is called by the loop that fires timers, so a stuck loop is restarted.
-func (s *service) alive() {
+func (s *supervisor) alive() {
 	if s.watchdog > 0 && time.Since(s.fed) >= s.watchdog/4 {
 		s.fed = time.Now()
 		s.notify(systemd.SdNotifyWatchdog)
@@ -68,7 +68,7 @@ func statusLine(stats api.Stats) string {
 	return line
 }
 
-func (s *service) notify(state string) {
+func (s *supervisor) notify(state string) {
 	if _, err := systemd.SdNotify(false, state); err != nil {
 		s.log.Warn("cannot notify systemd", "error", err)
 	}

@@ -1,8 +1,9 @@
-package web
+package service
 
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -11,26 +12,25 @@ import (
 )
 
 // usertimer takes a schedule's short form as URL parameters, a form, or JSON.
-func (s site) usertimer(w http.ResponseWriter, r *http.Request) {
-	if r.Method == http.MethodHead { // which a GET route also gets, and which must change nothing
-		w.Header().Set("Allow", "GET, POST")
-		w.WriteHeader(http.StatusMethodNotAllowed)
-		return
+func (s *Service) usertimer(c Call) (any, *api.Error) {
+	if c.Method == http.MethodHead { // which a GET route also gets, and which must change nothing
+		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Allow", "GET, POST")
+			w.WriteHeader(http.StatusMethodNotAllowed)
+		}), nil
 	}
-	body, ok := s.readBody(w, r)
-	if !ok {
-		return
+	body, refusal := c.payload()
+	if refusal != nil {
+		return nil, refusal
 	}
-	if bytes.HasPrefix(bytes.TrimLeft(body, "\ufeff \t\r\n"), []byte("{")) && r.URL.RawQuery == "" {
-		s.submit(w, r, api.VerbSchedule, body)
-		return
+	if bytes.HasPrefix(bytes.TrimLeft(body, "\ufeff \t\r\n"), []byte("{")) && c.URL.RawQuery == "" {
+		return s.await(c, api.VerbSchedule, body, "")
 	}
-	parameters, err := url.ParseQuery(r.URL.RawQuery + "&" + strings.TrimSpace(string(body)))
+	parameters, err := url.ParseQuery(c.URL.RawQuery + "&" + strings.TrimSpace(string(body)))
 	if err != nil {
-		fail(w, http.StatusBadRequest, api.Errorf(api.CodeInvalid, "", "the parameters cannot be read: %.100v", err))
-		return
+		return nil, api.Refusal(api.CodeInvalid, "", "service.bad_parameters", fmt.Sprintf("%.100v", err))
 	}
-	s.submit(w, r, api.VerbSchedule, asPayload(parameters))
+	return s.await(c, api.VerbSchedule, asPayload(parameters), "")
 }
 
 // asPayload keeps unknown and repeated parameters, so that the parser refuses them by name.

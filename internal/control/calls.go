@@ -1,0 +1,132 @@
+package control
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/calendars"
+	"github.com/tapwheel/tapwheel/internal/service"
+	"github.com/tapwheel/tapwheel/internal/sheet"
+	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/store"
+)
+
+// Request sends the JSON that MQTT would carry. A refusal is a reply, not an error.
+func (c Client) Request(ctx context.Context, verb api.Verb, payload []byte) (reply api.Reply, err error) {
+	content, err := c.fetch(ctx, http.MethodPost, "/api/v1/"+string(verb)+"?if_match="+url.QueryEscape(string(c.IfMatch)), payload)
+	if content != nil {
+		err = json.Unmarshal(content, &reply)
+	}
+	return reply, err
+}
+
+// Status is the gateway and some or all of its devices.
+type Status struct {
+	Gateway api.Status         `json:"gateway"`
+	Devices []api.DeviceStatus `json:"devices"`
+}
+
+// Status describes the gateway and all its devices.
+func (c Client) Status(ctx context.Context) (status Status, err error) {
+	if status.Devices, err = get[[]api.DeviceStatus](ctx, c, "/api/v1/devices"); err == nil {
+		status.Gateway, err = get[api.Status](ctx, c, "/api/v1/status")
+	}
+	return status, err
+}
+
+// DeviceStatus describes the gateway and one device.
+func (c Client) DeviceStatus(ctx context.Context, device string) (Status, error) {
+	why, err := c.Why(ctx, device)
+	if err != nil {
+		return Status{}, err
+	}
+	gateway, err := get[api.Status](ctx, c, "/api/v1/status")
+	return Status{gateway, []api.DeviceStatus{why.Status}}, err
+}
+
+// Device describes one device in full, with the calendars that it follows.
+func (c Client) Device(ctx context.Context, device string) (service.Device, error) {
+	return get[service.Device](ctx, c, "/console/device?calendars&device="+url.QueryEscape(device))
+}
+
+// Why explains a device's present state.
+func (c Client) Why(ctx context.Context, device string) (api.Explanation, error) {
+	d, err := get[service.Device](ctx, c, "/console/device?device="+url.QueryEscape(device))
+	return d.Why, err
+}
+
+// NotOff gives the members of a group that have not confirmed off, in order.
+func (c Client) NotOff(ctx context.Context, group string) ([]devices.ID, error) {
+	return get[[]devices.ID](ctx, c, "/console/not-off?group="+url.QueryEscape(group))
+}
+
+// GroupSchedule gives a group's schedule.
+func (c Client) GroupSchedule(ctx context.Context, group string) (service.Schedule, error) {
+	return get[service.Schedule](ctx, c, "/console/stored-schedule?group="+url.QueryEscape(group))
+}
+
+// Schedule gives a device's own schedule, else its group's.
+func (c Client) Schedule(ctx context.Context, device string) (service.Schedule, error) {
+	return get[service.Schedule](ctx, c, "/console/stored-schedule?device="+url.QueryEscape(device))
+}
+
+// History gives the latest entries, oldest first.
+func (c Client) History(ctx context.Context, q store.HistoryQuery) ([]store.Entry, error) {
+	query := url.Values{"device": {string(q.Device)}, "since": {q.Since.Format(time.RFC3339)}, "limit": {strconv.Itoa(q.Limit)}}
+	return get[[]store.Entry](ctx, c, "/console/history?"+query.Encode())
+}
+
+// Report gives hours and energy for two dates and those between.
+func (c Client) Report(ctx context.Context, from, to schedule.Date) (api.Usage, error) {
+	return get[api.Usage](ctx, c, "/console/report?from="+from.String()+"&to="+to.String())
+}
+
+// Calendars describes every calendar, in order of name.
+func (c Client) Calendars(ctx context.Context) ([]api.CalendarStatus, error) {
+	return get[[]api.CalendarStatus](ctx, c, "/console/calendars")
+}
+
+// Calendar gives one calendar's dates.
+func (c Client) Calendar(ctx context.Context, name string) (service.Dates, error) {
+	return get[service.Dates](ctx, c, "/console/calendar?name="+url.QueryEscape(name))
+}
+
+// ImportCalendar stores all of the dates, or none.
+func (c Client) ImportCalendar(ctx context.Context, dates calendars.Import) (calendars.Imported, error) {
+	return post[calendars.Imported](ctx, c, "/console/calendar", dates)
+}
+
+// Import applies a sheet, or in a dry run only compares it. A refusal is a result, not an error.
+// Unless asked to list the changes, it only counts them.
+func (c Client) Import(ctx context.Context, s sheet.Sheet, dryRun, list bool) (sheet.Result, error) {
+	return post[sheet.Result](ctx, c, fmt.Sprintf("/console/sheet?dry_run=%t&list=%t", dryRun, list), s)
+}
+
+// Export gives every device and schedule.
+func (c Client) Export(ctx context.Context) (sheet.Sheet, error) {
+	return get[sheet.Sheet](ctx, c, "/console/sheet")
+}
+
+// Backup gives the content of a backup file.
+func (c Client) Backup(ctx context.Context) ([]byte, error) {
+	return c.fetch(ctx, http.MethodGet, "/console/backup", nil)
+}
+
+// Reload makes the gateway read its configuration again.
+func (c Client) Reload(ctx context.Context) error {
+	_, err := c.fetch(ctx, http.MethodPost, "/console/reload", nil)
+	return err
+}
+
+// TrustClock tells the gateway that the system's clock is right.
+func (c Client) TrustClock(ctx context.Context) error {
+	_, err := c.fetch(ctx, http.MethodPost, "/console/trust-clock", nil)
+	return err
+}

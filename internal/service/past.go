@@ -1,0 +1,58 @@
+package service
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/store"
+)
+
+const (
+	usualEntries = "40"
+	chartedDays  = 14
+)
+
+// history gives the latest entries, oldest first. A deleted device has a history too.
+func (s *Service) history(c Call) (any, *api.Error) {
+	limit, err := strconv.Atoi(cmp.Or(c.Query("limit"), usualEntries))
+	query := store.HistoryQuery{Device: devices.ID(c.Query("device")), Limit: limit}
+	if since := c.Query("since"); since != "" {
+		err = errors.Join(err, query.Since.UnmarshalText([]byte(since)))
+	}
+	if err != nil {
+		return nil, Invalid("", err)
+	}
+	entries, err := s.Gateway.History(query)
+	if err != nil || query.Device == "" || slices.ContainsFunc(entries, func(e store.Entry) bool { return e.Device == query.Device }) {
+		return entries, unavailable(err)
+	}
+	_, refusal := Find(c.Query("device"), s.Gateway.DeviceStatus)
+	return entries, refusal
+}
+
+// usage gives what one device did on each of the last dates.
+func (s *Service) usage(c Call) (any, *api.Error) {
+	status, refusal := Find(c.Query("device"), s.Gateway.DeviceStatus)
+	if refusal != nil {
+		return nil, refusal
+	}
+	today := s.Today()
+	days, err := s.Gateway.Days(status.Device, today-chartedDays+1, today)
+	return days, unavailable(err)
+}
+
+// report sums every device over two dates and those between.
+func (s *Service) report(c Call) (any, *api.Error) {
+	from, badFrom := schedule.ParseDate(c.Query("from"))
+	to, badTo := schedule.ParseDate(c.Query("to"))
+	if refusal := cmp.Or(Invalid("from", badFrom), Invalid("to", badTo)); refusal != nil {
+		return nil, refusal
+	}
+	report, err := s.Gateway.Usage(from, to)
+	return report, unavailable(err)
+}

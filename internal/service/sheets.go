@@ -1,0 +1,75 @@
+package service
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/sheet"
+	"github.com/tapwheel/tapwheel/words"
+)
+
+// uploading is full while an upload is worked on. The limits of one leave no memory for a second.
+var uploading = make(chan struct{}, 1)
+
+// ImportedSheet is what an upload did, or would do. A sheet's problems are a result, not a refusal.
+type ImportedSheet struct {
+	sheet.Result
+	// Digest comes back as "shown" to apply a dry run.
+	Digest sheet.Digest `json:"digest,omitempty"`
+}
+
+// Worded is that of [Wordable].
+func (i ImportedSheet) Worded(language words.Language) any {
+	i.Result = i.In(language)
+	return i
+}
+
+// uploadSheet takes a file. It is a dry run unless told to apply one.
+func (s *Service) uploadSheet(c Call) (any, *api.Error) {
+	select {
+	case uploading <- struct{}{}:
+		defer func() { <-uploading }()
+	case <-c.Context().Done():
+		return nil, unavailable(c.Context().Err())
+	}
+	content, refusal := c.Upload(sheet.MaxUploadBytes)
+	if refusal != nil {
+		return nil, refusal
+	}
+	read := sheet.Read(content, sheet.Options{Encoding: c.Query("encoding"), Upload: true})
+	var imported ImportedSheet
+	if c.Query("apply") == "true" {
+		imported.Result = sheet.ImportAsShown(s.Gateway, read, sheet.Digest(c.Query("shown")), c.Actor.Source)
+	} else {
+		imported.Result = sheet.Import(s.Gateway, read, true, c.Actor.Source)
+	}
+	if imported.OK && imported.DryRun {
+		imported.Digest = imported.Result.Digest()
+	}
+	return imported, nil
+}
+
+func (s *Service) importSheet(c Call) (any, *api.Error) {
+	var read sheet.Sheet
+	if err := json.NewDecoder(io.LimitReader(c.Body, sheet.MaxUnzippedBytes)).Decode(&read); err != nil {
+		return nil, Invalid("sheet", err)
+	}
+	result := sheet.Import(s.Gateway, read, c.Query("dry_run") != "false", c.Actor.Source)
+	if c.Query("list") == "false" {
+		result.Changes = nil
+	}
+	return result, nil
+}
+
+func (s *Service) exportSheet(Call) (any, *api.Error) { return sheet.Export(s.Gateway.Records()), nil }
+
+// exportWorkbook takes the language from the address, since a link can send no header.
+func (s *Service) exportWorkbook(c Call) (any, *api.Error) {
+	exported := sheet.Export(s.Gateway.Records())
+	exported.Language = words.Language(c.Query("language"))
+	var workbook bytes.Buffer
+	err := sheet.WriteXLSX(&workbook, exported)
+	return file{"tapwheel.xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", workbook.Bytes()}, unavailable(err)
+}
