@@ -16,14 +16,21 @@ func (c *Core) apply(d *catalog.Draft) {
 	ids := sortedKeys(d.Batch.Devices)
 	count := len(c.units.byID)
 
-	moved, vacated := map[devices.ID]*unit{}, map[string]*unit{}
+	claimed := map[string]bool{}
+	for _, row := range d.Batch.Devices {
+		if row != nil {
+			claimed[c.catalog.CommandTopic(row.Address)] = true
+		}
+	}
+	moved, vacated, stays := map[devices.ID]*unit{}, map[string]*unit{}, map[devices.ID]bool{}
 	// Every switch is vacated before any is occupied, since devices may swap.
 	for _, id := range ids {
 		row, u := d.Batch.Devices[id], c.units.byID[id]
 		switch {
 		case u == nil, row != nil && row.Address == u.Address:
-		case row == nil && (c.writes.locks[id] != nil || d.Merge(id, u.memory).Fault != nil):
-			c.save(u) // a lock or a fault came meanwhile, so it stays
+		case !claimed[c.catalog.CommandTopic(u.Address)] && (c.writes.locks[id] != nil || d.Merge(id, u.memory).Fault != nil):
+			stays[id] = true // a lock or a fault came meanwhile, and no heir takes it over
+			c.save(u)
 			c.update(u)
 		default:
 			moved[id], vacated[c.catalog.CommandTopic(u.Address)] = u, u
@@ -31,15 +38,18 @@ func (c *Core) apply(d *catalog.Draft) {
 		}
 	}
 	for _, id := range ids {
-		if row := d.Batch.Devices[id]; row != nil {
+		if row := d.Batch.Devices[id]; row != nil && !stays[id] {
 			c.applyDevice(d, row, moved[id], vacated)
 		}
 	}
 	for _, topic := range sortedKeys(d.Batch.Releases) {
-		if u := c.units.byTopic[topic]; u != nil && u.released {
+		u := c.units.byTopic[topic]
+		released := u != nil && u.released
+		if released != (d.Batch.Releases[topic] != nil) {
+			c.writes.releases[topic] = struct{}{} // it was known to be off, or its device stayed
+		}
+		if released {
 			c.update(u)
-		} else if d.Batch.Releases[topic] != nil {
-			c.writes.releases[topic] = struct{}{} // it was known to be off
 		}
 	}
 	for _, name := range sortedKeys(d.Batch.Groups) {
@@ -79,9 +89,10 @@ func (c *Core) applyDevice(d *catalog.Draft, row *store.DeviceRow, old *unit, va
 		c.journal.Close(u.subject(c.deviceLinkUp))
 	}
 	c.catalog.Move(&u.Device, &row.Device)
+	changed := u.Changed
 	u.Device, u.memory = row.Device, d.Merge(u.ID, u.memory)
 	if lock != nil {
-		u.Lock = lock
+		u.Lock, u.Changed = lock, max(changed, row.Changed)+1 // so that no etag from before that lock matches
 	}
 	c.update(u)
 	if u.memory != row.Memory || u.Lock != row.Lock {

@@ -93,7 +93,7 @@ func (s Staged) Applies() bool { return s.Refusal == nil && !s.Outcome.Duplicate
 // Stage adds all of a request's changes, or none.
 func (d *Draft) Stage(r api.Request) Staged {
 	refusal := d.stage(r)
-	return Staged{refusal, d.outcome, d.slips.first(), d.subject, d.reached}
+	return Staged{refusal, d.outcome, d.slips.first(r.Verb), d.subject, d.reached}
 }
 
 func (d *Draft) stage(r api.Request) *api.Error {

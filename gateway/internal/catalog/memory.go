@@ -41,6 +41,13 @@ func (d *Draft) endHold(row *store.DeviceRow) {
 	put(d, d.ends, row.ID, e)
 }
 
+// endPressOn also ends a press on that comes while the commit is under way.
+func (d *Draft) endPressOn(id devices.ID) {
+	e := d.ends[id]
+	e.pressedOn = true
+	put(d, d.ends, id, e)
+}
+
 // Merge gives a device's live memory, which may have changed while the commit was under way, with the draft's changes.
 func (d *Draft) Merge(id devices.ID, live store.Memory) store.Memory {
 	if overrides, set := d.overrides[id]; set {

@@ -34,7 +34,11 @@ type slips struct {
 	groups map[devices.GroupName]int
 }
 
-func (s *slips) first() []api.Warning {
+// first cuts the list, but for an import, whose reply never crosses a broker.
+func (s *slips) first(verb api.Verb) []api.Warning {
+	if verb == api.VerbImport {
+		return s.warnings
+	}
 	return slices.Clip(s.warnings[:min(len(s.warnings), maxWarnings)])
 }
 

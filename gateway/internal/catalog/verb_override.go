@@ -114,6 +114,9 @@ func (d *Draft) override(row *store.DeviceRow, span store.Override) (rules.Overr
 	if expired, _ := rules.Expire(f, now); result.EndsHold || (expired.Hold == nil && row.Hold.Is(devices.On)) {
 		d.endHold(row)
 	}
+	if span.State == devices.Off && !now.Before(span.From) {
+		d.endPressOn(row.ID)
+	}
 	for _, ended := range result.Replaced {
 		noteReplaced(&d.outcome, ended.In(d.clock.Zone))
 	}
