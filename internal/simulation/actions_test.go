@@ -12,6 +12,7 @@ var actions = []weighted[func(*world)]{
 	{32, (*world).sendOnSite},
 	{4, (*world).repeatRequest},
 	{6, (*world).crossRequests},
+	{3, (*world).raceCommit},
 	{3, (*world).swapPlugs},
 	{1, (*world).replaceDevice},
 	{2, (*world).backUp},
@@ -77,6 +78,13 @@ func (w *world) crossRequests() {
 		}
 	}
 	w.generators = generators
+}
+
+// raceCommit has something happen while a slow disk writes a request.
+func (w *world) raceCommit() {
+	w.afflict("slow disk", &w.disk.slow)
+	pick(w, w.swapPlugs, w.replaceDevice, w.sendOnSite, w.sendOnSite)()
+	w.repeatedly(2, w.upTo(8*time.Second), func() { pick(w, w.overload, w.pressButton, w.sendOnSite)() })
 }
 
 func (w *world) crashInCommit() {

@@ -90,6 +90,7 @@ func (w *world) conclude(p *process) (cautious bool) {
 	p.core.EndCommit(nil)
 	draft := w.model.live.clone()
 	draft.record, cautious = c.record, true
+	var spared []string
 	for _, x := range c.exchanges {
 		trial := draft.clone()
 		if w.checkReply(x, c.model.stage(trial, x.request, c.began)); !x.reply.OK {
@@ -103,13 +104,23 @@ func (w *world) conclude(p *process) (cautious bool) {
 			if d.act == locking && w.now-c.began.elapsed >= stuckAfter {
 				shown = d.made
 			}
-			c.orders, w.orders = c.orders.after(d, shown), w.orders.after(d.shifted(c.stepped), shown)
+			c.orders = c.orders.after(d, shown)
+			if d.act == deleting && w.isBarredSince(d) {
+				spared = append(spared, d.device)
+				continue
+			}
+			w.orders = w.orders.after(d.shifted(c.stepped), shown)
 			cautious = cautious && w.cautious(d.shifted(c.stepped))
 		}
 	}
-	w.model.committed(draft)
+	w.model.committed(draft, spared)
 	w.storedOrders = c.orders
 	return cautious
+}
+
+// isBarredSince says that a deed's plug has been locked or has tripped since the gateway took the deed.
+func (w *world) isBarredSince(d deed) bool {
+	return slices.ContainsFunc(w.orders, func(o order) bool { return o.bars() && o.address == d.address && o.made > d.made })
 }
 
 // isLocking says that a lock has waited so long for its commit that it may hold without.

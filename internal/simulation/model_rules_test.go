@@ -34,7 +34,7 @@ type clockRecord struct {
 type model struct {
 	zone          *time.Location
 	siteCalendars []string
-	live, durable *ledger         // they differ after a restore
+	live, durable *ledger         // they differ until the disk has caught up
 	debts         map[string]debt // by plug
 	plugs         map[string]*plugView
 	claims        map[string]wish // what the gateway says that it wants, by device
@@ -194,13 +194,22 @@ func (m *model) clockSet(now moment) {
 	m.trusted = plausible(now.wall)
 }
 
-func (m *model) committed(l *ledger) {
+// committed takes a written ledger. The spared devices outlive their deletion, unless another has their plug.
+func (m *model) committed(written *ledger, spared []string) {
+	l := written.clone()
+	for _, id := range spared {
+		if e, gone := m.live.entries[id], l.entries[id]; !gone.exists && l.owners[e.address] == "" {
+			e.version, e.details = gone.version, gone.details
+			l.entries[id] = e
+		}
+	}
+	l.assignPlugs()
 	for plug, view := range m.plugs {
 		if address := addressOf(plug); l.owners[address] != m.live.owners[address] {
 			view.changeHands()
 		}
 	}
-	m.live, m.durable = l, l
+	m.live, m.durable = l, written
 }
 
 // reloaded takes a new edition of the site's profile as a start would.
