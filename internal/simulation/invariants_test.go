@@ -226,9 +226,14 @@ func (w *world) standingAlerts(listed []string) []string {
 			names = append(names, name)
 		}
 	}
-	stranded := alert{Kind: "unconfirmed", Device: w.model.live.owners[acmeTopic]} // by the loss of its profile
-	if w.config.edition == "" && (w.model.claims[stranded.Device].state != none || slices.Contains(listed, stranded.name())) {
-		names = append(names, stranded.name())
+	if id := w.model.live.owners[acmeTopic]; id != "" && w.config.edition == "" { // it cannot be reached or heard
+		unconfirmed, offline := alert{Kind: "unconfirmed", Device: id}.name(), alert{Kind: "offline", Device: id}.name()
+		if w.model.claims[id].state != none || slices.Contains(listed, unconfirmed) {
+			names = append(names, unconfirmed)
+		}
+		if slices.Contains(listed, offline) {
+			names = append(names, offline)
+		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

@@ -203,7 +203,7 @@ func (d deed) shifted(step time.Duration) deed {
 // restarted gives what a new run of the gateway must know.
 func (list orders) restarted() (next orders) {
 	for _, o := range list {
-		o.binding, o.fresh = o.binding && !(o.fresh && o.state == on), false
+		o.binding, o.fresh = o.binding && (!o.fresh || o.state == off), false
 		next = append(next, o)
 	}
 	return next

@@ -75,7 +75,8 @@ func reasonsAreTrue(w *world) {
 			}
 			return o.address == m.live.entries[id].address && string(o.act) == claim.reason && o.state == claim.state && timely
 		}
-		if claim.isPeoples() && !slices.ContainsFunc(w.orders, explains) && !(claim.reason == string(locking) && w.isLocking(id)) {
+		heldLock := claim.reason == string(locking) && w.isLocking(id)
+		if claim.isPeoples() && !heldLock && !slices.ContainsFunc(w.orders, explains) {
 			w.fail("nothing outranks a schedule unasked", "%s is wanted %v", id, claim)
 		}
 	}
