@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // Apply says when a new schedule first acts on a device.
@@ -54,29 +56,30 @@ func (s *Schedule) Equal(o *Schedule) bool {
 		slices.Equal(s.Calendars, o.Calendars) && (s.Calendars == nil) == (o.Calendars == nil)
 }
 
-// String gives the schedule on one line: its windows, then whatever is not a default.
-func (s *Schedule) String() string {
-	parts := make([]string, len(s.Windows))
+// Phrase gives the schedule on one line: its windows, then whatever is not a default.
+// The windows are one argument, which keeps it short and quick to make.
+func (s *Schedule) Phrase() words.Phrase {
+	windows := make([]string, len(s.Windows))
 	for i, w := range s.Windows {
-		parts[i] = w.String()
+		windows[i] = w.String()
 	}
-	add := func(wanted bool, text string) {
+	var parts []words.Phrase
+	add := func(wanted bool, kind words.Kind, args ...any) {
 		if wanted {
-			parts = append(parts, text)
+			parts = append(parts, words.Say(kind, args...))
 		}
 	}
-	names := make([]string, len(s.Calendars))
-	for i, name := range s.Calendars {
-		names[i] = string(name)
-	}
-	add(len(s.Windows) == 0, "no windows")
-	add(!s.Enabled, "disabled")
-	add(s.Timezone != "", s.Timezone)
-	add(s.Calendars != nil, "calendars ["+strings.Join(names, ", ")+"]")
-	add(s.WorkdayAs != "", "workdays as "+string(s.WorkdayAs))
-	add(s.Apply == ApplyNextEdge, "from the next edge")
-	return strings.Join(parts, "; ")
+	add(len(windows) > 0, "summary.hours", strings.Join(windows, "; "))
+	add(len(windows) == 0, "summary.no_windows")
+	add(!s.Enabled, "summary.disabled")
+	add(s.Timezone != "", "summary.zone", s.Timezone)
+	add(s.Calendars != nil, "summary.calendars", words.Join("list.comma", s.Calendars))
+	add(s.WorkdayAs != "", "summary.workdays", s.WorkdayAs)
+	add(s.Apply == ApplyNextEdge, "summary.next_edge")
+	return words.Join("list.semicolon", parts)
 }
+
+func (s *Schedule) String() string { return s.Phrase().String() }
 
 // Timetable places the schedule in a zone, under the calendars of some names.
 func (s *Schedule) Timetable(zone *time.Location, names []CalendarName, calendars map[CalendarName]*Calendar) Timetable {

@@ -7,6 +7,8 @@ import (
 	"syscall"
 
 	"github.com/mattn/go-sqlite3"
+
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // ErrDamaged means a file cannot be trusted to hold what was committed.
@@ -55,23 +57,27 @@ func explain(path string, err error) error {
 	dir := filepath.Dir(path)
 	switch {
 	case isDamage(err):
-		return fmt.Errorf("%s: %w; it is left as it is. With the gateway stopped, run `tapwheel restore FILE`, or move %s* away to start empty",
-			path, asDamage(err), FileName)
+		return plain(asDamage(err), "disk.damaged", path, asDamage(err), FileName)
 	case sqliteCode(err) == sqlite3.ErrFull, errno == syscall.ENOSPC, errno == syscall.EDQUOT, errno == syscall.EFBIG:
-		return plainError{"the disk that holds " + dir + " is full", err}
+		return plain(err, "disk.full", dir)
 	case errno == syscall.EROFS:
-		return plainError{"the disk that holds " + dir + " is read-only", err}
+		return plain(err, "disk.read_only", dir)
 	case sqliteCode(err) == sqlite3.ErrReadonly, errno == syscall.EACCES:
-		return plainError{"this user lacks permission for " + dir + " or a file in it", err}
+		return plain(err, "disk.forbidden", dir)
 	}
-	return fmt.Errorf("%s: %w", path, err)
+	return plain(err, "disk.failed", path, err)
 }
 
 // plainError gives one cause the same words, whichever call met it.
 type plainError struct {
-	words string
+	said  words.Phrase
 	cause error
 }
 
-func (e plainError) Error() string { return e.words }
-func (e plainError) Unwrap() error { return e.cause }
+func plain(cause error, kind words.Kind, args ...any) error {
+	return plainError{words.Say(kind, args...), cause}
+}
+
+func (e plainError) Phrase() words.Phrase { return e.said }
+func (e plainError) Error() string        { return e.said.String() }
+func (e plainError) Unwrap() error        { return e.cause }

@@ -37,9 +37,9 @@ func (s *salvaged) lacksVitals() bool {
 // loss says what was left behind.
 func (s *salvaged) loss() error {
 	if len(s.incomplete) == 0 {
-		return fmt.Errorf("%w, though every record could be read", ErrDamaged)
+		return plain(ErrDamaged, "disk.no_loss")
 	}
-	return fmt.Errorf("%w, and records may be missing from: %s", ErrDamaged, strings.Join(s.incomplete, ", "))
+	return plain(ErrDamaged, "disk.loss", strings.Join(s.incomplete, ", "))
 }
 
 // inspectOrSalvage is inspect, but gets past damage that spares the vital

@@ -226,7 +226,7 @@ func (s *Store) read(work func(*sql.DB) error) error {
 	err := work(db)
 	if isDamage(err) {
 		s.damage.Store(new(err))
-		return plainError{"part of " + s.path + " is damaged; the next write saves what can be read, so try again", err}
+		return plain(err, "disk.part_damaged", s.path)
 	}
 	return s.explain(err)
 }

@@ -81,8 +81,8 @@ func Texts(language Language, prefix string) map[string]string {
 	return texts
 }
 
-// blank matches an argument: its name, ":q", and the words for one and for many.
-var blank = regexp.MustCompile(`\{(\w+)(?:(:q)|\|([^|{}]*)\|([^|{}]*))?\}`)
+// blank matches an argument: its name, ":q" or ":t", and the words for one and for many.
+var blank = regexp.MustCompile(`\{(\w+)(?:(:[qt])|\|([^|{}]*)\|([^|{}]*))?\}`)
 
 func namesIn(text string) (names []string) {
 	for _, match := range blank.FindAllStringSubmatch(text, -1) {
@@ -102,8 +102,10 @@ func fill(text string, language Language, args map[string]Phrase) string {
 		match := blank.FindStringSubmatch(found)
 		value := args[match[1]].In(language)
 		switch {
-		case match[2] != "":
+		case match[2] == ":q":
 			return quote(value, language)
+		case match[2] == ":t":
+			return terms(value, language)
 		case !strings.Contains(found, "|"):
 			return value
 		case value == "1":
@@ -111,6 +113,23 @@ func fill(text string, language Language, args map[string]Phrase) string {
 		}
 		return match[4]
 	})
+}
+
+// termWord matches a word, with the dash of a range of days.
+var termWord = regexp.MustCompile(`-?[A-Za-z_]+`)
+
+// terms translates a text that is a term, or else each of its words that is.
+func terms(text string, language Language) string {
+	if term, is := catalogue()["term."+Kind(strings.ToLower(text))]; is {
+		return term.in(language)
+	}
+	if last, ends := strings.CutPrefix(text, "-"); ends {
+		return terms("-", language) + terms(last, language)
+	}
+	if termWord.FindString(text) == text {
+		return text
+	}
+	return termWord.ReplaceAllStringFunc(text, func(word string) string { return terms(word, language) })
 }
 
 func quote(text string, language Language) string {

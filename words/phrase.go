@@ -8,7 +8,8 @@
 //	"device.missing".zh = '没有设备{device:q}'
 //
 // {name} is an argument, {name:q} the same in quotes, and {name|day|days} the
-// first word if the argument is 1, else the second.
+// first word if the argument is 1, else the second. {name:t} translates the
+// protocol's own words in it, such as "mon-fri" or "on", by catalog/terms.toml.
 package words
 
 import (
@@ -50,6 +51,14 @@ func withArgs(kind Kind, args map[string]Phrase) Phrase {
 
 // Verbatim is text that is the same in every language, such as a person's note.
 func Verbatim(text string) Phrase { return Phrase{data: text} }
+
+// Term is text made of the protocol's own words, never a person's.
+func Term[T ~string](text T) Phrase {
+	if text == "" {
+		return Phrase{}
+	}
+	return Say("term", string(text))
+}
 
 // Sayer is a value, such as an error of another type, that has a phrase of its own.
 type Sayer interface{ Phrase() Phrase }

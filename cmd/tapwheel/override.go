@@ -11,6 +11,7 @@ import (
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/control"
+	"github.com/tapwheel/tapwheel/internal/explain"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/schedule"
 )
@@ -137,7 +138,7 @@ func describeOverride(w io.Writer, headline, whySkipped string, outcome api.Outc
 }
 
 func describeReplaced(r api.Replaced) string {
-	text := fmt.Sprintf("%s from %s until %s%s", r.State, formatInstant(r.Since), formatInstant(r.Until), madeBy(r.Opinion))
+	text := fmt.Sprintf("%s from %s until %s%s", r.State, formatInstant(r.Since), formatInstant(r.Until), explain.MadeBy(r.Opinion))
 	if r.Reason == devices.ReasonButton {
 		text = fmt.Sprintf("%s, pressed at the button at %s", r.State, formatInstant(r.Since))
 	}
@@ -145,14 +146,6 @@ func describeReplaced(r api.Replaced) string {
 		text += ", on " + count(r.Devices, "device")
 	}
 	return text
-}
-
-// madeBy says where an override came from.
-func madeBy(o api.Opinion) string {
-	if o.Group == "" {
-		return inBrackets(string(o.Source))
-	}
-	return inBrackets(fmt.Sprintf("%s, for group %s", o.Source, o.Group))
 }
 
 // warnOfHeating names the members that have not confirmed off within groupPatience.

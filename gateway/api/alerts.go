@@ -36,8 +36,27 @@ type Alert struct {
 	Since   time.Time `json:"since"`
 	Message string    `json:"message"`
 	Remedy  string    `json:"remedy"`
-	// Problem and Fix are Message and Remedy for every language. They do not cross the wire.
-	Problem, Fix words.Phrase `json:"-"`
+	// Problem and Fix are Message and Remedy for every language, and Detail is
+	// the end of Problem. They do not cross the wire.
+	Problem, Fix, Detail words.Phrase `json:"-"`
+}
+
+// Text gives the catalogue's text for the alert under a prefix, such as "alert." or "remedy.".
+// That is KIND, which takes the device's name or else the subject. A subject may have
+// its own, KIND.SUBJECT, and a device's kind has KIND.site for any other subject.
+func (a Alert) Text(prefix words.Kind, name string) words.Phrase {
+	kind := words.Kind(a.Kind)
+	switch own := kind + "." + words.Kind(a.Subject); {
+	case a.Device != "" && a.Subject != "":
+		return words.Say(prefix+kind, words.Say("alert.released", a.Device, a.Subject))
+	case a.Device != "":
+		return words.Say(prefix+kind, name)
+	case words.Has("alert." + kind + ".site"):
+		kind += ".site"
+	case words.Has("alert." + own):
+		kind = own
+	}
+	return words.Say(prefix+kind, a.Subject)
 }
 
 // In gives a copy whose message and remedy are in a language.

@@ -13,14 +13,8 @@ func LanguageOf(r *http.Request) words.Language {
 	return words.Language(r.Header.Get("Tapwheel-Language"))
 }
 
-// labels are the page's own texts, and under "gateway." those of alerts, with their blanks unfilled.
+// labels are the page's own texts, with their blanks unfilled.
 func labels(w http.ResponseWriter, r *http.Request) {
-	texts := words.Texts(LanguageOf(r), "console.")
-	for _, prefix := range []string{"alert.", "remedy."} {
-		for rest, text := range words.Texts(LanguageOf(r), prefix) {
-			texts["gateway."+prefix+rest] = text
-		}
-	}
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(texts) // the browser has gone
+	_ = json.NewEncoder(w).Encode(words.Texts(LanguageOf(r), "console.")) // the browser has gone
 }

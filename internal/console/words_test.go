@@ -9,15 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/words"
 )
 
 func TestEveryPhraseThatIsAskedForExists(t *testing.T) {
 	var keys []string
-	for _, kind := range api.AlertKinds {
-		keys = append(keys, "kind."+string(kind), "alert."+string(kind), "alert."+string(kind)+".remedy")
-	}
 	for name := range filters {
 		keys = append(keys, "filter."+string(name))
 	}
@@ -46,7 +42,6 @@ func TestLabelsAndRefusalsComeInThePagesLanguage(t *testing.T) {
 	f.mux.Handle("GET /signin/", SignInRoutes()["GET /signin/"])
 	for _, c := range []struct{ language, path, want string }{
 		{"zh", "/signin/words.json", `"save":"保存"`},
-		{"zh", "/signin/words.json", `"gateway.alert.storage.damaged":"数据库`},
 		{"", "/signin/words.json", `"save":"Save"`},
 		{"zh", "/console/overview?show=x", "没有筛选条件“x”"},
 		{"", "/console/overview?show=x", `there is no filter \"x\"`},

@@ -144,7 +144,7 @@ func TestConsoleActsOnlyOnWhatItShowed(t *testing.T) {
 		page.until(`!document.querySelector("dialog")`)
 	}
 	offFor := func(length string) func() { return func() { b.cli("off", "a", "--for", length) } }
-	refused("[name=on]", offFor("3d"), "Switched off by hand")
+	refused("[name=on]", offFor("3d"), "has it off from")
 	page.sees(".hero", "By hand")
 	refused("[name=off]", offFor("4d"))
 	refused("[name=auto]", offFor("5d"))

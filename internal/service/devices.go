@@ -9,6 +9,7 @@ import (
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/bars"
+	"github.com/tapwheel/tapwheel/internal/explain"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/words"
 )
@@ -41,7 +42,8 @@ func clip(name string) string { return fmt.Sprintf("%.64s", name) }
 
 // Device is one device in full, for its page and for the commands about it.
 type Device struct {
-	Why api.Explanation `json:"why"`
+	Why  api.Explanation `json:"why"`
+	Said explain.Page    `json:"said"`
 	// Followed has its Calendars only if the query has "calendars", since they may be long.
 	api.Followed
 	Warnings []api.Warning `json:"warnings"`
@@ -56,7 +58,7 @@ type Device struct {
 
 // Worded is that of [Wordable].
 func (d Device) Worded(language words.Language) any {
-	d.Warnings = EachIn(language, d.Warnings)
+	d.Warnings, d.Said = EachIn(language, d.Warnings), explain.WhyIn(language, d.Why)
 	return d
 }
 

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/explain"
 	"github.com/tapwheel/tapwheel/store"
 	"github.com/tapwheel/tapwheel/words"
 )
@@ -88,13 +89,12 @@ func worded(language words.Language, value any) any {
 	case api.Reply:
 		return v.In(language)
 	case []store.Entry:
-		return api.HistoryIn(language, v)
+		return explain.HistoryIn(language, v)
 	case api.Status:
 		v.Alerts = EachIn(language, v.Alerts)
 		return v
 	case api.Site:
-		v.Alerts = EachIn(language, v.Alerts)
-		return v
+		return explain.SiteIn(language, v)
 	}
 	return value
 }

@@ -4,9 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
@@ -95,30 +93,18 @@ func (r Result) In(language words.Language) Result {
 	if language != words.Chinese {
 		return r
 	}
-	translate := valuesIn(language)
 	for _, change := range r.Changes {
 		for i, d := range change.Fields {
-			change.Fields[i].From, change.Fields[i].To = translate(d.Field, d.From), translate(d.Field, d.To)
+			change.Fields[i].From, change.Fields[i].To = valueIn(language, d.Field, d.From), valueIn(language, d.Field, d.To)
 		}
 	}
 	return r
 }
 
-// valueWord matches a word of a value, with the dash of a range of days.
-var valueWord = regexp.MustCompile(`always off|-?[a-z_]+`)
-
-// valuesIn gives a function that translates a value, unless it is a person's own text.
-func valuesIn(language words.Language) func(Column, string) string {
-	texts, through := words.Texts(language, "sheet.value."), words.Say("sheet.through").In(language)
-	return func(c Column, value string) string {
-		if !slices.Contains([]Column{Windows, Enabled, WorkdayAs, Apply}, c) && (c != Calendars || value != none) {
-			return value
-		}
-		return valueWord.ReplaceAllStringFunc(value, func(word string) string {
-			if last, ends := strings.CutPrefix(word, "-"); ends {
-				return through + texts[last]
-			}
-			return texts[word]
-		})
+// valueIn translates a value, unless it is a person's own text.
+func valueIn(language words.Language, c Column, value string) string {
+	if !slices.Contains([]Column{Windows, Enabled, WorkdayAs, Apply}, c) && (c != Calendars || value != none) {
+		return value
 	}
+	return words.Term(value).In(language)
 }

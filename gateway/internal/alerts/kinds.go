@@ -16,24 +16,10 @@ type Set uint32
 // SetOf gives the set of one kind.
 func SetOf(kind api.AlertKind) Set { return 1 << rank(kind) }
 
-// describe puts an alert into words. They are the catalogue's "alert.KIND" and
-// "remedy.KIND", which take the device or else the subject. A subject may have
-// its own, under KIND.SUBJECT, and a device's kind has KIND.site for any other subject.
-func (b *Board) describe(a *store.Alert) api.Alert {
-	name, about := words.Kind(a.Kind), words.Verbatim(string(a.Device))
-	switch own := name + "." + words.Kind(a.Subject); {
-	case a.Device != "" && a.Subject != "":
-		about = words.Say("alert.released", a.Device, a.Subject)
-	case a.Device != "":
-	case words.Has("alert." + name + ".site"):
-		name, about = name+".site", words.Verbatim(a.Subject)
-	case words.Has("alert." + own):
-		name = own
-	default:
-		about = words.Verbatim(a.Subject)
-	}
-	return api.Alert{
-		Kind: api.AlertKind(a.Kind), Device: a.Device, Subject: a.Subject, Since: b.clock.Local(a.Since),
-		Problem: words.Join("list.colon", []words.Phrase{words.Say("alert."+name, about), a.Detail}), Fix: words.Say("remedy."+name, about),
-	}.In(words.English)
+// describe puts an alert into words.
+func (b *Board) describe(stored *store.Alert) api.Alert {
+	a := api.Alert{Kind: api.AlertKind(stored.Kind), Device: stored.Device, Subject: stored.Subject, Since: b.clock.Local(stored.Since), Detail: stored.Detail}
+	a.Problem = words.Join("list.colon", []words.Phrase{a.Text("alert.", string(a.Device)), a.Detail})
+	a.Fix = a.Text("remedy.", string(a.Device))
+	return a.In(words.English)
 }

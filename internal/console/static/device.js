@@ -12,7 +12,7 @@ import { number, t } from "./shared/words.js";
 import { alertsOf, site } from "./site.js";
 import { headline, isKeptOff, mayBeLive, reported, stateIcon } from "./state.js";
 import { detailsOf } from "./targets.js";
-import { explain } from "./why.js";
+import { offsetUnlike } from "./time.js";
 
 const facts = (pairs) =>
   h(
@@ -22,8 +22,9 @@ const facts = (pairs) =>
   );
 
 function stateCard(shown, name, changed) {
-  const { why } = shown;
+  const { why, said } = shown;
   const { status } = why;
+  const offset = offsetUnlike(why.at, site.now);
   return h(
     "section.card.stack",
     { key: "state", id: "state" },
@@ -41,7 +42,7 @@ function stateCard(shown, name, changed) {
     ),
     isKeptOff(status) && mayBeLive(status) && h("p.notice.bad", { key: "live", role: "alert" }, t("state.live")),
     h("div.switches", { key: "switches" }, deviceButtons(shown, name, changed)),
-    facts(explain(why)),
+    facts(offset ? [...said.lines, [t("field.timezone"), offset]] : said.lines),
   );
 }
 

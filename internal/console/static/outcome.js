@@ -43,7 +43,7 @@ export const bullets = (lines) =>
 /** @param {Replaced} replaced */
 function replacedText({ devices: n, reason, state, until }) {
   const devices = t("count.devices", { n });
-  const what = t(reason === "button" ? "entry.press" : "entry.override", { state: t(`word.${state}`) });
+  const what = t(`ended.${reason}.${state}`);
   if (!until) return t("outcome.replacedOpen", { devices, what });
   return t("outcome.replaced", { devices, what, until: when(until.slice(0, 16), site.now) });
 }

@@ -1,24 +1,11 @@
 // What a device has done: its history, and charts of hours on and energy.
 
 import { h, svg } from "./shared/dom.js";
-import { has, number, t } from "./shared/words.js";
+import { number, t } from "./shared/words.js";
 import { site } from "./site.js";
 import { dateText, shortDateText, when } from "./time.js";
-import { sourceText } from "./why.js";
 
-function describe(entry) {
-  const { kind, state, reason, detail, source, group } = entry;
-  const key = kind === "override" && !state ? "entry.auto" : `entry.${kind}`;
-  const alert = (kind === "alert" || kind === "cleared") && `kind.${detail.split(":")[0]}`;
-  const title = has(key) ? t(key, { state: state && t(`word.${state}`) }) : kind;
-  const about = [
-    reason && t(`reason.${reason}`),
-    group && t("entry.group", { group }),
-    has(alert) ? t(alert) : detail,
-    source && sourceText(source),
-  ];
-  return [h("b", {}, title), h("small", {}, about.filter(Boolean).join(" · "))];
-}
+const describe = ({ title, about }) => [h("b", {}, title), h("small", {}, about)];
 
 export function historyList(entries) {
   if (entries.length === 0) return h("p.muted", {}, t("history.none"));

@@ -27,7 +27,7 @@ function changeItem({ row, device, group, created, fields }, warnings) {
     h(
       "b",
       {},
-      device ?? t("entry.group", { group }),
+      device ?? t("group.named", { group }),
       " ",
       h("span.tag", { class: created && "workday" }, t(created ? "sheet.created" : "sheet.changed")),
     ),

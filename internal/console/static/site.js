@@ -3,37 +3,22 @@
 import { link } from "./api.js";
 import { icon } from "./icons.js";
 import { h } from "./shared/dom.js";
-import { has, t } from "./shared/words.js";
+import { t } from "./shared/words.js";
 import { when } from "./time.js";
 
-export const site = { now: "", alerts: [], alert_counts: {}, names: {} };
+export const site = { now: "", alerts: [], alert_counts: {} };
 
 export const alertCount = () => Object.values(site.alert_counts).reduce((sum, n) => sum + n, 0);
 
-/** A kind that has no words here is shown in the gateway's own. */
-function wordsFor(alert, name) {
-  const detail = alert.message.match(/: (.*)/)?.[1];
-  const topic = `${alert.kind}.${alert.subject}`;
-  if (!alert.device && has(`gateway.alert.${topic}`))
-    return { title: t(`gateway.alert.${topic}`), remedy: t(`gateway.remedy.${topic}`), detail };
-  let key = `alert.${alert.kind}`;
-  if (alert.kind === "link" && alert.subject !== "local") key = `alert.${alert.subject}`;
-  if (alert.kind === "offline" && !alert.device) key = "alert.bridge";
-  if (!has(key)) return { title: alert.message, remedy: alert.remedy };
-  return { title: t(key, { name, subject: alert.subject }), remedy: t(`${key}.remedy`), detail };
-}
-
 function alertItem(alert, linked) {
   const exists = alert.device && !alert.subject;
-  const name = exists ? site.names[alert.device] || alert.device : t("alert.former", alert);
-  const { title, remedy, detail } = wordsFor(alert, name);
   const href =
     alert.kind === "calendar" ? link("calendars") : exists && linked && link("device", { device: alert.device });
   return h(
     href ? "a.alert" : "div.alert",
     { key: [alert.kind, alert.device, alert.subject].join(" "), href },
     icon("warning"),
-    h("span.grow", {}, h("b", {}, title), h("small", {}, remedy, detail && ` (${detail})`)),
+    h("span.grow", {}, h("b", {}, alert.title), h("small", {}, alert.advice)),
     h("time", {}, when(alert.since.slice(0, 16), site.now)),
   );
 }

@@ -5,7 +5,6 @@ import { get } from "./api.js";
 import { t } from "./shared/words.js";
 import { senderFor } from "./shown.js";
 import { windowText } from "./time.js";
-import { ruleText } from "./why.js";
 
 /**
  * @typedef {import("./shown.js").Shown} Shown
@@ -29,6 +28,7 @@ import { ruleText } from "./why.js";
  *
  * @typedef {object} Device What /console/device gives.
  * @property {{status: Status, rules: Rule[], bookings: Rule[]}} why
+ * @property {{texts: string[]}} said
  * @property {Schedule | null} schedule
  * @property {boolean} own_hours
  * @property {boolean} own_calendars
@@ -54,7 +54,8 @@ const hoursText = (schedule) => listText(schedule?.windows.map(windowText) ?? []
 export const rulesOf = ({ why }, ...reasons) => why.rules.filter(({ reason }) => reasons.includes(reason));
 
 /** @type {(device: Device, rules: Rule[]) => string[]} */
-export const ruleTexts = ({ why }, rules) => rules.map((rule) => ruleText(rule, why));
+export const ruleTexts = ({ why, said }, rules) =>
+  rules.map((rule) => said.texts[[...why.rules, ...why.bookings].indexOf(rule)]);
 
 /**
  * Its keys are those of the "device" request.
