@@ -90,7 +90,7 @@ func (w *world) conclude(p *process) (cautious bool) {
 	p.core.EndCommit(nil)
 	draft := w.model.live.clone()
 	draft.record, cautious = c.record, true
-	var spared []string
+	var deeds []deed
 	for _, x := range c.exchanges {
 		trial := draft.clone()
 		if w.checkReply(x, c.model.stage(trial, x.request, c.began)); !x.reply.OK {
@@ -100,27 +100,36 @@ func (w *world) conclude(p *process) (cautious bool) {
 		cautious = cautious && (x.reply.Duplicate || x.verb == "lock" || x.verb == "override")
 		for i, d := range trial.deeds {
 			d.author, d.made = x.author, x.taken+tick(i)
-			shown := w.tick()
-			if d.act == locking && w.now-c.began.elapsed >= stuckAfter {
-				shown = d.made
-			}
-			c.orders = c.orders.after(d, shown)
-			if d.act == deleting && w.isBarredSince(d) {
-				spared = append(spared, d.device)
-				continue
-			}
-			w.orders = w.orders.after(d.shifted(c.stepped), shown)
-			cautious = cautious && w.cautious(d.shifted(c.stepped))
+			deeds = append(deeds, d)
 		}
+	}
+	spared := w.spared(c, draft)
+	for _, d := range deeds {
+		shown := w.tick()
+		if d.act == locking && w.now-c.began.elapsed >= stuckAfter {
+			shown = d.made
+		}
+		c.orders, d = c.orders.after(d, shown), d.shifted(c.stepped)
+		if leaves := d.act == deleting || d.act == moving; !leaves || !slices.Contains(spared, d.device) {
+			w.orders = w.orders.after(d, shown)
+		}
+		cautious = cautious && w.cautious(d)
 	}
 	w.model.committed(draft, spared)
 	w.storedOrders = c.orders
 	return cautious
 }
 
-// isBarredSince says that a deed's plug has been locked or has tripped since the gateway took the deed.
-func (w *world) isBarredSince(d deed) bool {
-	return slices.ContainsFunc(w.orders, func(o order) bool { return o.bars() && o.address == d.address && o.made > d.made })
+// spared lists the devices that stay as they were, since their plugs were
+// locked or tripped during the commit and no other device takes those over.
+func (w *world) spared(c *commit, draft *ledger) (ids []string) {
+	for _, o := range w.orders {
+		id := w.model.live.owners[o.address]
+		if id != "" && draft.owners[o.address] == "" && o.bars() && o.made > c.exchanges[0].taken {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
 
 // isLocking says that a lock has waited so long for its commit that it may hold without.

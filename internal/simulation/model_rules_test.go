@@ -194,14 +194,13 @@ func (m *model) clockSet(now moment) {
 	m.trusted = plausible(now.wall)
 }
 
-// committed takes a written ledger. The spared devices outlive their deletion, unless another has their plug.
+// committed takes a written ledger. The spared devices keep all but their revisions.
 func (m *model) committed(written *ledger, spared []string) {
 	l := written.clone()
 	for _, id := range spared {
-		if e, gone := m.live.entries[id], l.entries[id]; !gone.exists && l.owners[e.address] == "" {
-			e.version, e.details = gone.version, gone.details
-			l.entries[id] = e
-		}
+		e := m.live.entries[id]
+		e.version, e.details = l.entries[id].version, l.entries[id].details
+		l.entries[id] = e
 	}
 	l.assignPlugs()
 	for plug, view := range m.plugs {
