@@ -24,12 +24,9 @@ type Gateway interface {
 // sent again, so its revision is not marked as modified. It is refused if
 // something that it would change is changed by another while it works.
 func Import(g Gateway, s Sheet, dryRun bool, source store.Source) Result {
-	p, problems := propose(g, &s)
-	switch {
-	case len(problems) > 0:
-		return Refusal(problems, dryRun)
-	case dryRun:
-		return p.result
+	p := propose(g, &s)
+	if dryRun || len(p.problems) > 0 {
+		return p.review(g, dryRun)
 	}
 	return p.apply(g, source)
 }
@@ -37,44 +34,54 @@ func Import(g Gateway, s Sheet, dryRun bool, source store.Source) Result {
 // ImportAsShown applies a sheet only if that makes just the changes of the dry
 // run that had a digest. Otherwise it gives a new dry run, marked as outdated.
 func ImportAsShown(g Gateway, s Sheet, shown Digest, source store.Source) Result {
-	p, problems := propose(g, &s)
-	switch {
-	case len(problems) > 0:
-		return Refusal(problems, false)
-	case p.result.Digest() != shown:
+	p := propose(g, &s)
+	if len(p.problems) > 0 || p.result.Digest() != shown {
 		p.result.Outdated = true
-		return p.result
+		return p.review(g, false)
 	}
 	return p.apply(g, source)
 }
 
-func propose(g Gateway, s *Sheet) (*proposal, []Problem) {
+func propose(g Gateway, s *Sheet) *proposal {
 	p := &proposal{sheet: s, records: g.Records(), result: Result{OK: true, DryRun: true, Changes: make([]Change, 0, len(s.Entries)), Notes: slices.Clone(s.Notes)}}
 	p.groupETags = sync.OnceValue(p.records.GroupETags)
 	p.stored = make(map[devices.ID]int, len(p.records.Devices))
 	for i, device := range p.records.Devices {
 		p.stored[device.ID] = i
 	}
-	problems := slices.Clone(s.Problems)
+	p.problems = slices.Clone(s.Problems)
 	for i := range s.Entries {
 		e := &s.Entries[i]
 		_, exists := p.stored[e.Device]
 		switch err := e.validate(); {
 		case err != nil && len(s.Problems) == 0:
-			problems = append(problems, Problem{Row: e.Row, Message: words.Of(err)})
+			p.problems = append(p.problems, Problem{Row: e.Row, Message: words.Of(err)})
 		case err != nil:
 		case e.Heading == Likely && !exists:
-			problems = append(problems, Problem{e.Row, s.Headers[Device], words.Say("sheet.row.heading", e.Device)})
+			p.problems = append(p.problems, Problem{e.Row, s.Headers[Device], words.Say("sheet.row.heading", e.Device)})
 		default:
 			p.add(e)
 		}
 	}
+	return p
+}
+
+// review gives the dry run, or all the problems.
+func (p *proposal) review(g Gateway, dryRun bool) Result {
 	review := g.Review(p.changes)
-	for _, w := range review.Warnings {
+	if problems := append(p.problems, p.place(review.Objections)...); len(problems) > 0 {
+		return Refusal(problems, dryRun)
+	}
+	return p.warned(review.Warnings)
+}
+
+// warned gives the result with the gateway's warnings, by row.
+func (p *proposal) warned(warnings []api.Warning) Result {
+	for _, w := range warnings {
 		p.warn(p.origins[w.Item], w.Code, w.Phrase())
 	}
 	slices.SortStableFunc(p.result.Warnings, func(a, b Warning) int { return a.compare(b.Problem) })
-	return p, append(problems, p.place(review.Objections)...)
+	return p.result
 }
 
 func (p *proposal) warn(e *Entry, code api.WarningCode, message words.Phrase) {
@@ -93,9 +100,9 @@ func (p *proposal) apply(g Gateway, source store.Source) Result {
 	}
 	reply := <-g.Submit(api.Request{Verb: api.VerbImport, Source: source, Changes: p.changes})
 	if reply.OK {
-		return p.result
+		return p.warned(reply.Warnings)
 	}
-	// A reply names no row, but a second review does.
+	// A reply names no row, but a review does.
 	if problems := p.place(g.Review(p.changes).Objections); len(problems) > 0 {
 		return Refusal(problems, false)
 	}
@@ -141,6 +148,7 @@ type proposal struct {
 	changes    []api.Change
 	origins    []*Entry     // of each change
 	fields     []Difference // room to compare an entry in
+	problems   []Problem    // that need no gateway to see
 	result     Result
 }
 

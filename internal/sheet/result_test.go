@@ -120,3 +120,14 @@ func TestALockedDeviceKeepsItsTopic(t *testing.T) {
 	wantProblems(t, apply(g, read("device,topic\na,two\nb,one")).Problems, "row 2, column B (topic) … two", "row 3 … locked")
 	wantText(t, stored(g), before)
 }
+
+func TestAnImportListsMoreWarningsThanAReplyOverMQTT(t *testing.T) {
+	g, _ := startGateway(t)
+	text := "device,watts\n"
+	for n := range 100 {
+		text += fmt.Sprintf("wd-%d,3\n", n)
+	}
+	if got := len(apply(g, read(text)).Warnings); got != 100 {
+		t.Errorf("%d warnings", got)
+	}
+}
