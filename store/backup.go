@@ -95,7 +95,7 @@ func SaveBackup(path string, image []byte) error {
 	if !replaceable(path) {
 		return fmt.Errorf("%s exists and is not a tapwheel backup; choose another file name, or remove it", path)
 	}
-	err := writeWhole(path, image, func(file *os.File) error {
+	err := writeWhole(path, image, private, func(file *os.File) error {
 		db, err := inspect(file.Name())
 		if err != nil {
 			return err

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -19,6 +20,7 @@ const (
 	minRoom = 256 << 10
 	// fileMode lets the service's group read the database.
 	fileMode = 0o640
+	private  = 0o600
 )
 
 // connections is a database open on a disk that takes writes.
@@ -138,18 +140,26 @@ func install(db *sql.DB, path string, assign func(*os.File) error) error {
 	if err != nil {
 		return err
 	}
-	return writeWhole(path, image, func(file *os.File) error { return errors.Join(file.Chmod(fileMode), assign(file)) })
+	return writeWhole(path, image, private, func(file *os.File) error { return errors.Join(file.Chmod(fileMode), assign(file)) })
 }
 
 // WriteFile puts a file beside the database. Even after a power cut it is whole or absent.
 func WriteFile(path string, content []byte, mode fs.FileMode) error {
-	return writeWhole(path, content, func(file *os.File) error { return file.Chmod(mode) })
+	return writeWhole(path, content, private, func(file *os.File) error { return file.Chmod(mode) })
 }
 
-// writeWhole puts content at path, if finish accepts the written file. Even
-// after a power cut, path holds all of it or what it held before.
-func writeWhole(path string, content []byte, finish func(*os.File) error) error {
-	file, err := os.CreateTemp(filepath.Dir(path), ".tapwheel-partial-")
+// ReplaceFile is WriteFile for a person's own file, which keeps the permissions that it has.
+func ReplaceFile(path string, content []byte) error {
+	if old, err := os.Stat(path); err == nil {
+		return WriteFile(path, content, old.Mode().Perm())
+	}
+	return writeWhole(path, content, 0o666, func(*os.File) error { return nil })
+}
+
+// writeWhole puts content at path, if finish accepts the written file, which starts
+// with mode less the umask. Even after a power cut, path holds all of it or what it held before.
+func writeWhole(path string, content []byte, mode fs.FileMode, finish func(*os.File) error) error {
+	file, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".tapwheel-partial-"+rand.Text()), os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 // checked is what check prints. It holds no secrets.
@@ -46,7 +47,7 @@ func checkCommand(o *options) *cobra.Command {
 				Logins:      len(cfg.Local.Logins), CloudBrokers: []string{},
 				HTTP:          cfg.HTTP.Listen,
 				Profiles:      cfg.Profiles.Names(),
-				ScheduleTopic: cfg.Prefix() + "/request/schedule",
+				ScheduleTopic: cfg.Topics().Request(api.VerbSchedule),
 			}
 			if cfg.Cloud != nil {
 				c.CloudBrokers = cfg.Cloud.URLs

@@ -1,18 +1,18 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tapwheel/tapwheel/internal/sheet"
+	"github.com/tapwheel/tapwheel/store"
 )
 
 var sheetWriters = map[string]func(io.Writer, sheet.Sheet) error{".csv": sheet.WriteCSV, ".xlsx": sheet.WriteXLSX}
@@ -53,7 +53,11 @@ output, or to a FILE that ends in .xlsx or .csv, which is replaced.`,
 
 func (o *options) saveSheet(cmd *cobra.Command, name string, s sheet.Sheet, write func(io.Writer, sheet.Sheet) error) error {
 	work := startProgress(cmd.ErrOrStderr(), "writing the file")
-	err := replaceSheet(name, func(w io.Writer) error { return write(w, s) })
+	var content bytes.Buffer
+	err := write(&content, s)
+	if err == nil {
+		err = store.ReplaceFile(name, content.Bytes())
+	}
 	if work.stop(); err != nil {
 		return fmt.Errorf("cannot write %s: %w", name, cmp.Or(errors.Unwrap(err), err))
 	}
@@ -74,21 +78,4 @@ func (o *options) saveSheet(cmd *cobra.Command, name string, s sheet.Sheet, writ
 	}
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "saved %s (%s, %s)\n", name, count(saved.Devices, "device"), count(saved.Groups, "group schedule"))
 	return err
-}
-
-// replaceSheet leaves an earlier file whole unless the new one is, and keeps its permissions.
-func replaceSheet(name string, write func(io.Writer) error) error {
-	mode := os.FileMode(0o666)
-	if old, err := os.Stat(name); err == nil {
-		mode = old.Mode().Perm()
-	}
-	file, err := os.OpenFile(filepath.Join(filepath.Dir(name), ".tapwheel-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	if err := cmp.Or(write(file), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), name)
 }

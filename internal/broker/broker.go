@@ -19,6 +19,7 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/link"
 )
 
@@ -36,11 +37,11 @@ const (
 type Broker struct {
 	server   *server.Server
 	scratch  *scratch
-	door     *door
+	auth     *authenticator
 	store    *store
 	sessions sessions
 	log      *slog.Logger
-	prefix   string
+	prefix   api.Topics
 	// started is closed once the fields are set, and holds clients back until then.
 	started   chan struct{}
 	repeater  atomic.Pointer[Repeater]
@@ -60,7 +61,7 @@ func Start(o Options) (*Broker, error) {
 	if err := checkFree(address); err != nil {
 		return nil, err
 	}
-	b := &Broker{listen: address, address: address, prefix: o.Prefix, door: newDoor(o), started: make(chan struct{})}
+	b := &Broker{listen: address, address: address, prefix: o.Prefix, auth: newAuthenticator(o), started: make(chan struct{})}
 	b.log = cmp.Or(o.Log, slog.New(slog.DiscardHandler)).With("part", "broker")
 	b.condition.Store(&Condition{})
 	if b.scratch, err = claimScratch(o.StateDir); err != nil {
@@ -99,13 +100,13 @@ func (b *Broker) serve() (err error) {
 		JetStreamMaxMemory: storeBytes(),
 		// Each subscription above QoS 0 is a consumer.
 		JetStreamLimits: server.JSLimitOpts{DefaultMaxConsumers: -1},
-		// The door refuses plain connections from all but the gateway.
+		// The authenticator refuses plain connections from all but the gateway.
 		AllowNonTLS:                true,
-		CustomClientAuthentication: authenticator(b.accepts),
+		CustomClientAuthentication: authFunc(b.accepts),
 		MQTT: server.MQTTOpts{
 			Host:        b.address.Addr().String(),
 			Port:        cmp.Or(int(b.address.Port()), server.RANDOM_PORT),
-			TLSConfig:   b.door.tlsConfig(),
+			TLSConfig:   b.auth.tlsConfig(),
 			TLSTimeout:  greetingTimeout.Seconds(),
 			AuthTimeout: greetingTimeout.Seconds(),
 		},
@@ -130,7 +131,7 @@ func (b *Broker) serve() (err error) {
 		return err
 	}
 	b.address = netip.AddrPortFrom(b.address.Addr(), uint16(running.MQTT.Port))
-	if b.store, err = openStore(b.server, b.door.gatewayPassword); err != nil {
+	if b.store, err = openStore(b.server, b.auth.gatewayPassword); err != nil {
 		return err
 	}
 	return b.store.onSessionSaved(func(record []byte) {
@@ -141,10 +142,10 @@ func (b *Broker) serve() (err error) {
 	})
 }
 
-type authenticator func(server.ClientAuthentication) bool
+type authFunc func(server.ClientAuthentication) bool
 
 // Check is called by the server for each CONNECT.
-func (a authenticator) Check(client server.ClientAuthentication) bool { return a(client) }
+func (a authFunc) Check(client server.ClientAuthentication) bool { return a(client) }
 
 func (b *Broker) accepts(client server.ClientAuthentication) bool {
 	found := b.sessions.connections(server.ConnzOptions{CID: client.GetID()})
@@ -153,11 +154,11 @@ func (b *Broker) accepts(client server.ClientAuthentication) bool {
 	}
 	id := clientID(found[0].MQTTClient)
 	if id == "" { // only the store's connection is not MQTT
-		return b.door.isGateway(client)
+		return b.auth.isGateway(client)
 	}
 	<-b.started
-	r := b.door.rules.Load()
-	login, err := b.door.identify(client, r, b.address)
+	r := b.auth.rules.Load()
+	login, err := b.auth.identify(client, r, b.address)
 	if err == nil && !b.sessions.claim(id, login, r) {
 		err = errors.New("another login is using its client id; give each client an id of its own")
 	}
@@ -177,7 +178,7 @@ func (b *Broker) ownAddress() netip.AddrPort {
 
 // URL is where clients connect, such as "mqtt://127.0.0.1:1883".
 func (b *Broker) URL() string {
-	if b.door.rules.Load().certificate != nil {
+	if b.auth.rules.Load().certificate != nil {
 		return "mqtts://" + b.address.String()
 	}
 	return "mqtt://" + b.address.String()
@@ -190,7 +191,7 @@ func (b *Broker) Admit(o link.Options) link.Options {
 	o.URLs = []string{(&url.URL{Scheme: "mqtt", Host: b.ownAddress().String()}).String()}
 	o.ClientID = strings.ReplaceAll(o.ClientID, ".", "_") + "-" + rand.Text() // nats-server refuses a dot
 	o.Credentials = func() (link.Credentials, error) {
-		return link.Credentials{Username: gatewayUser, Password: b.door.gatewayPassword}, nil
+		return link.Credentials{Username: gatewayUser, Password: b.auth.gatewayPassword}, nil
 	}
 	return o
 }
@@ -205,12 +206,12 @@ func (b *Broker) Reload(o Options) error {
 	if err != nil {
 		return fmt.Errorf("local.listen: %w", err)
 	}
-	old := b.door.rules.Load()
+	old := b.auth.rules.Load()
 	if address != b.listen || (o.Certificate == nil) != (old.certificate == nil) {
 		return errors.New("a new local.listen, or turning TLS on or off, needs a restart")
 	}
 	next := newRules(o, old)
-	b.door.rules.Store(next)
+	b.auth.rules.Store(next)
 	for _, client := range b.sessions.connections(server.ConnzOptions{}) {
 		name := client.AuthorizedUser
 		if name != gatewayUser && (next.open() != old.open() || next.accounts[name] != old.accounts[name]) {

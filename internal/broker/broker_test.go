@@ -215,7 +215,7 @@ func BenchmarkThousandLogins(b *testing.B) {
 				o.Logins[fmt.Sprint(i)] = Login{PasswordHash: c.hash}
 			}
 			for b.Loop() {
-				d := newDoor(o)
+				d := newAuthenticator(o)
 				for i := range 1000 {
 					if !d.verify(d.rules.Load().accounts[fmt.Sprint(i%c.logins)], testPassword) {
 						b.Fatal("refused")

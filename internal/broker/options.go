@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 // Options configures the broker.
@@ -18,7 +19,7 @@ type Options struct {
 	// Listen is an address and port. Port 0 picks a free one.
 	Listen string
 	// Prefix starts the gateway's topics, such as "tapwheel/site-1".
-	Prefix string
+	Prefix api.Topics
 	// Logins are keyed by user name. Without any, the broker listens on loopback
 	// only, and takes root, this process's user and the members of its group.
 	Logins map[string]Login

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 // serverAPI is the server's own subjects, which an MQTT topic can spell. $MQTT
@@ -13,15 +15,15 @@ import (
 var serverAPI = []string{"$JS/#", "$JSC/#", "$SYS/#", "$NRG/#", "_INBOX/#"}
 
 // permissions says what a login may do. shared is what a shared one may.
-func (l Login) permissions(prefix string, shared access) *server.Permissions {
+func (l Login) permissions(topics api.Topics, shared access) *server.Permissions {
 	if l.Role != RoleBackEnd {
-		prefix = anyGateway
+		topics = anyGateway
 	}
 	var (
-		requests = []string{prefix + "/request/#"}
-		answers  = []string{prefix + "/reply", prefix + "/status", prefix + "/events", prefix + "/devices/+/status"}
-		commands = []string{prefix + "/devices/+/command"}
-		reports  = []string{prefix + "/devices/+/state", prefix + "/devices/+/online"}
+		requests = []string{topics.Request("#")}
+		answers  = []string{topics.Reply(), topics.Status(), topics.Events(), topics.DeviceStatus("+")}
+		commands = []string{topics.Device("+") + "/command"}
+		reports  = []string{topics.Device("+") + "/state", topics.Device("+") + "/online"}
 	)
 	// Home Assistant publishes its birth and will under its prefix.
 	var discovery, birth []string
@@ -31,7 +33,7 @@ func (l Login) permissions(prefix string, shared access) *server.Permissions {
 	if l.Role == RoleBackEnd {
 		return &server.Permissions{
 			Publish:   &server.SubjectPermission{Allow: subjects(requests, birth)},
-			Subscribe: &server.SubjectPermission{Allow: subjects([]string{prefix + "/#"}, discovery), Deny: subjects(requests, commands, reports)},
+			Subscribe: &server.SubjectPermission{Allow: subjects([]string{string(topics) + "/#"}, discovery), Deny: subjects(requests, commands, reports)},
 		}
 	}
 	a := access{write: slices.Clone(l.Topics), read: slices.Clone(l.Topics)}
@@ -39,7 +41,7 @@ func (l Login) permissions(prefix string, shared access) *server.Permissions {
 	case l.Shared():
 		a = shared
 	case l.Device != "":
-		own := prefix + "/devices/" + string(l.Device)
+		own := topics.Device(l.Device)
 		a.write, a.read = append(a.write, own+"/state", own+"/online"), append(a.read, own+"/command")
 	}
 	return &server.Permissions{

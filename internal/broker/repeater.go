@@ -47,7 +47,7 @@ type Repeater struct {
 func NewRepeater(b *Broker, to Publisher) *Repeater {
 	r := &Repeater{to: to, recent: map[string]link.Message{}, subscribed: map[string]bool{}, wake: make(chan struct{}, 1)}
 	if b != nil {
-		r.status = subject(b.prefix + "/status")
+		r.status = subject(b.prefix.Status())
 		b.repeater.Store(r)
 	}
 	return r

@@ -7,11 +7,12 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 // anyGateway stands for the gateway's prefix in what devices may do, so that
 // one can still be switched off after the gateway's id has changed.
-const anyGateway = "tapwheel/+"
+var anyGateway = api.TopicsOf("+")
 
 // extraLevels is how much deeper than its profile's example a plug's topic may
 // lie. A filter cannot say "any number of levels" in its middle.
@@ -54,7 +55,7 @@ func sharedAccess(profiles []*devices.Profile) (a access) {
 	for _, filters := range [][]string{a.write, a.denyWrite, a.read, a.denyRead} {
 		for i, filter := range filters {
 			if parts := strings.SplitN(filter, "/", 3); len(parts) == 3 && parts[0] == "tapwheel" {
-				filters[i] = anyGateway + "/" + parts[2]
+				filters[i] = string(anyGateway) + "/" + parts[2]
 			}
 		}
 	}

@@ -111,7 +111,7 @@ func (b *Broker) endSession(id clientID) error {
 	connect := packets.ConnectPacket{
 		FixedHeader: packets.FixedHeader{MessageType: packets.Connect}, ProtocolName: "MQTT", ProtocolVersion: 4,
 		CleanSession: true, ClientIdentifier: string(id),
-		UsernameFlag: true, Username: gatewayUser, PasswordFlag: true, Password: []byte(b.door.gatewayPassword),
+		UsernameFlag: true, Username: gatewayUser, PasswordFlag: true, Password: []byte(b.auth.gatewayPassword),
 	}
 	if err := connect.Write(conn); err != nil {
 		return err

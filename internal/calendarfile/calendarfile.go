@@ -8,9 +8,7 @@ import (
 	"fmt"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/tapwheel/tapwheel/internal/bom"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/words"
 )
@@ -54,7 +52,7 @@ func Read(content []byte, options Options) (File, error) {
 	if len(content) > MaxBytes {
 		return File{}, words.Say("calendarfile.large", MaxBytes>>20)
 	}
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content) // damage is passed on, for the readers to name
+	text := bom.Decode(content)
 	const iCalendarStart = "BEGIN:VCALENDAR"
 	switch start := bytes.TrimSpace(text); {
 	case len(start) == 0:

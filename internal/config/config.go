@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
@@ -38,8 +39,8 @@ type Config struct {
 	HomeAssistant *HomeAssistant
 }
 
-// Prefix is the start of every topic that belongs to this gateway.
-func (c *Config) Prefix() string { return "tapwheel/" + c.ID }
+// Topics is the start of every topic that belongs to this gateway.
+func (c *Config) Topics() api.Topics { return api.TopicsOf(c.ID) }
 
 // Load reads the file at path. Given "", it reads /etc/tapwheel/config.toml
 // if that exists, and otherwise gives the defaults. It opens none of the files

@@ -40,7 +40,7 @@ func (c *Config) resolveDevices(f file) (err error) {
 			return fmt.Errorf("circuits.%s.stagger: %w", name, err)
 		}
 	}
-	c.Profiles, err = devices.LoadProfiles(c.Prefix(), f.Profiles)
+	c.Profiles, err = devices.LoadProfiles(string(c.Topics()), f.Profiles)
 	return err
 }
 

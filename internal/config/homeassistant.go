@@ -41,7 +41,7 @@ func (c *Config) resolveHomeAssistant(s homeAssistantSection) (err error) {
 	if !isDiscoveryPrefix(h.Prefix) {
 		return fmt.Errorf(`home_assistant.prefix: %.80q is not 1 to 4 topic levels of letters, digits, _ and -; write one such as "homeassistant"`, h.Prefix)
 	}
-	if strings.HasPrefix(h.Prefix+"/", "tapwheel/") {
+	if strings.HasPrefix(h.Prefix+"/", string(api.TopicsOf(""))) {
 		return fmt.Errorf(`home_assistant.prefix: %.80q is among the gateway's own topics; write one such as "homeassistant"`, h.Prefix)
 	}
 	if h.Override, err = duration(s.Override, 2*time.Hour); err != nil || h.Override < time.Minute || h.Override > api.MaxOverrideOn {

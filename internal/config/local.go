@@ -45,7 +45,7 @@ func (c *Config) EmbeddedBroker() (broker.Options, error) {
 		return broker.Options{}, fmt.Errorf("local.%w", err)
 	}
 	return broker.Options{
-		Listen: c.Local.Listen, Prefix: c.Prefix(), Logins: c.Local.Logins, Profiles: slices.Collect(maps.Values(c.Profiles)),
+		Listen: c.Local.Listen, Prefix: c.Topics(), Logins: c.Local.Logins, Profiles: slices.Collect(maps.Values(c.Profiles)),
 		Certificate: certificate, StateDir: c.StateDir,
 	}, nil
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapwheel/tapwheel/internal/bom"
 	"github.com/tapwheel/tapwheel/internal/link"
 )
 
@@ -51,7 +52,7 @@ func readSecret(path, contents string) (string, error) {
 	if unreadable, ok := errors.AsType[*fs.PathError](err); ok {
 		return "", fmt.Errorf("%w; name a readable file that holds %s", unreadable.Err, contents)
 	}
-	return strings.TrimPrefix(text, "\ufeff"), err
+	return bom.Decode(text), err
 }
 
 func (c Connection) password() (string, error) {
@@ -67,7 +68,8 @@ func (c Connection) password() (string, error) {
 
 // PasswordIn gives the only line of text that is not blank, spaces and all.
 func PasswordIn(text string) (string, error) {
-	lines := strings.FieldsFunc(strings.TrimPrefix(text, "\ufeff"), func(r rune) bool { return r == '\r' || r == '\n' })
+	text = bom.Decode(text)
+	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\r' || r == '\n' })
 	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
 	if len(lines) != 1 || len(lines[0]) > maxLoginBytes || strings.Contains(text, "\x00") {
 		return "", fmt.Errorf("must hold only the password: one line of UTF-8, at most %d bytes", maxLoginBytes)

@@ -99,7 +99,7 @@ func Run(ctx context.Context, o Options) error {
 	tasks.Go(func() { reloader.tendBroker(ctx) })
 	tasks.Go(func() { reloader.onSignal(ctx) })
 
-	o.Log.Info("started; publish schedules to "+cfg.Prefix()+"/request/schedule",
+	o.Log.Info("started; publish schedules to "+cfg.Topics().Request(api.VerbSchedule),
 		"broker", links.localURL(), "timezone", cfg.Zone, "state_dir", cfg.StateDir, "version", o.Version)
 	supervisor.ready()
 	if o.Started != nil {
@@ -120,7 +120,7 @@ func settingsOf(o Options, links brokers) gateway.Settings {
 		Policy: cfg.Policy, Profiles: cfg.Profiles, Staggers: cfg.Staggers, Calendars: cfg.Calendars,
 	}
 	if h := cfg.HomeAssistant; h != nil {
-		settings.Advertiser = homeassistant.Discovery{Prefix: h.Prefix, Override: h.Override, Gateway: cfg.Prefix(), Version: o.Version}
+		settings.Advertiser = homeassistant.Discovery{Prefix: h.Prefix, Override: h.Override, Gateway: cfg.Topics(), Version: o.Version}
 	}
 	return settings
 }

@@ -26,8 +26,8 @@ const (
 )
 
 func runRequestLink(ctx context.Context, o Options, links brokers, served *service.Service) {
-	g, options, prefix := served.Gateway, links.requests, o.Config.Prefix()
-	will := link.Message{Topic: prefix + "/status", Payload: g.OfflineStatus(), QoS: 1, Retained: true}
+	g, options, topics := served.Gateway, links.requests, o.Config.Topics()
+	will := link.Message{Topic: topics.Status(), Payload: g.OfflineStatus(), QoS: 1, Retained: true}
 	options.Log, options.OnDown, options.Will = o.Log, g.RequestLinkDown, &will
 	seen := &deliveries{unnoticed: options.KeepAlive + time.Minute}
 	room := semaphore.NewWeighted(maxUndecidedBytes)
@@ -35,7 +35,7 @@ func runRequestLink(ctx context.Context, o Options, links brokers, served *servi
 	link.Run(ctx, options, func() link.Conversation {
 		seen.nextConnection(talk.up, talk.down)
 		talk = &requestTalk{
-			service: served, links: links, log: o.Log, prefix: prefix, will: will,
+			service: served, links: links, log: o.Log, topics: topics, will: will,
 			seen: seen, room: room, taken: make(chan takenRequest, maxUnanswered),
 		}
 		return talk
@@ -47,7 +47,7 @@ type requestTalk struct {
 	service *service.Service
 	links   brokers
 	log     *slog.Logger
-	prefix  string
+	topics  api.Topics
 	will    link.Message
 	seen    *deliveries
 	room    *semaphore.Weighted
@@ -76,7 +76,7 @@ func (t *requestTalk) Receive(ctx context.Context, m link.Incoming) {
 
 func (t *requestTalk) take(ctx context.Context, m link.Incoming) (takenRequest, error) {
 	request := takenRequest{ack: m.Ack}
-	verb, isRequest := strings.CutPrefix(m.Topic, t.prefix+"/request/")
+	verb, isRequest := strings.CutPrefix(m.Topic, t.topics.Request(""))
 	if !isRequest || len(m.Payload) == 0 {
 		return request, nil
 	}
@@ -115,7 +115,7 @@ func (t *requestTalk) Serve(ctx context.Context, s *link.Session) error {
 	tasks.Go(func() error { return t.answer(talking, s) })
 	tasks.Go(func() error {
 		requests := &subscriptions{gateway: t.service.Gateway, subject: requestsRefused, qos: 1}
-		if err := requests.add(talking, s, t.prefix+"/request/#"); err != nil {
+		if err := requests.add(talking, s, t.topics.Request("#")); err != nil {
 			return err
 		}
 		tasks.Go(func() error { return requests.retry(talking, s) })
@@ -176,7 +176,7 @@ func (t *requestTalk) send(ctx context.Context, s *link.Session, reply api.Reply
 			err = t.waitRoom(ctx, s)
 		}
 		if err == nil {
-			err = s.Publish(ctx, link.Message{Topic: t.prefix + "/reply", Payload: payload, QoS: 1})
+			err = s.Publish(ctx, link.Message{Topic: t.topics.Reply(), Payload: payload, QoS: 1})
 		}
 		if err != nil {
 			return err

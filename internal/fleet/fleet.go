@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/link"
 )
 
@@ -101,12 +101,12 @@ type reader struct {
 	found map[string]Gateway
 }
 
-func topicOf(id string) string { return "tapwheel/" + id + "/status" }
+func topicOf(id string) string { return api.TopicsOf(id).Status() }
 
 func (r *reader) Receive(_ context.Context, m link.Incoming) {
 	m.Ack()
-	id := strings.TrimSuffix(strings.TrimPrefix(m.Topic, "tapwheel/"), "/status")
-	if m.Topic != topicOf(id) || devices.CheckName(id) != nil {
+	id, isStatus := api.GatewayOf(m.Topic)
+	if !isStatus || devices.CheckName(id) != nil {
 		return
 	}
 	r.mu.Lock()

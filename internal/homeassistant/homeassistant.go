@@ -22,7 +22,7 @@ type Discovery struct {
 	// Prefix is Home Assistant's discovery prefix.
 	Prefix string
 	// Gateway starts the gateway's topics, such as "tapwheel/site-1".
-	Gateway string
+	Gateway api.Topics
 	Version string
 	// Override is how long the switch overrides a schedule.
 	Override time.Duration
@@ -31,13 +31,13 @@ type Discovery struct {
 // Topic is where a device is announced. Home Assistant allows only ASCII
 // letters, digits, _ and - in an object id, so that is a digest of both ids.
 func (d Discovery) Topic(id devices.ID) string {
-	digest := sha256.Sum256([]byte(d.path(id)))
+	digest := sha256.Sum256([]byte(d.Gateway.Device(id)))
 	return fmt.Sprintf("%s/device/tapwheel_%x/config", d.Prefix, digest[:16])
 }
 
 // Advert describes a device and its entities.
 func (d Discovery) Advert(id devices.ID, name string) []byte {
-	status, request := d.path(id)+"/status", d.Gateway+"/request/override"
+	status, request := d.Gateway.DeviceStatus(id), d.Gateway.Request(api.VerbOverride)
 	// A template that gives null renders as None, which Home Assistant shows as unknown.
 	entities := map[string]entity{
 		"switch": {
@@ -57,16 +57,16 @@ func (d Discovery) Advert(id devices.ID, name string) []byte {
 		},
 	}
 	for key, e := range entities {
-		e.UniqueID = d.path(id) + "/" + key
+		e.UniqueID = d.Gateway.Device(id) + "/" + key
 		if e.CommandTopic != "" {
 			e.AttributesTopic, e.AttributesTemplate = status, `{"etag":"{{ value_json.etag }}"}`
 		}
 		entities[key] = e
 	}
 	payload, _ := json.Marshal(announcement{ // strings and numbers cannot fail
-		Device:               device{Identifiers: []string{d.path(id)}, Name: cmp.Or(name, string(id))},
+		Device:               device{Identifiers: []string{d.Gateway.Device(id)}, Name: cmp.Or(name, string(id))},
 		Origin:               origin{Name: "tapwheel", Version: d.Version},
-		AvailabilityTopic:    d.Gateway + "/status",
+		AvailabilityTopic:    d.Gateway.Status(),
 		AvailabilityTemplate: "{{ 'online' if value_json.online else 'offline' }}",
 		Components:           entities,
 	})
@@ -74,7 +74,6 @@ func (d Discovery) Advert(id devices.ID, name string) []byte {
 }
 
 // path is distinct for each gateway and device, since no id has a slash.
-func (d Discovery) path(id devices.ID) string { return d.Gateway + "/devices/" + string(id) }
 
 // overrideTemplate renders an override request. Its until makes a press that
 // waited in a queue expire, that of auto too. An id has no quotes or braces,

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 func announced(t *testing.T, d Discovery, id devices.ID, name string) (a announcement) {
@@ -24,7 +25,7 @@ func TestIDsAreAllowedAndDistinct(t *testing.T) {
 	seen := map[string]bool{}
 	for _, site := range ids {
 		for _, id := range ids {
-			d := Discovery{Prefix: "homeassistant", Gateway: "tapwheel/" + site}
+			d := Discovery{Prefix: "homeassistant", Gateway: api.TopicsOf(site)}
 			topic, a := d.Topic(devices.ID(id)), announced(t, d, devices.ID(id), "")
 			if !allowed.MatchString(topic) {
 				t.Errorf("%s at %s has the topic %q", id, site, topic)

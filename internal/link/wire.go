@@ -22,7 +22,7 @@ const pongEvery = 250 * time.Millisecond
 
 // wire is the socket as paho sees it. It adds three things.
 //
-// It keeps PUBACKs for the outlet, whose publishes paho knows nothing of.
+// It keeps PUBACKs for the sender, whose publishes paho knows nothing of.
 //
 // It reports a loss at once, where paho first waits for its message handler.
 //
@@ -32,7 +32,7 @@ const pongEvery = 250 * time.Millisecond
 type wire struct {
 	net.Conn
 	lose func(error)
-	out  *outlet
+	out  *sender
 
 	in         *bufio.Reader
 	header     []byte // of the current packet, yet to be read
@@ -42,7 +42,7 @@ type wire struct {
 }
 
 func newWire(conn net.Conn, lose func(error)) *wire {
-	return &wire{Conn: conn, lose: lose, out: newOutlet(conn, lose), in: bufio.NewReaderSize(conn, 16<<10)}
+	return &wire{Conn: conn, lose: lose, out: newSender(conn, lose), in: bufio.NewReaderSize(conn, 16<<10)}
 }
 
 func (w *wire) Read(p []byte) (n int, err error) {

@@ -30,7 +30,7 @@ func FuzzWire(f *testing.F) {
 		var lost error
 		w := &wire{
 			in:   bufio.NewReader(bytes.NewReader(slices.Concat(packet(packets.Publish, body), ack, rest))),
-			out:  newOutlet(nil, nil),
+			out:  newSender(nil, nil),
 			lose: func(err error) { lost = err },
 		}
 		got, _ := io.ReadAll(w)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/bom"
 )
 
 // usertimer takes a schedule's short form as URL parameters, a form, or JSON.
@@ -23,7 +24,7 @@ func (s *Service) usertimer(c Call) (any, *api.Error) {
 	if refusal != nil {
 		return nil, refusal
 	}
-	if bytes.HasPrefix(bytes.TrimLeft(body, "\ufeff \t\r\n"), []byte("{")) && c.URL.RawQuery == "" {
+	if bytes.HasPrefix(bytes.TrimSpace(bom.Decode(body)), []byte("{")) && c.URL.RawQuery == "" {
 		return s.await(c, api.VerbSchedule, body, "")
 	}
 	parameters, err := url.ParseQuery(c.URL.RawQuery + "&" + strings.TrimSpace(string(body)))

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tapwheel/tapwheel/internal/bom"
 	"github.com/tapwheel/tapwheel/store"
 	"github.com/tapwheel/tapwheel/words"
 )
@@ -18,7 +19,7 @@ const (
 	tokenFile = "token"
 	// tokenMode lets the service's group read it.
 	tokenMode = 0o640
-	// minToken keeps a file that was emptied or cut short from opening the door.
+	// minToken keeps a file that was emptied or cut short from letting anyone in.
 	minToken = 20
 )
 
@@ -26,7 +27,7 @@ const (
 func ReadToken(stateDir string) (string, error) {
 	path := filepath.Join(stateDir, tokenFile)
 	content, err := os.ReadFile(path)
-	token := strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff"))
+	token := strings.TrimSpace(string(bom.Decode(content)))
 	if err == nil && (len(token) < minToken || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' })) {
 		return "", words.Say("http.bad_token_file", path, minToken)
 	}

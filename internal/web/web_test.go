@@ -190,6 +190,10 @@ func TestTokenIsMadeOnceAndKeptFromOthers(t *testing.T) {
 	if mode := must(os.Stat(path)).Mode(); mode != 0o640 {
 		t.Errorf("the file's mode is %v", mode)
 	}
+	must(0, os.WriteFile(path, []byte("\xff\xfe"+strings.Join(strings.Split(token+"\r\n", ""), "\x00")+"\x00"), 0))
+	if saved, err := ReadToken(dir); saved != token {
+		t.Errorf("a token saved as UTF-16 gave %q, %v", saved, err)
+	}
 	must(0, os.WriteFile(path, []byte("\n"), 0))
 	if _, err := EnsureToken(dir); err == nil {
 		t.Error("an empty token was taken")

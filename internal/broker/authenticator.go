@@ -20,8 +20,8 @@ import (
 // gatewayUser cannot be the name of a login, which has no brackets.
 const gatewayUser = "(gateway)"
 
-// door decides who may connect, and what they may then do.
-type door struct {
+// authenticator decides who may connect, and what they may then do.
+type authenticator struct {
 	gatewayPassword string
 	rules           atomic.Pointer[rules]
 	// hashing keeps bcrypt to half of the cores, and leaves the rest for switching.
@@ -46,10 +46,10 @@ type account struct {
 	checking sync.Mutex
 }
 
-func newDoor(o Options) *door {
-	d := &door{gatewayPassword: rand.Text(), hashing: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))}
-	d.rules.Store(newRules(o, &rules{}))
-	return d
+func newAuthenticator(o Options) *authenticator {
+	auth := &authenticator{gatewayPassword: rand.Text(), hashing: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))}
+	auth.rules.Store(newRules(o, &rules{}))
+	return auth
 }
 
 // newRules keeps each of old's accounts that has not changed.
@@ -73,21 +73,21 @@ func (r *rules) isBackEnd(name string) bool {
 	return a != nil && a.role == RoleBackEnd
 }
 
-func (d *door) tlsConfig() *tls.Config {
-	if d.rules.Load().certificate == nil {
+func (auth *authenticator) tlsConfig() *tls.Config {
+	if auth.rules.Load().certificate == nil {
 		return nil
 	}
 	return &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
-		return d.rules.Load().certificate, nil
+		return auth.rules.Load().certificate, nil
 	}}
 }
 
 // identify gives the login under which a client may connect to the broker at
 // an address. That is "" if there are no logins.
-func (d *door) identify(client server.ClientAuthentication, r *rules, address netip.AddrPort) (login string, err error) {
+func (auth *authenticator) identify(client server.ClientAuthentication, r *rules, address netip.AddrPort) (login string, err error) {
 	name, password := client.GetOpts().Username, client.GetOpts().Password
 	switch {
-	case d.isGateway(client):
+	case auth.isGateway(client):
 		return gatewayUser, nil
 	case name == gatewayUser:
 		return "", errors.New("its name is the gateway's")
@@ -97,19 +97,19 @@ func (d *door) identify(client server.ClientAuthentication, r *rules, address ne
 		return "", checkPeer(client.RemoteAddress(), address)
 	}
 	a := r.accounts[name]
-	if a == nil || !d.verify(a, password) {
+	if a == nil || !auth.verify(a, password) {
 		return "", errors.New("its name or password is wrong")
 	}
 	client.RegisterUser(&server.User{Username: name, Permissions: a.permissions})
 	return name, nil
 }
 
-func (d *door) isGateway(client server.ClientAuthentication) bool {
+func (auth *authenticator) isGateway(client server.ClientAuthentication) bool {
 	o := client.GetOpts()
-	return o.Username == gatewayUser && subtle.ConstantTimeCompare([]byte(o.Password), []byte(d.gatewayPassword)) == 1
+	return o.Username == gatewayUser && subtle.ConstantTimeCompare([]byte(o.Password), []byte(auth.gatewayPassword)) == 1
 }
 
-func (d *door) verify(a *account, password string) bool {
+func (auth *authenticator) verify(a *account, password string) bool {
 	digest := sha256.Sum256([]byte(a.hash + password))
 	if a.proven.Load() == nil {
 		a.checking.Lock()
@@ -118,8 +118,8 @@ func (d *door) verify(a *account, password string) bool {
 	if proven := a.proven.Load(); proven != nil {
 		return subtle.ConstantTimeCompare(proven[:], digest[:]) == 1
 	}
-	d.hashing <- struct{}{}
-	defer func() { <-d.hashing }()
+	auth.hashing <- struct{}{}
+	defer func() { <-auth.hashing }()
 	// bcrypt ends a password at a NUL or at 72 bytes. Only the exact one may
 	// become the proven one.
 	if len(password) > maxPasswordBytes || strings.Contains(password, "\x00") ||
