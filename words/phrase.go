@@ -15,6 +15,7 @@ package words
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -45,8 +46,38 @@ func withArgs(kind Kind, args map[string]Phrase) Phrase {
 	if len(args) == 0 {
 		return Phrase{kind: kind}
 	}
-	data, _ := json.Marshal(args) // phrases always marshal
-	return Phrase{kind, string(data)}
+	// By hand, since json.Marshal would check each nested phrase again at every level.
+	names, size := make([]string, 0, 8), 0
+	for name, arg := range args {
+		names, size = append(names, name), size+len(name)+len(arg.kind)+len(arg.data)+len(`"":{"kind":"","args":},`)
+	}
+	slices.Sort(names)
+	data := make([]byte, 0, size+1)
+	for _, name := range names {
+		data = append(appendQuoted(append(data, ','), name), ':')
+		data = args[name].appendJSON(data)
+	}
+	data[0] = '{'
+	return Phrase{kind, string(append(data, '}'))}
+}
+
+func (p Phrase) appendJSON(to []byte) []byte {
+	if p.kind == "" {
+		return appendQuoted(to, p.data)
+	}
+	to = appendQuoted(append(to, `{"kind":`...), string(p.kind))
+	if p.data != "" {
+		to = append(append(to, `,"args":`...), p.data...)
+	}
+	return append(to, '}')
+}
+
+func appendQuoted(to []byte, text string) []byte {
+	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\<>&`, r) }) {
+		quoted, _ := json.Marshal(text) // text always marshals
+		return append(to, quoted...)
+	}
+	return append(append(append(to, '"'), text...), '"')
 }
 
 // Verbatim is text that is the same in every language, such as a person's note.
@@ -122,15 +153,7 @@ func (p Phrase) In(language Language) string {
 }
 
 // MarshalJSON writes verbatim text as a string, and otherwise {"kind", "args"}.
-func (p Phrase) MarshalJSON() ([]byte, error) {
-	if p.kind == "" {
-		return json.Marshal(p.data)
-	}
-	return json.Marshal(struct {
-		Kind Kind            `json:"kind"`
-		Args json.RawMessage `json:"args,omitempty"`
-	}{p.kind, json.RawMessage(p.data)})
-}
+func (p Phrase) MarshalJSON() ([]byte, error) { return p.appendJSON(nil), nil }
 
 // UnmarshalJSON reads what MarshalJSON writes.
 func (p *Phrase) UnmarshalJSON(data []byte) error {
