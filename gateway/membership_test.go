@@ -29,7 +29,7 @@ func TestHistoryHasOnlyTheGroupEntriesThatApplied(t *testing.T) {
 			override("east", devices.On), override("west", devices.Off),
 			api.SetLock{Device: "a", Locked: true}, override("west", devices.On),
 		} {
-			if reply := <-r.Submit(api.Request{Source: api.SourceConsole, Changes: []api.Change{change}}); !reply.OK {
+			if reply := <-r.Submit(api.Request{Actor: api.Admin(api.SourceConsole), Changes: []api.Change{change}}); !reply.OK {
 				t.Fatal(reply.Error)
 			}
 		}

@@ -53,7 +53,7 @@ func (i importer) Submit(r api.Request) <-chan api.Reply {
 
 func init() {
 	steps["import-school"] = func(s *site, _ []string) {
-		r := sheet.Import(importer{s}, sheet.Read([]byte(schoolSheet()), sheet.Options{}), false, api.SourceCommandLine)
+		r := sheet.Import(importer{s}, sheet.Read([]byte(schoolSheet()), sheet.Options{}), false, api.Admin(api.SourceCommandLine))
 		s.note("%d created, %d changed, %d unchanged, problems %v", r.Created, r.Changed, r.Unchanged, r.Problems)
 	}
 	// commands: those since the last such step, by time, kind of device and state

@@ -35,9 +35,8 @@ const (
 // Request is a list of changes that apply together or not at all. Every way
 // into the gateway builds one.
 type Request struct {
-	ID     string
-	Verb   Verb
-	Source store.Source
+	ID   string
+	Verb Verb
 	Actor
 	Changes []Change
 	// Listed says the changes came as "items", so errors name their index.
@@ -48,7 +47,7 @@ type Request struct {
 
 // By gives the request as an actor's.
 func (r Request) By(actor Actor) Request {
-	r.Actor, r.Source = actor, actor.Source
+	r.Actor = actor
 	return r
 }
 

@@ -41,9 +41,9 @@ func (s *Service) uploadSheet(c Call) (any, *api.Error) {
 	read := sheet.Read(content, sheet.Options{Encoding: c.Query("encoding"), Upload: true})
 	var imported ImportedSheet
 	if c.Query("apply") == "true" {
-		imported.Result = sheet.ImportAsShown(s.Gateway, read, sheet.Digest(c.Query("shown")), c.Actor.Source)
+		imported.Result = sheet.ImportAsShown(s.Gateway, read, sheet.Digest(c.Query("shown")), c.Actor)
 	} else {
-		imported.Result = sheet.Import(s.Gateway, read, true, c.Actor.Source)
+		imported.Result = sheet.Import(s.Gateway, read, true, c.Actor)
 	}
 	if imported.OK && imported.DryRun {
 		imported.Digest = imported.Result.Digest()
@@ -56,7 +56,7 @@ func (s *Service) importSheet(c Call) (any, *api.Error) {
 	if err := json.NewDecoder(io.LimitReader(c.Body, sheet.MaxUnzippedBytes)).Decode(&read); err != nil {
 		return nil, Invalid("sheet", err)
 	}
-	result := sheet.Import(s.Gateway, read, c.Query("dry_run") != "false", c.Actor.Source)
+	result := sheet.Import(s.Gateway, read, c.Query("dry_run") != "false", c.Actor)
 	if c.Query("list") == "false" {
 		result.Changes = nil
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/schedule"
-	"github.com/tapwheel/tapwheel/store"
 	"github.com/tapwheel/tapwheel/words"
 )
 
@@ -23,23 +22,23 @@ type Gateway interface {
 // Import applies all of a sheet or none of it. What is stored already is not
 // sent again, so its revision is not marked as modified. It is refused if
 // something that it would change is changed by another while it works.
-func Import(g Gateway, s Sheet, dryRun bool, source store.Source) Result {
+func Import(g Gateway, s Sheet, dryRun bool, actor api.Actor) Result {
 	p := propose(g, &s)
 	if dryRun || len(p.problems) > 0 {
 		return p.review(g, dryRun)
 	}
-	return p.apply(g, source)
+	return p.apply(g, actor)
 }
 
 // ImportAsShown applies a sheet only if that makes just the changes of the dry
 // run that had a digest. Otherwise it gives a new dry run, marked as outdated.
-func ImportAsShown(g Gateway, s Sheet, shown Digest, source store.Source) Result {
+func ImportAsShown(g Gateway, s Sheet, shown Digest, actor api.Actor) Result {
 	p := propose(g, &s)
 	if len(p.problems) > 0 || p.result.Digest() != shown {
 		p.result.Outdated = true
 		return p.review(g, false)
 	}
-	return p.apply(g, source)
+	return p.apply(g, actor)
 }
 
 func propose(g Gateway, s *Sheet) *proposal {
@@ -93,12 +92,12 @@ func (p *proposal) warn(e *Entry, code api.WarningCode, message words.Phrase) {
 	}
 }
 
-func (p *proposal) apply(g Gateway, source store.Source) Result {
+func (p *proposal) apply(g Gateway, actor api.Actor) Result {
 	p.result.DryRun = false
 	if len(p.changes) == 0 {
 		return p.result
 	}
-	reply := <-g.Submit(api.Request{Verb: api.VerbImport, Source: source, Changes: p.changes})
+	reply := <-g.Submit(api.Request{Verb: api.VerbImport, Actor: actor, Changes: p.changes})
 	if reply.OK {
 		return p.warned(reply.Warnings)
 	}

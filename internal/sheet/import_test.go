@@ -59,7 +59,7 @@ func submit(t testing.TB, g *gateway.Gateway, changes ...api.Change) {
 func apply(g *gateway.Gateway, s sheet.Sheet) sheet.Result {
 	var sent sheet.Sheet
 	check(json.Unmarshal(must(json.Marshal(s)), &sent))
-	return sheet.Import(g, sent, false, api.SourceCommandLine)
+	return sheet.Import(g, sent, false, api.Admin(api.SourceCommandLine))
 }
 
 // stored gives the rows of an export.

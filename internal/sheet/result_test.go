@@ -23,7 +23,7 @@ func wantWarnings(t *testing.T, result sheet.Result, want ...string) {
 }
 
 func dryRun(g sheet.Gateway, text string) sheet.Result {
-	return sheet.Import(g, read(text), true, api.SourceConsole)
+	return sheet.Import(g, read(text), true, api.Admin(api.SourceConsole))
 }
 
 // overtaken lets another change in just before an import's own.
@@ -56,7 +56,7 @@ func TestAnImportUndoesNoChangeMadeWhileItWorks(t *testing.T) {
 				wantProblems(t, apply(g, read(header+c.theirs)).Problems)
 				theirs = stored(g)
 			}
-			wantProblems(t, sheet.Import(overtaken{g, other}, read(header+"new,New,,,,\n"+c.ours), false, api.SourceCommandLine).Problems, c.want)
+			wantProblems(t, sheet.Import(overtaken{g, other}, read(header+"new,New,,,,\n"+c.ours), false, api.Admin(api.SourceCommandLine)).Problems, c.want)
 			wantText(t, stored(g), theirs)
 		})
 	}
@@ -66,7 +66,7 @@ func TestOnlyWhatWasShownIsApplied(t *testing.T) {
 	g, _ := startGateway(t)
 	const ours = "device,name\na,A\nb,B\nc,Ours"
 	confirm := func(shown sheet.Result) sheet.Result {
-		return sheet.ImportAsShown(g, read(ours), shown.Digest(), api.SourceConsole)
+		return sheet.ImportAsShown(g, read(ours), shown.Digest(), api.Admin(api.SourceConsole))
 	}
 	apply(g, read("device,name\na,A\nb,B\nc,C"))
 	shown := dryRun(g, ours)
