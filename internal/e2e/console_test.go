@@ -20,7 +20,7 @@ func startConsole(t *testing.T) (b *box, url, token string) {
 }
 
 func TestConsoleEditsAScheduleLocksAndUploadsASheet(t *testing.T) {
-	page := openBrowser(t, "en-GB", "status of 401", "status of 400")
+	page := openBrowser(t, "en-GB", "status of 401", "status of 400", "status of 409") // a lock that overtakes a refresh is sent again
 	b, url, token := startConsole(t)
 	cloud, lobby := connectBackEnd(t, b.brokerURL), connectDispenser(t, b.brokerURL, "lobby")
 	const name = `<script>console.error("ran")</script>`
