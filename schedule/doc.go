@@ -4,7 +4,7 @@
 // A [Window] is half-open: on at On, off at Off. If Off is earlier than On, the
 // window ends the next day and belongs to the day it starts on. A [Timetable]
 // places windows in a zone. Windows that touch or overlap merge, so midnight
-// itself switches nothing.
+// itself switches nothing. [Dated] ties a window to a season, to days off, or to dates of its own.
 //
 // # Clock changes
 //

@@ -3,6 +3,7 @@ package schedule_test
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -22,7 +23,7 @@ var oddDates = map[string][]string{
 	"Africa/Casablanca":   {"2026-02-15", "2026-03-22"},
 	"Europe/Berlin":       {"2026-03-29", "2026-10-25", "2028-12-31", "2040-12-31"},
 	newYork:               {"2026-03-08", "2026-11-01"},
-	shanghai:              {"2026-02-15"},
+	shanghai:              {"2026-02-15", "2027-02-28", "2028-02-29"},
 }
 
 // minute is a real minute, with the clock readings reached for the first time in it, held as UTC.
@@ -73,7 +74,7 @@ func attend(minutes []minute, list []schedule.Window, exceptions map[schedule.Da
 			}
 			open = slices.DeleteFunc(open, func(o opened) bool { return o.window.Off%schedule.EndOfDay == clock })
 			for _, w := range list {
-				if w.On == clock && day != dayOff && w.Days.Has(day) {
+				if w.On == clock && isDue(w, list, reading, day) {
 					open = append(open, opened{w, date})
 				}
 			}
@@ -81,6 +82,59 @@ func attend(minutes []minute, list []schedule.Window, exceptions map[schedule.Da
 		history[i] = slices.Clone(open)
 	}
 	return history
+}
+
+// isDue reads a window's dates as text, as the attendant would. day is whose windows the calendar asks for.
+func isDue(w schedule.Window, all []schedule.Window, reading time.Time, day time.Weekday) bool {
+	today := reading.Format(time.DateOnly)
+	names := func(w schedule.Window) bool { return strings.Contains(schedule.FormatDates(w.Dating().Dates), today) }
+	if slices.ContainsFunc(all, names) {
+		return names(w)
+	}
+	from, to := w.Dating().From.String(), w.Dating().To.String()
+	if len(from) == len("10-01") {
+		today = reading.Format("01-02")
+	}
+	begun, over := today >= from, to != "" && today > to
+	if crosses := to != "" && to < from; crosses && !begun && over || !crosses && (!begun || over) {
+		return false
+	}
+	if w.Dating().When == schedule.WhenDaysOff {
+		return day == dayOff && w.Days.Has(reading.Weekday())
+	}
+	return day != dayOff && w.Days.Has(day)
+}
+
+// randomDating ties most of the windows to dates within reach days of one.
+func randomDating(random *rand.Rand, list []schedule.Window, around schedule.Date, reach int) []schedule.Window {
+	pick := func() schedule.Date { return max(0, around+schedule.Date(random.IntN(2*reach)-reach)) }
+	bound := func(skip int) schedule.Bound { return must(schedule.ParseBound(pick().String()[skip:])) }
+	for i, w := range list {
+		var d schedule.Dated
+		if random.IntN(4) == 0 {
+			d.When = schedule.WhenDaysOff
+		}
+		switch a, b := bound(0), bound(0); random.IntN(8) {
+		case 0:
+			w.Days, d = 0, schedule.Dated{Dates: []schedule.Date{pick(), pick(), pick()}}
+		case 1:
+			d.From = a
+		case 2:
+			d.To = a
+		case 3:
+			d.From, d.To = min(a, b), max(a, b)
+		case 4, 5:
+			d.From, d.To = bound(len("2026-")), bound(len("2026-"))
+		case 6:
+			d.From, d.To = pickOne(random, 2_29, 3_01, 1_01, 12_31), pickOne(random, 2_28, 2_29, 12_31, 1_01)
+		}
+		list[i] = w.WithDating(d)
+	}
+	return list
+}
+
+func pickOne(random *rand.Rand, bounds ...schedule.Bound) schedule.Bound {
+	return bounds[random.IntN(len(bounds))]
 }
 
 // randomWindows favours the hours at which clocks change, windows that touch, and full weeks.
@@ -130,18 +184,56 @@ func TestAgainstMinuteByMinuteModel(t *testing.T) {
 				minutes := watchClock(zone, middle.AddDate(0, 0, -13), middle.AddDate(0, 0, 13))
 				checkDates(t, zone, minutes)
 				random := rand.New(rand.NewPCG(uint64(date), uint64(len(name))))
-				for round := range 30 {
+				for round := range 42 {
 					tt := schedule.Timetable{Windows: randomWindows(random), Zone: zone}
 					var exceptions map[schedule.Date]time.Weekday
 					if round%2 == 1 {
 						exceptions = randomCalendar(random, date)
 						tt.Exceptions = &calendar{days: exceptions}
 					}
+					if round >= 26 {
+						tt.Windows = randomDating(random, tt.Windows, date, 12)
+					}
 					// The attendant misses windows that opened before the first day.
 					const settled = 24 * 60
 					checkTimetable(t, tt, minutes[settled:], attend(minutes, tt.Windows, exceptions)[settled:], random)
 				}
 			})
+		}
+	}
+}
+
+// Over years, the search leaps between the dates on which something turns.
+func TestLeapsMissNoDatedWindow(t *testing.T) {
+	first := must(schedule.ParseDate("2026-12-01"))
+	const days = 800
+	random := rand.New(rand.NewPCG(1, 2))
+	for round := range 300 {
+		var list []schedule.Window
+		for range 1 + random.IntN(3) {
+			list = append(list, schedule.Window{Days: schedule.Daily, Off: schedule.EndOfDay})
+			if random.IntN(2) == 0 {
+				list[len(list)-1].Days = 1 << random.IntN(7)
+			}
+		}
+		exceptions := randomCalendar(random, first+schedule.Date(random.IntN(days)))
+		tt := schedule.Timetable{Windows: randomDating(random, list, first+days/2, days/2), Zone: time.UTC, Exceptions: &calendar{days: exceptions}}
+		var want []schedule.Edge
+		var was bool
+		for date := first - 1; date < first+days; date++ {
+			midnight := date.At(0, time.UTC)
+			day, excepted := exceptions[date]
+			if !excepted {
+				day = midnight.Weekday()
+			}
+			on := slices.ContainsFunc(list, func(w schedule.Window) bool { return isDue(w, list, midnight, day) })
+			if on != was && date >= first {
+				want = append(want, schedule.Edge{At: midnight, On: on})
+			}
+			was = on
+		}
+		if got := slices.Collect(tt.Edges(first.At(0, time.UTC), (first+days).At(0, time.UTC))); !slices.Equal(got, want) {
+			t.Fatalf("round %d, %v %v: edges\n got %v\nwant %v", round, list, exceptions, got, want)
 		}
 	}
 }

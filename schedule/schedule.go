@@ -36,6 +36,19 @@ type Schedule struct {
 	WorkdayAs As `json:"workday_as,omitempty"`
 }
 
+// Kept gives a copy to keep for long. One with a single window, as most devices have, is one allocation.
+func (s Schedule) Kept() *Schedule {
+	if len(s.Windows) != 1 {
+		return new(s)
+	}
+	both := &struct {
+		Schedule
+		window [1]Window
+	}{s, [1]Window(s.Windows)}
+	both.Windows = both.window[:]
+	return &both.Schedule
+}
+
 // MarshalJSON writes no windows as [], never as null.
 func (s Schedule) MarshalJSON() ([]byte, error) {
 	type fields Schedule
@@ -52,7 +65,7 @@ func (s *Schedule) Equal(o *Schedule) bool {
 		return s == o
 	}
 	return s.Timezone == o.Timezone && s.Enabled == o.Enabled && s.Apply == o.Apply &&
-		slices.Equal(s.Windows, o.Windows) && s.WorkdayAs == o.WorkdayAs &&
+		slices.EqualFunc(s.Windows, o.Windows, Window.Equal) && s.WorkdayAs == o.WorkdayAs &&
 		slices.Equal(s.Calendars, o.Calendars) && (s.Calendars == nil) == (o.Calendars == nil)
 }
 

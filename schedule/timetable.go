@@ -40,7 +40,7 @@ type search struct {
 
 // At gives the state at t and the first instant after t at which it changes, in
 // the timetable's zone. That instant is zero if the state never changes. Behind
-// exceptions that change nothing for over two years it may be zero too, so
+// exceptions or dates that change nothing for over two years it may be zero too, so
 // whoever waits on it asks again within that time. At does not allocate.
 func (tt Timetable) At(t time.Time) (on bool, until time.Time) { return tt.at(t, t) }
 
@@ -76,9 +76,9 @@ func (tt Timetable) Edges(from, to time.Time) iter.Seq[Edge] {
 func (tt Timetable) WindowAt(t time.Time) (w Window, started Date, ok bool) {
 	now := highestReading(t, tt.Zone)
 	for date := now.date(); date >= now.date()-1; date-- {
-		day := tt.runsAs(date)
+		day := tt.dayOf(date)
 		for _, w := range tt.Windows {
-			if start, end := w.span(date); w.Days&day != 0 && start <= now && now < end {
+			if start, end := w.span(date); start <= now && now < end && w.startsOn(day) {
 				return w, date, true
 			}
 		}
@@ -100,16 +100,33 @@ func (tt Timetable) nextChange(now wallTime, left *search) (on bool, change wall
 			return on, change, true
 		}
 		left.steps--
-		if tt.Exceptions == nil || len(tt.Windows) == 0 || left.steps < 0 && today > left.through {
+		if len(tt.Windows) == 0 || left.steps < 0 && today > left.through {
 			return on, 0, false
 		}
 		// Today counts, as its windows may reach into those seven days.
-		exception, ok := tt.Exceptions.NextException(today)
-		if !ok || max(exception, today) > lastDate {
+		turn := tt.nextTurn(today)
+		if max(turn, today) > lastDate {
 			return on, 0, false
 		}
-		now = max(exception, horizon).wall(0) - 1
+		now = max(turn, horizon).wall(0) - 1
 	}
+}
+
+// nextTurn gives a date before which all weeks from the given date on are alike.
+// It is after lastDate if they always are.
+func (tt Timetable) nextTurn(from Date) Date {
+	turn := lastDate + 1
+	if tt.Exceptions != nil {
+		if exception, ok := tt.Exceptions.NextException(from); ok {
+			turn = exception
+		}
+	}
+	for _, w := range tt.Windows {
+		if w.Dated != nil {
+			turn = min(turn, w.nextTurn(from))
+		}
+	}
+	return turn
 }
 
 // coveredUntil gives the end of the unbroken run of windows that covers now, or
@@ -117,11 +134,11 @@ func (tt Timetable) nextChange(now wallTime, left *search) (on bool, change wall
 func (tt Timetable) coveredUntil(now wallTime, horizon Date) wallTime {
 	reach := now
 	for date := now.date() - 1; date < horizon && date.wall(0) <= reach; date++ {
-		day := tt.runsAs(date)
+		day := tt.dayOf(date)
 		for grew := true; grew; {
 			grew = false
 			for _, w := range tt.Windows {
-				if start, end := w.span(date); w.Days&day != 0 && start <= reach && reach < end {
+				if start, end := w.span(date); start <= reach && reach < end && w.startsOn(day) {
 					reach, grew = end, true
 				}
 			}
@@ -134,14 +151,34 @@ func (tt Timetable) coveredUntil(now wallTime, horizon Date) wallTime {
 func (tt Timetable) nextStart(now wallTime, horizon Date) wallTime {
 	first := horizon.wall(0)
 	for date := now.date(); date.wall(0) < first; date++ {
-		day := tt.runsAs(date)
+		day := tt.dayOf(date)
 		for _, w := range tt.Windows {
-			if start, end := w.span(date); w.Days&day != 0 && now < start && start < end {
+			if start, end := w.span(date); now < start && start < end && w.startsOn(day) {
 				first = min(first, start)
 			}
 		}
 	}
 	return first
+}
+
+// Starting gives the windows that start on a date, and says whether that is because they name it.
+func (tt Timetable) Starting(date Date) (windows []Window, named bool) {
+	day := tt.dayOf(date)
+	for _, w := range tt.Windows {
+		if w.startsOn(day) {
+			windows = append(windows, w)
+		}
+	}
+	return windows, day.named
+}
+
+func (tt Timetable) dayOf(date Date) day {
+	for i := range tt.Windows {
+		if d := tt.Windows[i].Dated; d != nil && d.names(date) {
+			return day{date: date, named: true}
+		}
+	}
+	return day{date: date, runs: tt.runsAs(date)}
 }
 
 // runsAs gives the one day whose windows start on date, or no day.

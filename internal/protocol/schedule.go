@@ -82,9 +82,33 @@ func readLongForm(o object) api.SetSchedule {
 }
 
 func readWindow(o object) schedule.Window {
-	o.allow("days", "on", "off")
-	days := o.need("days", "give.days")
-	return checkWindow(readDays(days), days, o.need("on", timeRemedy), o.need("off", timeRemedy))
+	o.allow("days", "on", "off", "from", "to", "dates", "when")
+	var window schedule.Window
+	if o.get("days").given() || !o.get("dates").given() {
+		window.Days = readDays(o.need("days", "give.days"))
+	}
+	window.On, window.Off = readTime(o.need("on", timeRemedy)), readTime(o.need("off", timeRemedy))
+	return checkWindow(window.WithDating(schedule.Dated{
+		From: readBound(o.get("from")), To: readBound(o.get("to")), Dates: readDates(o.get("dates")),
+		When: oneOf(o.get("when"), "", schedule.WhenDaysOff),
+	}), o.child)
+}
+
+func readBound(v value) schedule.Bound {
+	if !v.given() {
+		return 0
+	}
+	return parsed(v, v.text(), schedule.ParseBound)
+}
+
+func readDates(v value) (dates []schedule.Date) {
+	for _, entry := range v.list(schedule.MaxDates) {
+		dates = append(dates, parsed(entry, entry.text(), schedule.ParseWindowDate))
+	}
+	if v.given() && dates == nil {
+		v.fail("window.no_dates")
+	}
+	return dates
 }
 
 func readDays(v value) (days schedule.Days) {
@@ -111,7 +135,8 @@ func readShortForm(o object) api.SetSchedule {
 		return change
 	}
 	change.Schedule.Enabled = true
-	change.Schedule.Windows = []schedule.Window{checkWindow(days, week, on, off)}
+	keyOf := func(field string) value { return map[string]value{"days": week, "on": on, "off": off}[field] }
+	change.Schedule.Windows = []schedule.Window{checkWindow(schedule.Window{Days: days, On: readTime(on), Off: readTime(off)}, keyOf)}
 	return change
 }
 
@@ -134,12 +159,11 @@ func readTime(v value) schedule.TimeOfDay {
 	return parsed(v, v.text(), schedule.ParseTime)
 }
 
-// checkWindow builds a window, and blames a fault on the key that the sender used.
-func checkWindow(set schedule.Days, days, on, off value) schedule.Window {
-	window := schedule.Window{Days: set, On: readTime(on), Off: readTime(off)}
+// checkWindow blames a fault on the key that the sender used.
+func checkWindow(window schedule.Window, keyOf func(field string) value) schedule.Window {
 	var wrong *schedule.WindowError
 	if errors.As(window.Validate(), &wrong) {
-		map[string]value{"days": days, "on": on, "off": off}[wrong.Field].blame(wrong.Cause)
+		keyOf(wrong.Field).blame(wrong.Cause)
 	}
 	return window
 }
