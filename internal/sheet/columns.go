@@ -32,6 +32,10 @@ const (
 	Days      Column = "days"
 	On        Column = "on"
 	Off       Column = "off"
+	From      Column = "from"
+	To        Column = "to"
+	Dates     Column = "dates"
+	When      Column = "when"
 	Timezone  Column = "timezone"
 	Calendars Column = "calendars"
 	Enabled   Column = "enabled"
@@ -43,10 +47,11 @@ var (
 	// An export always has the usual columns, and the optional ones that it needs.
 	usualColumns    = []Column{Device, Name, Group, Circuit, Profile, Topic, Watts, Days, On, Off, Timezone, Calendars}
 	optionalColumns = slices.DeleteFunc(slices.Clone(valueColumns), func(c Column) bool { return slices.Contains(usualColumns, c) })
-	allColumns      = slices.Concat(usualColumns, optionalColumns)
+	allColumns      = slices.Concat(usualColumns, datedColumns, optionalColumns)
 
 	detailColumns  = columnsOf(devices.Fields)
 	windowColumns  = []Column{Days, On, Off}
+	datedColumns   = []Column{From, To, Dates, When}
 	settingColumns = []Column{Timezone, Calendars, Enabled, WorkdayAs, Apply}
 	valueColumns   = slices.Concat(detailColumns, settingColumns)
 	fieldColumns   = slices.Concat([]Column{Device}, valueColumns)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
-	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -22,7 +21,7 @@ func Export(records api.Records) Sheet {
 	}
 	blank := blankEntry()
 	for _, c := range allColumns {
-		if slices.Contains(usualColumns, c) || slices.ContainsFunc(s.Entries, func(e Entry) bool { return e.Schedule != nil && e.text(c) != blank.text(c) }) {
+		if slices.Contains(usualColumns, c) || slices.ContainsFunc(s.Entries, func(e Entry) bool { return e.uses(c, &blank) }) {
 			s.Headers[c] = label(len(s.Headers), string(c))
 		}
 	}
@@ -54,14 +53,10 @@ func (s *Sheet) lines(protect func(string) string) iter.Seq[[]string] {
 			return
 		}
 		for _, e := range s.Entries {
-			for _, window := range windowCells(e.Schedule) {
+			for _, window := range windowRows(e.Schedule) {
 				cells := make([]string, len(columns))
 				for i, c := range columns {
-					if part := slices.Index(windowColumns, c); part >= 0 {
-						cells[i] = window[part]
-					} else {
-						cells[i] = protect(e.text(c))
-					}
+					cells[i] = e.cell(window, c, protect)
 				}
 				if !yield(cells) {
 					return
@@ -69,18 +64,4 @@ func (s *Sheet) lines(protect func(string) string) iter.Seq[[]string] {
 			}
 		}
 	}
-}
-
-// windowCells gives days, on and off for each row of a schedule.
-func windowCells(s *schedule.Schedule) (rows [][3]string) {
-	switch {
-	case s == nil:
-		return [][3]string{{}}
-	case len(s.Windows) == 0:
-		return [][3]string{{none}}
-	}
-	for _, w := range s.Windows {
-		rows = append(rows, [3]string{w.Days.String(), w.On.String(), w.Off.String()})
-	}
-	return rows
 }

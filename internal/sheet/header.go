@@ -30,6 +30,10 @@ var spellings = map[Column]string{
 	Days:      "days day week weekdays 星期 周 重复",
 	On:        "on ontime timeon opentime start starttime 开机时间 开机 开启时间 开始时间 開機時間",
 	Off:       "off offtime timeoff closetime end endtime 关机时间 关机 关闭时间 结束时间 關機時間",
+	From:      "from fromdate datefrom startdate validfrom 开始日期 起始日期 開始日期",
+	To:        "to todate dateto enddate validto 结束日期 截止日期 結束日期",
+	Dates:     "dates 指定日期",
+	When:      "when 适用日 適用日",
 	Timezone:  "timezone tz 时区 時區",
 	Calendars: "calendars calendar 日历 日曆",
 	Enabled:   "enabled 启用 是否启用 啟用",
@@ -99,6 +103,8 @@ func (r *reader) readHeader(header row, rows []row) bool {
 	for _, title := range header.cells {
 		switch column, name := columnOf(title.text), label(int(title.index), title.text); {
 		case !column.imported():
+		case slices.Contains(datedColumns, column) && holdsTimes(int(title.index), header, rows):
+			r.problem(header.number, name, "sheet.header.times")
 		case r.has(column):
 			r.problem(header.number, name, "sheet.header.twice", r.Headers[column])
 		default:
@@ -112,7 +118,8 @@ func (r *reader) readHeader(header row, rows []row) bool {
 	if !usable {
 		r.problem(header.number, "", "sheet.header.noDevice")
 	}
-	if missing := slices.DeleteFunc(slices.Clone(windowColumns), r.has); len(missing)%len(windowColumns) != 0 {
+	missing := slices.DeleteFunc(slices.Clone(windowColumns), func(c Column) bool { return r.has(c) || c == Days && r.has(Dates) })
+	if len(missing) > 0 && (slices.ContainsFunc(windowColumns, r.has) || slices.ContainsFunc(datedColumns, r.has)) {
 		r.problem(header.number, "", "sheet.header.noWindow", words.Join("list.or", titles(missing)))
 		usable = false
 	}

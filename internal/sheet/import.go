@@ -165,7 +165,7 @@ func (p *proposal) add(e *Entry) {
 		}
 		p.addDetails(&change, &old, *e)
 	}
-	if p.sheet.has(Days) {
+	if p.sheet.has(On) {
 		p.addSchedule(&change, &old, *e)
 	}
 	if !change.Created {
@@ -241,6 +241,7 @@ func (p *proposal) addDetails(change *Change, old *Entry, e Entry) {
 
 func (p *proposal) addSchedule(change *Change, old *Entry, e Entry) {
 	known := len(change.Fields)
+	p.keepDating(old, &e)
 	if !sameWindows(old.Schedule, e.Schedule) {
 		change.compare(Windows, describeWindows(old.Schedule), describeWindows(e.Schedule))
 	}
@@ -271,26 +272,6 @@ var settings = map[Column]func(to, from *schedule.Schedule){
 	Enabled:   func(to, from *schedule.Schedule) { to.Enabled = from.Enabled },
 	WorkdayAs: func(to, from *schedule.Schedule) { to.WorkdayAs = from.WorkdayAs },
 	Apply:     func(to, from *schedule.Schedule) { to.Apply = from.Apply },
-}
-
-// sameWindows ignores their order, so that sorting a sheet changes nothing.
-func sameWindows(a, b *schedule.Schedule) bool {
-	if a == nil || b == nil {
-		return a == b
-	}
-	sorted := func(s *schedule.Schedule) []schedule.Window {
-		return slices.SortedFunc(slices.Values(s.Windows), func(v, w schedule.Window) int {
-			return cmp.Or(cmp.Compare(v.Days, w.Days), cmp.Compare(v.On, w.On), cmp.Compare(v.Off, w.Off))
-		})
-	}
-	return slices.Equal(sorted(a), sorted(b))
-}
-
-func describeWindows(s *schedule.Schedule) string {
-	if s == nil {
-		return ""
-	}
-	return cmp.Or(join(s.Windows, "; ", schedule.Window.String), "always off")
 }
 
 // place puts the gateway's refusals in the sheet, one to a cell, except in cells that have a problem already.

@@ -142,6 +142,10 @@ func randomSchedule(r *rand.Rand) schedule.Schedule {
 	}
 	for range r.IntN(4) {
 		w := schedule.Window{Days: schedule.Days(1 + r.IntN(127)), On: pick(r, 0, schedule.TimeOfDay(r.IntN(86400))), Off: pick(r, schedule.EndOfDay, schedule.TimeOfDay(r.IntN(86400)))}
+		if w = w.WithDating(pick(r, schedule.Dated{}, schedule.Dated{From: 10_01, To: 2_29}, schedule.Dated{To: 2027_06_07, When: schedule.WhenDaysOff})); r.IntN(5) == 0 {
+			w = w.WithDating(schedule.Dated{Dates: []schedule.Date{21000, 21000 + schedule.Date(r.IntN(2))}})
+			w.Days = 0
+		}
 		if w.Validate() == nil {
 			s.Windows = append(s.Windows, w)
 		}

@@ -47,7 +47,13 @@ func (s *Sheet) nearColumn(header string) Column {
 	hinted := func(hint string) bool {
 		return slices.Contains(parts, hint) || !isASCII(hint) && strings.Contains(key, hint)
 	}
+	if key == "日期" && s.has(On) && !s.has(Dates) {
+		return Dates
+	}
 	for _, c := range slices.Backward(allColumns) {
+		if slices.Contains(datedColumns, c) && (!s.has(On) || stem != key) { // a list of devices has dates of its own
+			continue
+		}
 		for known := range strings.FieldsSeq(spellings[c]) {
 			if spelling.Alike(key, known) || spelling.Alike(stem, known) || !s.has(c) && bySound.Replace(stem) == known {
 				return c

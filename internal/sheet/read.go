@@ -117,7 +117,7 @@ func (r *reader) problem(row int, column string, kind words.Kind, args ...any) {
 // check reports whether err is nil, and else records it against a cell.
 func (r *reader) check(in row, c Column, err error) bool {
 	if err != nil {
-		r.Problems = append(r.Problems, Problem{in.number, r.Headers[c], words.Of(err)})
+		r.Problems = append(r.Problems, Problem{in.number, cmp.Or(r.Headers[c], string(c)), words.Of(err)})
 	}
 	return err == nil
 }
@@ -325,40 +325,4 @@ func (r *reader) readValue(in row, c Column, e *gathered) {
 		}
 		e.Later[c] = in.number
 	}
-}
-
-func (r *reader) planOf(in row) plan {
-	switch days := r.text(in, Days); {
-	case r.text(in, On) != "" || r.text(in, Off) != "":
-	case days == "":
-		return followsGroup
-	case saysNone(days):
-		return alwaysOff
-	}
-	return hasWindow
-}
-
-func (r *reader) readWindow(in row) (w schedule.Window, ok bool) {
-	good := []bool{
-		parseCell(r, in, Days, &w.Days, schedule.ParseDays),
-		parseCell(r, in, On, &w.On, schedule.ParseTime),
-		parseCell(r, in, Off, &w.Off, schedule.ParseTime),
-	}
-	if slices.Contains(good, false) {
-		return w, false
-	}
-	if wrong, is := errors.AsType[*schedule.WindowError](w.Validate()); is {
-		return w, r.check(in, Column(wrong.Field), wrong.Cause)
-	}
-	return w, true
-}
-
-func parseCell[T any](r *reader, in row, c Column, into *T, parse func(string) (T, error)) bool {
-	text := r.text(in, c)
-	if text == "" {
-		return r.check(in, c, words.Say("sheet.cell.blank"))
-	}
-	value, err := parse(text)
-	*into = value
-	return r.check(in, c, cmp.Or(in.cell(r.place[c]).damage(), err))
 }

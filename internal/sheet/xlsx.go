@@ -2,10 +2,12 @@ package sheet
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"sort"
 	"strconv"
+	"time"
 
 	"github.com/tapwheel/tapwheel/internal/workbook"
 	"github.com/tapwheel/tapwheel/schedule"
@@ -175,6 +177,12 @@ func (w *worksheet) show(c cell, column Column) (string, flaw) {
 		return c.text, formulaFailed
 	case c.kind == workbook.Uncomputed:
 		return c.text, formulaUncomputed
+	case c.kind == workbook.ISODate && holdsDates(column):
+		day, err := time.Parse(time.DateOnly, fmt.Sprintf("%.10s", c.text))
+		if err != nil {
+			return c.text, formatUnknown
+		}
+		return showDate(day, w.book.Format(c.style))
 	case c.kind == workbook.ISODate && !isTime:
 		return c.text, turnedIntoDate
 	}
@@ -196,8 +204,11 @@ func (w *worksheet) show(c cell, column Column) (string, flaw) {
 
 func (w *worksheet) showNumber(number float64, format *workbook.Format, column Column) (string, flaw) {
 	isTime := column == On || column == Off
-	if time, ok := timeOfDay(number, format); ok && (isTime || !column.imported() && format.Hours && !format.Date) {
-		return time.String(), sound
+	if day, ok := w.book.Day(number); ok && format.Date && holdsDates(column) {
+		return showDate(day, format)
+	}
+	if clock, ok := timeOfDay(number, format); ok && (isTime || !column.imported() && format.Hours && !format.Date) {
+		return clock.String(), sound
 	}
 	if math.Abs(number) >= math.Pow10(excelDigits) {
 		return strconv.FormatFloat(number, 'g', -1, 64), digitsLost
@@ -218,6 +229,19 @@ func (w *worksheet) showNumber(number float64, format *workbook.Format, column C
 		return digits, sound
 	}
 	return shown, sound
+}
+
+func holdsDates(c Column) bool { return c == From || c == To || c == Dates }
+
+// showDate leaves out a year that the format hides: Excel adds the present one to a typed 10-01.
+func showDate(day time.Time, format *workbook.Format) (string, flaw) {
+	switch {
+	case format.Date && format.HidesDay:
+		return day.Format("2006-01"), turnedIntoDate
+	case format.Date && format.HidesYear:
+		return day.Format("01-02"), sound
+	}
+	return day.Format(time.DateOnly), sound
 }
 
 // timeOfDay reads a number as a part of a day. A bare 1 is not one, since it may mean 01:00.

@@ -27,6 +27,8 @@ type Format struct {
 	// Date, Hours and Seconds are the parts of a date and time that it shows.
 	// Elapsed hours go on past 24.
 	Date, Hours, Seconds, Elapsed bool
+	// HidesYear and HidesDay are what it leaves out of a date.
+	HidesYear, HidesDay bool
 
 	code    string // empty for one that is built in
 	id      int
@@ -97,12 +99,14 @@ func builtIn(id int) *Format {
 	f.Hours = within(18, 22) || within(32, 35) || within(55, 56) || f.Elapsed
 	f.Seconds = slices.Contains([]int{19, 21, 33, 35, 45, 46, 47, 56}, id)
 	f.Date = within(14, 17) || id == 22 || within(27, 31) || id == 36 || within(50, 54) || within(57, 58) || within(71, 81)
+	f.HidesYear = slices.Contains([]int{16, 28, 29, 51, 53, 54, 58, 73}, id)
+	f.HidesDay = slices.Contains([]int{17, 27, 36, 50, 52, 57, 74}, id)
 	f.General = id <= 0 || id == 49 || id > 81
 	return f
 }
 
 func parseFormat(code string) *Format {
-	f := &Format{code: code, General: strings.EqualFold(code, "General") || code == "@"}
+	f := &Format{code: code, General: strings.EqualFold(code, "General") || code == "@", HidesYear: true, HidesDay: true}
 	parser := nfp.NumberFormatParser()
 	for i, section := range parser.Parse(code) {
 		if i == 0 {
@@ -121,6 +125,8 @@ func parseFormat(code string) *Format {
 				f.Hours, f.Seconds = f.Hours || hours, f.Seconds || seconds
 				f.Elapsed = f.Elapsed || hours && token.TType == nfp.TokenTypeElapsedDateTimes
 				f.Date = f.Date || strings.ContainsAny(value, "ydeg") || strings.HasPrefix(value, "mmm") || strings.HasPrefix(value, "aaa")
+				f.HidesYear = f.HidesYear && !strings.ContainsAny(value, "ye")
+				f.HidesDay = f.HidesDay && value != "d" && value != "dd"
 			}
 		}
 	}

@@ -6,10 +6,15 @@ package workbook
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"path"
+	"strconv"
 	"strings"
+	"time"
+
+	"github.com/xuri/excelize/v2"
 )
 
 // Why a workbook cannot be read.
@@ -31,9 +36,10 @@ type Book struct {
 	// Tabs lists the visible worksheets.
 	Tabs []Tab
 
-	unread  map[string]*zip.File
-	room    int // what is left of TableBytes
-	strings []string
+	unread   map[string]*zip.File
+	room     int // what is left of TableBytes
+	strings  []string
+	from1904 bool // its days count from then
 	formats
 }
 
@@ -59,6 +65,16 @@ func Open(content []byte, limits Limits) (*Book, error) {
 		b.unread[partName("", file.Name)] = file
 	}
 	return b, b.readTables()
+}
+
+// Day gives the date that a number stands for, if there is one.
+func (b *Book) Day(number float64) (time.Time, bool) {
+	const lastDay = 2958465 // 9999-12-31
+	if !(0 <= number && number <= lastDay) {
+		return time.Time{}, false
+	}
+	day, err := excelize.ExcelDateToTime(number, b.from1904)
+	return day, err == nil
 }
 
 // partName resolves a reference from a folder. Names have no case, and some programs write backslashes.
@@ -117,6 +133,9 @@ func (b *Book) readTables() error {
 
 func (b *Book) readTabs(main string, parts links) error {
 	return b.walk(main, func(_ *scanner, e xml.StartElement) error {
+		if e.Name.Local == "workbookPr" {
+			b.from1904, _ = strconv.ParseBool(cmp.Or(attribute(e, "date1904"), strconv.FormatBool(b.from1904)))
+		}
 		tab, state := Tab{attribute(e, "name"), parts.worksheets[attribute(e, "id")]}, attribute(e, "state")
 		if e.Name.Local != "sheet" || tab.part == "" || state != "" && state != "visible" {
 			return nil
