@@ -3,6 +3,7 @@ package schedule
 import (
 	"slices"
 	"strings"
+	"time"
 )
 
 // MaxDates is the most dates that one window may name.
@@ -130,10 +131,10 @@ func (d *Dated) nextTurn(from Date) Date {
 	return next
 }
 
-// Ended gives the last date on which a window could start, if every window has one and is over at
-// the given date and time. A schedule of such windows is never on again.
-func Ended(windows []Window, today Date, now TimeOfDay) (last Date, ended bool) {
-	for _, w := range windows {
+// Ended gives the last date on which a window could start, if every window has one and is over at t.
+// Such a timetable is never on again.
+func (tt Timetable) Ended(t time.Time) (last Date, ended bool) {
+	for _, w := range tt.Windows {
 		var final Date
 		switch d := w.Dating(); {
 		case len(d.Dates) > 0:
@@ -143,12 +144,12 @@ func Ended(windows []Window, today Date, now TimeOfDay) (last Date, ended bool) 
 		default:
 			return 0, false
 		}
-		if _, end := w.span(final); end > today.wall(now) {
+		if _, end := w.span(final); end > highestReading(t, tt.Zone) {
 			return 0, false
 		}
 		last = max(last, final)
 	}
-	return last, len(windows) > 0
+	return last, len(tt.Windows) > 0
 }
 
 // SkipsLeapDay reports whether a yearly range ends on 28 February, and none holds the 29th.

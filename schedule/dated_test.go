@@ -90,14 +90,17 @@ func TestLookingThroughSeasonsIsBounded(t *testing.T) {
 func TestEnded(t *testing.T) {
 	const night, exam = `{"days":"daily","on":"22:00","off":"06:00","to":"2027-06-30"}`, `{"dates":["2027-06-07"],"on":"06:00","off":"12:00"}`
 	today := must(schedule.ParseDate("2027-07-01"))
-	if _, ended := schedule.Ended(dated(night+","+exam), today, 5*3600); ended {
+	endedAt := func(windows string, now schedule.TimeOfDay) (schedule.Date, bool) {
+		return schedule.Timetable{Windows: dated(windows), Zone: time.UTC}.Ended(today.At(now, time.UTC))
+	}
+	if _, ended := endedAt(night+","+exam, 5*3600); ended {
 		t.Error("ended during its last night")
 	}
-	if last, ended := schedule.Ended(dated(night+","+exam), today, 6*3600); !ended || last != today-1 {
+	if last, ended := endedAt(night+","+exam, 6*3600); !ended || last != today-1 {
 		t.Errorf("ended %v on %v", ended, last)
 	}
 	for _, text := range []string{"", exam + "," + seasonsAlwaysOn, exam + `,{"days":"mon","on":"06:00","off":"12:00"}`} {
-		if _, ended := schedule.Ended(dated(text), today, 0); ended {
+		if _, ended := endedAt(text, 0); ended {
 			t.Errorf("[%s] ended", text)
 		}
 	}

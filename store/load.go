@@ -98,6 +98,7 @@ func (d *Device) shareText() {
 	d.Profile, d.Group, d.Circuit = shared(d.Profile), shared(d.Group), shared(d.Circuit)
 	if s := d.Schedule; s != nil {
 		s.Apply, s.Timezone = shared(s.Apply), shared(s.Timezone)
+		d.Schedule = s.Kept()
 	}
 }
 

@@ -42,6 +42,9 @@ func writeBars(w io.Writer, timetable schedule.Timetable, shown plan, first sche
 		if exception := describeException(&shown.following, date); exception != "" {
 			labels = append(labels, exception)
 		}
+		if _, named := timetable.Starting(date); named {
+			labels = append(labels, "hours of its own")
+		}
 		line(formatDay(date), drawBar(times), describeOnTimes(times), strings.Join(labels, "; "))
 	}
 	_, err := io.WriteString(w, text.String())

@@ -50,6 +50,10 @@ type ScheduleNow struct {
 	Date   schedule.Date    `json:"date"`
 	// Windows are those that start on Date.
 	Windows []schedule.Window `json:"windows"`
+	// Named says that they name Date, so that no others start and no calendar applies.
+	Named bool `json:"named,omitempty"`
+	// Ended is the last date of a schedule whose dates have all passed.
+	Ended *schedule.Date `json:"ended,omitempty"`
 	// Entry, of Calendar, decides which those are, if any entry does.
 	Calendar schedule.CalendarName `json:"calendar,omitempty"`
 	Entry    *schedule.Entry       `json:"entry,omitempty"`

@@ -103,4 +103,6 @@ type Objection struct {
 type Review struct {
 	Objections []Objection
 	Warnings   []Warning
+	// Effects are given for a lone change to a device or a group.
+	Effects []Effect
 }

@@ -19,6 +19,9 @@ const (
 	WarnNoMembers     WarningCode = "no_members"
 	WarnNoSchedule    WarningCode = "no_schedule"
 	WarnZone          WarningCode = "timezone"
+	WarnDatesPassed   WarningCode = "dates_passed"
+	WarnLeapDay       WarningCode = "leap_day"
+	WarnNoDaysOff     WarningCode = "no_days_off"
 	WarnCalendarsKept WarningCode = "calendars_kept"
 )
 

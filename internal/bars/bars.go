@@ -26,6 +26,8 @@ type Day struct {
 	Held []Held `json:"held"`
 	// Entry is the calendar's word on the date, if it has one.
 	Entry *schedule.Entry `json:"entry"`
+	// Named says that windows name the date, so that no others start.
+	Named bool `json:"named,omitempty"`
 }
 
 // Seconds is a reading of the wall clock, from 00:00.
@@ -58,6 +60,12 @@ func OfSchedule(followed api.Followed, now time.Time) Plan {
 	return Plan{api.Explanation{At: now}, followed}
 }
 
+// WaitingUntil gives the plan of a schedule that leaves devices alone until an edge.
+func (p Plan) WaitingUntil(edge time.Time) Plan {
+	p.why.Schedule = &api.ScheduleNow{WaitsUntil: edge}
+	return p
+}
+
 // Now is the instant of the plan, in its zone.
 func (p Plan) Now() time.Time { return p.why.At }
 
@@ -70,7 +78,9 @@ func (p Plan) Days(ahead, count int) []Day {
 		whole := DateIn(date, zone)
 		days[i] = Day{Date: date, On: []Span{}, Held: p.heldIn(whole)}
 		if s := p.followed.Schedule; s != nil && s.Enabled {
-			days[i].On = whole.On(s.Timetable(zone, s.Calendars, p.followed.Calendars))
+			timetable := s.Timetable(zone, s.Calendars, p.followed.Calendars)
+			days[i].On = whole.On(timetable)
+			_, days[i].Named = timetable.Starting(date)
 			if entry, _, ok := p.followed.Following().On(date); ok {
 				days[i].Entry = &entry
 			}

@@ -2,12 +2,14 @@ package console
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/bars"
+	"github.com/tapwheel/tapwheel/internal/explain"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/internal/service"
 	"github.com/tapwheel/tapwheel/schedule"
@@ -81,6 +83,8 @@ type preview struct {
 	// Clashes are the first of ClashCount, from today on.
 	Clashes    []schedule.Clash `json:"clashes"`
 	ClashCount int              `json:"clash_count"`
+	// Effects say what saving would switch.
+	Effects []string `json:"effects"`
 }
 
 func (p preview) Worded(language words.Language) any {
@@ -88,7 +92,7 @@ func (p preview) Worded(language words.Language) any {
 	return p
 }
 
-// preview draws a schedule request with the warnings that it would get, and stores nothing.
+// preview draws a schedule request's week, from today or the query's "from", with the warnings that it would get, and stores nothing.
 func (s server) preview(c service.Call) (any, *api.Error) {
 	payload, refusal := c.Upload(protocol.MaxBytes)
 	if refusal != nil {
@@ -115,9 +119,18 @@ func (s server) preview(c service.Call) (any, *api.Error) {
 		return nil, review.Objections[0].Error
 	}
 	p := bars.OfSchedule(followed, s.Gateway.Now())
-	shown := preview{Now: p.Now(), Week: p.Days(0, 7), Warnings: review.Warnings}
+	if i := slices.IndexFunc(review.Effects, func(e api.Effect) bool { return !e.WaitsUntil.IsZero() }); i >= 0 {
+		p = p.WaitingUntil(review.Effects[i].WaitsUntil)
+	}
+	today := schedule.DateOf(p.Now(), p.Now().Location())
+	first, err := schedule.ParseDate(cmp.Or(c.Query("from"), today.String()))
+	if err != nil {
+		return nil, service.Invalid("week", err)
+	}
+	shown := preview{Now: p.Now(), Week: p.Days(int(first-today), 7), Warnings: review.Warnings}
+	shown.Effects = explain.EffectsIn(c.Actor.Language, review.Effects, p.Now())
 	if set.Schedule.Enabled {
-		clashes := followed.Following().WorkdaysInBreaks(shown.Week[0].Date)
+		clashes := followed.Following().WorkdaysInBreaks(today)
 		shown.Clashes, shown.ClashCount = clashes[:min(len(clashes), listedClashes)], len(clashes)
 	}
 	return shown, nil

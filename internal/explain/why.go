@@ -123,6 +123,8 @@ func (y why) hours() words.Phrase {
 	switch s := y.Schedule; {
 	case s.Window != nil:
 		return words.Say("why.inside", y.whose(), s.Window)
+	case s.Ended != nil:
+		return words.Say("why.ended", y.whose(), *s.Ended)
 	case len(s.Windows) == 0:
 		return words.Say("why.no_window", y.whose())
 	}
@@ -135,6 +137,9 @@ func (y why) hours() words.Phrase {
 
 func (y why) calendar() words.Phrase {
 	s := y.Schedule
+	if s.Named {
+		return words.Say("why.named", s.Date)
+	}
 	if s.Entry == nil {
 		return words.Phrase{}
 	}

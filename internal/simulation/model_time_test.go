@@ -19,6 +19,9 @@ type plan struct {
 type window struct {
 	days    string // seven digits, Sunday first
 	on, off time.Duration
+	// These are as a request spells them. A window with a date has no days.
+	from, to, date string
+	daysOff        bool
 }
 
 func samePlan(a, b *plan) bool { return reflect.DeepEqual(a, b) }
@@ -67,19 +70,40 @@ func (tt *timetable) runsAs(date time.Time) int {
 	return int(date.Weekday())
 }
 
+// starts says whether a window opens on a date.
+func (tt *timetable) starts(win window, date time.Time) bool {
+	text, weekday := date.Format(time.DateOnly), tt.runsAs(date)
+	if win.date != "" || slices.ContainsFunc(tt.windows, func(other window) bool { return other.date == text }) {
+		return win.date == text
+	}
+	if win.daysOff != (weekday < 0) {
+		return false
+	}
+	if win.daysOff {
+		weekday = int(date.Weekday())
+	}
+	if len(win.from) == len("12-31") {
+		text = date.Format("01-02")
+	}
+	early, late := text < win.from, win.to != "" && text > win.to
+	if win.to != "" && win.to < win.from {
+		return win.days[weekday] == '1' && !(early && late)
+	}
+	return win.days[weekday] == '1' && !early && !late
+}
+
 func (tt *timetable) work(t time.Time) (bool, time.Time) {
 	type span struct{ from, to time.Time }
 	var spans []span
 	year, month, today := t.In(tt.location).Date()
 	reach := lookAhead
-	if len(tt.days) > 0 {
+	if len(tt.days) > 0 || slices.ContainsFunc(tt.windows, func(win window) bool { return win.from+win.to+win.date != "" }) {
 		reach += calendarReach
 	}
 	for n := -2; n <= reach; n++ {
 		date := time.Date(year, month, today+n, 0, 0, 0, 0, time.UTC)
-		weekday := tt.runsAs(date)
 		for _, win := range tt.windows {
-			if weekday < 0 || win.days[weekday] != '1' {
+			if !tt.starts(win, date) {
 				continue
 			}
 			if win.off < win.on {

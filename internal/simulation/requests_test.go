@@ -73,7 +73,7 @@ func (w *world) randomPlan() plan {
 	p := plan{zone: pick(w, zones...), disabled: w.oneIn(6), nextEdge: w.oneIn(4)}
 	p.calendars, p.workdayAs = w.someCalendars(), pick(w, "", "", "fri", "sun")
 	for range pick(w, 0, 1, 1, 2, 2, 3) {
-		p.windows = append(p.windows, w.randomWindow())
+		p.windows = append(p.windows, w.sometimesDated(w.randomWindow()))
 	}
 	return p
 }
@@ -94,7 +94,7 @@ func (w *world) spell(id string, p plan) (object, change) {
 func spellPlan(p plan) object {
 	windows := []object{}
 	for _, win := range p.windows {
-		windows = append(windows, object{"days": win.days, "on": clockText(win.on), "off": clockText(win.off)})
+		windows = append(windows, spellWindow(win))
 	}
 	body := object{"windows": windows}
 	if p.calendars != nil {

@@ -29,6 +29,9 @@ func (c *Catalog) Review(changes []api.Change) (review api.Review) {
 	}
 	d.warnOfGroups()
 	review.Warnings = d.slips.warnings
+	if len(changes) == 1 {
+		review.Effects = d.effectsOn(changes[0].Target())
+	}
 	return review
 }
 

@@ -71,14 +71,13 @@ func (c *Catalog) ScheduleNow(d *store.Device) *api.ScheduleNow {
 	if window, started, ok := timetable.WindowAt(c.clock.Wall); ok {
 		s.Window, s.Date = &window, started
 	}
-	if entry, name, ok := following.On(s.Date); ok {
+	starting, named := timetable.Starting(s.Date)
+	s.Windows, s.Named = append(s.Windows, starting...), named
+	if entry, name, ok := following.On(s.Date); ok && !named {
 		s.Entry, s.Calendar = &entry, name
 	}
-	day, runs := following.RunsAs(s.Date)
-	for _, window := range timetable.Windows {
-		if runs && window.Days.Has(day) {
-			s.Windows = append(s.Windows, window)
-		}
+	if last, ended := timetable.Ended(c.clock.Wall); ended {
+		s.Ended = &last
 	}
 	return s
 }

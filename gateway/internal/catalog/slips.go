@@ -65,6 +65,15 @@ func (d *Draft) warnOfSchedule(s api.SetSchedule) {
 	if d.slips.typed && s.Group == "" && d.Row(s.Device) == nil {
 		d.warn(api.WarnCreated, "warning.created", s.Device)
 	}
+	if slices.ContainsFunc(s.Schedule.Windows, func(w schedule.Window) bool { return w.Dating().When == schedule.WhenDaysOff }) {
+		var group devices.GroupName
+		if row := d.Row(s.Device); row != nil {
+			group = row.Group
+		}
+		if len(d.calendarsOf(&s.Schedule, group)) == 0 {
+			d.warn(api.WarnNoDaysOff, "warning.no_days_off")
+		}
+	}
 	zoneUnset := d.settings.ZoneUnset && !d.slips.zoned
 	for _, warning := range ScheduleWarnings(&s.Schedule, zoneUnset, d.clock.Local(d.clock.Wall)) {
 		d.slips.zoned = d.slips.zoned || warning.Code == api.WarnZone
@@ -80,6 +89,18 @@ func ScheduleWarnings(s *schedule.Schedule, zoneUnset bool, now time.Time) (warn
 		if w.Off != 0 && w.Off < w.On && w.On < noon {
 			warnings = append(warnings, api.Warn(api.WarnOvernight, words.Say("warning.overnight", w.On, w.Off, w.Off+noon)))
 		}
+	}
+	own := now.Location()
+	if s.Timezone != "" {
+		if zone, err := schedule.LoadZone(s.Timezone); err == nil {
+			own = zone
+		}
+	}
+	if last, ended := s.Timetable(own, nil, nil).Ended(now); ended {
+		warnings = append(warnings, api.Warn(api.WarnDatesPassed, words.Say("warning.dates_passed", last)))
+	}
+	if schedule.SkipsLeapDay(s.Windows) {
+		warnings = append(warnings, api.Warn(api.WarnLeapDay, words.Say("warning.leap_day")))
 	}
 	if zone, _ := now.Zone(); zoneUnset && zone == "UTC" && s.Timezone == "" {
 		warnings = append(warnings, api.Warn(api.WarnZone, words.Say("warning.timezone")))

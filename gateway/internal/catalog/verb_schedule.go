@@ -28,7 +28,7 @@ func (d *Draft) stageSchedule(s api.SetSchedule) *api.Error {
 		}
 	}
 	d.warnOfSchedule(s)
-	stored := new(s.Schedule)
+	stored := s.Schedule.Kept()
 	if row == nil {
 		d.setGroup(s.Group, stored)
 	} else {

@@ -78,6 +78,7 @@ export function week(days, now) {
           {},
           h("span", {}, spansText(day)),
           holidayTag(day.entry),
+          day.named && h("span.tag.workday", {}, t("dating.named")),
           total > 0 && h("span.total", {}, lengthText(total)),
         ),
       ),

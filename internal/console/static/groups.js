@@ -8,7 +8,7 @@ import { icon } from "./icons.js";
 import { attempt, button, empty, listControls } from "./parts.js";
 import { h, patch } from "./shared/dom.js";
 import { t } from "./shared/words.js";
-import { daysText } from "./time.js";
+import { datingText } from "./time.js";
 
 function hours(schedule) {
   const listed = 4;
@@ -20,7 +20,7 @@ function hours(schedule) {
     {},
     schedule.windows
       .slice(0, listed)
-      .map(({ days, on, off }) => h("li", {}, h("span", {}, daysText(days)), h("b", {}, `${on}–${off}`))),
+      .map((window) => h("li", {}, h("span", {}, datingText(window)), h("b", {}, `${window.on}–${window.off}`))),
     schedule.windows.length > listed && h("li.muted", {}, t("more", { n: schedule.windows.length - listed })),
   );
 }

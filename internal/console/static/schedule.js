@@ -3,16 +3,17 @@
 import { get, link, preview, Refusal } from "./api.js";
 import { week } from "./bars.js";
 import { cautionsOf } from "./cautions.js";
+import { dateInput } from "./dating.js";
 import { ofDeleting } from "./effects.js";
 import { ask, clearErrors, errorPlace, field, input, onSubmit, select, showError } from "./forms.js";
 import { announce, bullets } from "./outcome.js";
-import { backTo, button, card, heading } from "./parts.js";
+import { backTo, button, card, heading, iconButton } from "./parts.js";
 import { calendarsEditor } from "./ranking.js";
 import { h, patch } from "./shared/dom.js";
 import { t } from "./shared/words.js";
 import { site } from "./site.js";
 import { scheduleSender } from "./targets.js";
-import { WEEKDAYS } from "./time.js";
+import { addDays, WEEKDAYS } from "./time.js";
 import { usualWindow, windowsEditor } from "./windows.js";
 
 function settingsEditor({ request, usual_calendars }, known, changed) {
@@ -82,7 +83,36 @@ export async function scheduleScreen({ device, group }) {
   const showCautions = () => warned.scrollIntoView({ block: "center" });
   const caution = button("cautions", null, t("schedule.cautions"), showCautions, { class: "caution", hidden: true });
 
+  const effects = h("div.notice.effects", { hidden: true });
+  const first = dateInput("week");
+  let [today, from] = [site.now.slice(0, 10), ""];
+  function turn(to) {
+    from = to;
+    edits++;
+    draw();
+  }
+  // Turning the week edits nothing.
+  first.oninput = (event) => {
+    event.stopPropagation();
+    if (first.value >= "1970") turn(first.value);
+  };
+  const turnBy = (days) => () => {
+    first.value = addDays(from || today, days);
+    turn(first.value);
+  };
+  const turner = h(
+    "div.turner",
+    {},
+    field(t("week.from"), first),
+    iconButton("earlier", "back", t("week.earlier"), turnBy(-7)),
+    iconButton("later", "forward", t("week.later"), turnBy(7)),
+  );
+
   function show(shown) {
+    today = shown.now.slice(0, 10);
+    if (!from && document.activeElement !== first) first.value = today;
+    effects.hidden = shown.effects.length === 0;
+    patch(effects, h("b", {}, t("schedule.onSaving")), bullets(shown.effects));
     cautions = cautionsOf(shown);
     warned.hidden = caution.hidden = cautions.length === 0;
     patch(warned, bullets(cautions));
@@ -93,7 +123,7 @@ export async function scheduleScreen({ device, group }) {
   async function draw() {
     const edit = edits;
     try {
-      const shown = await preview(read());
+      const shown = await preview(read(), from);
       if (edit !== edits) return;
       clearErrors(form);
       show(shown);
@@ -120,7 +150,7 @@ export async function scheduleScreen({ device, group }) {
   async function save() {
     const [payload, seen] = [read(), cautions];
     edits++; // a preview that is under way would wipe a refusal
-    show(await preview(payload));
+    show(await preview(payload, from));
     if (cautions.some((line) => !seen.includes(line))) {
       showCautions();
       throw new Refusal(t("schedule.readCautions"));
@@ -158,7 +188,7 @@ export async function scheduleScreen({ device, group }) {
       h(
         "div.stack.beside",
         {},
-        card("preview", t("schedule.preview"), h("small", {}, t("schedule.previewHint")), warned, drawing),
+        card("preview", t("schedule.preview"), null, warned, effects, turner, drawing),
         stored && button("drop", null, dropText, askDrop, { class: "quiet" }),
       ),
     ),

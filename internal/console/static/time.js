@@ -19,6 +19,7 @@ export const monthText = formatter({ month: "short" });
 export const weekdayText = formatter({ weekday: "short" });
 
 export const daysBetween = (from, to) => (midnight(to) - midnight(from)) / (DAY * 1000);
+export const addDays = (date, days) => new Date(+midnight(date) + days * DAY * 1000).toISOString().slice(0, 10);
 export const minuteOf = (instant) => instant.slice(11, 16);
 
 /** "UTC+08:00" if the instant is not in the zone of the other, else "". */
@@ -63,7 +64,7 @@ export function parseDays(text) {
   });
 }
 
-export function daysText(text) {
+function daysText(text) {
   if (text === "daily") return t("days.daily");
   const run = (names) =>
     names
@@ -73,7 +74,18 @@ export function daysText(text) {
   return text.split(",").map(run).join(t("list.comma"));
 }
 
-export const windowText = (window) => `${daysText(window.days)} ${window.on}–${window.off}`;
+const LEAP_YEAR = 2000;
+const boundText = (bound) => bound && (bound.length > 5 ? fullDateText(bound) : shortDateText(`${LEAP_YEAR}-${bound}`));
+
+/** The days and dates on which a window starts. */
+export function datingText({ days, dates, from, to, when }) {
+  if (dates) return dates.map(fullDateText).join(t("list.comma"));
+  const ends = { from: boundText(from), to: boundText(to) };
+  const range = (from || to) && t(from && to ? "dating.range" : from ? "dating.since" : "dating.until", ends);
+  return [daysText(days), range, when && t("dating.daysOff")].filter(Boolean).join(" · ");
+}
+
+export const windowText = (window) => `${datingText(window)} ${window.on}–${window.off}`;
 
 /** How a calendar's entry treats its dates. */
 export const asText = (as) => (WEEKDAYS.includes(as) ? t("as.weekday", { day: t(`day.${as}`) }) : t(`as.${as}`));

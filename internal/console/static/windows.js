@@ -1,6 +1,7 @@
 // A schedule's windows, edited like a phone's alarms.
 
 import { Refusal } from "./api.js";
+import { datingEditor } from "./dating.js";
 import { chip, errorPlace, field, input } from "./forms.js";
 import { button, iconButton } from "./parts.js";
 import { h } from "./shared/dom.js";
@@ -16,9 +17,9 @@ function timeInput(name, clock) {
   return input(name, clock === "24:00" ? "00:00" : clock, { type: "time", step: clock.length > 5 ? 1 : 60 });
 }
 
-function alarm(window, remove) {
+function alarm(window, changed, remove) {
   const [on, off] = [timeInput("on", window.on), timeInput("off", window.off)];
-  const chosen = parseDays(window.days);
+  const chosen = parseDays(window.days ?? usualWindow.days);
   const toggle = (day) =>
     chip(t(`toggle.${day}`), {
       type: "checkbox",
@@ -37,6 +38,7 @@ function alarm(window, remove) {
       errorPlace(),
     ),
   };
+  const dating = datingEditor(window, fields.days, changed);
   const length = h("p.muted.grow");
   const end = () => (secondsOf(off.value) === 0 ? "24:00" : off.value);
 
@@ -57,8 +59,10 @@ function alarm(window, remove) {
     if (!on.value) throw new Refusal(t("error.time"), path("on"));
     if (!off.value) throw new Refusal(t("error.time"), path("off"));
     if (secondsOf(on.value) === secondsOf(end())) throw new Refusal(t("error.sameTimes"), path("off"));
+    const dated = dating.read(path);
+    if (dated.dates) return { ...dated, on: on.value, off: end() };
     if (days.length === 0) throw new Refusal(t("error.noDays"), path("days"));
-    return { days, on: on.value, off: end() };
+    return { ...dated, days, on: on.value, off: end() };
   }
 
   measure();
@@ -66,7 +70,7 @@ function alarm(window, remove) {
     "div.card.stack.alarm",
     { oninput: measure },
     h("div.pair", {}, fields.on, fields.off),
-    fields.days,
+    dating.element,
     h("div.card-head", {}, length, iconButton("remove", "remove", t("schedule.remove"), remove)),
   );
   return { element, read };
@@ -94,7 +98,7 @@ export function windowsEditor(windows, changed) {
   }
 
   function add(window) {
-    const added = alarm(window, () => {
+    const added = alarm(window, changed, () => {
       alarms.delete(added);
       added.element.remove();
       count();

@@ -1,0 +1,32 @@
+package catalog
+
+import (
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/gateway/internal/rules"
+	"github.com/tapwheel/tapwheel/store"
+)
+
+// effectsOn gives what the draft does at once to a device, or to the members that take their hours from a group.
+func (d *Draft) effectsOn(target api.Target) (effects []api.Effect) {
+	var rows []*store.DeviceRow
+	if target.Group != "" {
+		rows = d.members(target.Group)
+	} else if was := d.devices.Row(target.Device); was != nil {
+		rows = append(rows, was)
+	}
+	for _, row := range rows {
+		was, now := d.devices.Row(row.ID), d.clock.Wall
+		if was == nil || target.Group != "" && row.Schedule != nil {
+			continue
+		}
+		effect := api.Effect{Device: row.ID, Name: row.Name, Before: rules.Decide(d.committed.facts(was), now, false).State}
+		if after := d.Row(row.ID); after != nil {
+			f := d.facts(after)
+			if effect.After = rules.Decide(f, now, false).State; f.IsQuiet(now) {
+				effect.WaitsUntil = after.QuietUntil.In(f.Timetable.Zone)
+			}
+		}
+		effects = append(effects, effect)
+	}
+	return effects
+}
