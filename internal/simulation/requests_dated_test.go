@@ -5,7 +5,7 @@ import "time"
 // sometimesDated ties a window to dates of the week. No season ends for longer than the model looks ahead.
 func (w *world) sometimesDated(win window) window {
 	date := func() time.Time { return w.epoch.Truncate(day).AddDate(0, 0, w.rand.IntN(calendarReach-5)) }
-	switch first := date(); w.rand.IntN(10) {
+	switch first := date(); w.rand.IntN(9) {
 	case 0:
 		win.days, win.date = "", first.Format(time.DateOnly)
 	case 1:
