@@ -1,11 +1,15 @@
 package simulation
 
-import "time"
+import (
+	"math/rand/v2"
+	"time"
+)
 
 // sometimesDated ties a window to dates of the week. No season ends for longer than the model looks ahead.
 func (w *world) sometimesDated(win window) window {
-	date := func() time.Time { return w.epoch.Truncate(day).AddDate(0, 0, w.rand.IntN(calendarReach-5)) }
-	switch first := date(); w.rand.IntN(9) {
+	random := rand.New(rand.NewPCG(uint64(win.on), uint64(win.off)))
+	first := w.epoch.Truncate(day).AddDate(0, 0, random.IntN(calendarReach-5))
+	switch random.IntN(10) {
 	case 0:
 		win.days, win.date = "", first.Format(time.DateOnly)
 	case 1:
