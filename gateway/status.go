@@ -97,7 +97,7 @@ func (c *Core) Device(id devices.ID) (api.Device, bool) {
 		return api.Device{}, false
 	}
 	d := api.Device{Why: c.explain(u), Device: u.Device, Followed: c.catalog.Followed(&u.Device), Alerts: c.alerts.Of(id)}
-	d.Revision = d.Why.Status.Revision
+	d.Revision, d.Held = d.Why.Status.Revision, rules.Outranking(c.catalog.Facts(&u.Device, u.memory), c.clock.Wall)
 	if s := c.catalog.ScheduleOf(&u.Device); s != nil && s.Enabled {
 		d.Warnings = c.settings.ScheduleWarnings(s, c.clock.Wall)
 	}

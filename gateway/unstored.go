@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
@@ -62,8 +63,10 @@ func (c *Core) lockAnyway(s submission) (locked bool) {
 			continue
 		}
 		locked, u.Lock = true, catalog.Relock(u.Lock, set, c.clock.Wall, s.Source)
-		if c.writes.draft != nil {
-			c.writes.locks[u.ID] = u.Lock
+		if d := c.writes.draft; d != nil {
+			// It follows the draft, which may end the lock that is there now.
+			staged := cmp.Or(d.Row(u.ID), new(store.DeviceRow)).Lock
+			c.writes.locks[u.ID] = catalog.Relock(cmp.Or(c.writes.locks[u.ID], staged), set, c.clock.Wall, s.Source)
 		}
 		c.journal.Record(store.Entry{Kind: api.EntryLock, Device: u.ID, Source: s.Source, Detail: words.Verbatim(set.Note)})
 		u.Changed++

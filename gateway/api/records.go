@@ -48,7 +48,9 @@ type Device struct {
 	Revision *int64 // of its own schedule
 	Why      Explanation
 	Followed Followed
-	Alerts   []Alert
+	// Held is the spans, from now on, in which a rule outranks its schedule.
+	Held   []Opinion
+	Alerts []Alert
 	// Warnings are those about the schedule that it follows.
 	Warnings []Warning
 }

@@ -2,7 +2,6 @@
 package bars
 
 import (
-	"slices"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -10,11 +9,12 @@ import (
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
-// Plan is what bars are drawn from. Neither part changes, so it is read outside
+// Plan is what bars are drawn from. No part changes, so it is read outside
 // the gateway's lock. Its zone is that of why.At.
 type Plan struct {
 	why      api.Explanation
 	followed api.Followed
+	held     []api.Opinion
 }
 
 // Day is one date's bar.
@@ -22,7 +22,7 @@ type Day struct {
 	Date schedule.Date `json:"date"`
 	// On is when the schedule has it on.
 	On []Span `json:"on"`
-	// Held is when another rule decides, the lowest in rank first.
+	// Held is when another rule decides.
 	Held []Held `json:"held"`
 	// Entry is the calendar's word on the date, if it has one.
 	Entry *schedule.Entry `json:"entry"`
@@ -48,7 +48,7 @@ type Held struct {
 }
 
 // Of is the plan of a device.
-func Of(d api.Device) Plan { return Plan{d.Why, d.Followed} }
+func Of(d api.Device) Plan { return Plan{why: d.Why, followed: d.Followed, held: d.Held} }
 
 // OfSchedule is the plan of a schedule alone.
 func OfSchedule(followed api.Followed, now time.Time) Plan {
@@ -57,7 +57,7 @@ func OfSchedule(followed api.Followed, now time.Time) Plan {
 			now = now.In(zone)
 		}
 	}
-	return Plan{api.Explanation{At: now}, followed}
+	return Plan{why: api.Explanation{At: now}, followed: followed}
 }
 
 // WaitingUntil gives the plan of a schedule that leaves devices alone until an edge.
@@ -103,35 +103,10 @@ func (p Plan) heldIn(whole Interval) []Held {
 	if s := p.why.Schedule; s != nil && !s.WaitsUntil.IsZero() {
 		add(api.Opinion{Until: s.WaitsUntil})
 	}
-	for _, o := range p.layers() {
+	for _, o := range p.held {
 		add(o)
 	}
 	return all
-}
-
-// layers gives what outranks the schedule, each to be drawn over those before it.
-// Only a lock, a fault or a press off hides a booking.
-func (p Plan) layers() []api.Opinion {
-	var under, over []api.Opinion
-	for _, o := range slices.Backward(p.why.Rules) {
-		switch {
-		case o.Reason == devices.ReasonSchedule, o.Reason == devices.ReasonRelease, o.Reason == devices.ReasonNone:
-		case o.Reason == devices.ReasonLock, o.Reason == devices.ReasonFault, o.Reason == devices.ReasonButton && o.State == devices.Off:
-			over = append(over, o)
-		default:
-			under = append(under, o)
-		}
-	}
-	for _, booking := range p.why.Bookings {
-		for i, o := range under {
-			ends := o.State == devices.On && (o.Reason == devices.ReasonOverride || booking.State == devices.Off)
-			if ends && (o.Until.IsZero() || booking.Since.Before(o.Until)) {
-				under[i].Until = booking.Since
-			}
-		}
-		under = append(under, booking)
-	}
-	return append(under, over...)
 }
 
 // Interval is one date, from its first instant up to the next date's.

@@ -107,6 +107,20 @@ func Opinions(f Facts, t time.Time, owed bool) (opinions []api.Opinion) {
 	return opinions
 }
 
+// Outranking gives the spans, from now on, in which something outranks the schedule. The last may have no end.
+func Outranking(f Facts, now time.Time) (spans []api.Opinion) {
+	since := Opinions(f, now, false)[0].Since
+	f.Timetable.Windows, f.Timetable.Exceptions = nil, nil // so that only the other rules' boundaries are visited
+	for at := now; !at.IsZero(); since = at {
+		d := Decide(f, at, false)
+		at = d.Recheck
+		if d.Reason != devices.ReasonSchedule && d.Reason != devices.ReasonNone {
+			spans = append(spans, api.Opinion{Reason: d.Reason, State: d.State, Since: since, Until: at})
+		}
+	}
+	return spans
+}
+
 // Expire gives a device's memory as it should be now, and when that next
 // changes by itself. A rule ends even beneath one that outranks it.
 func Expire(f Facts, now time.Time) (_ store.Memory, next time.Time) {

@@ -148,3 +148,13 @@ func TestRetime(t *testing.T) {
 		t.Errorf("after a restart: %+v", got)
 	}
 }
+
+func TestOutranking(t *testing.T) {
+	var got []string
+	for _, o := range Outranking(factsWith(overridden(span(off, 1, 20, ""), span(on, 9, 10, "g"), span(on, 22, 23, ""))), hour(5)) {
+		got = append(got, fmt.Sprint(o.State, " ", o.Since.Hour(), "-", o.Until.Hour()))
+	}
+	if want := "[off 1-9 off 9-10 off 10-20 on 22-23]"; fmt.Sprint(got) != want {
+		t.Errorf("got %v, want %s", got, want)
+	}
+}
