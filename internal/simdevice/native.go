@@ -30,7 +30,18 @@ func (native) read(m link.Message) order {
 	return map[string]order{"on": switchOn, "off": switchOff}[command.State]
 }
 
+func (native) switched(h *hardware, m link.Message) {
+	var command struct{ Until time.Time }
+	h.timer = 0
+	if h.on && !h.clock.IsZero() && h.quirks&NoTimer == 0 && json.Unmarshal(m.Payload, &command) == nil && !command.Until.IsZero() {
+		h.startTimer(max(1, command.Until.Sub(h.clock)))
+	}
+}
+
 func (n native) changed(h hardware) []link.Message {
+	if h.timer > 0 {
+		return []link.Message{say(n.topic+"/state", `{"state":"on","until":%q}`, h.clock.Add(h.timer).Format(time.RFC3339))}
+	}
 	return []link.Message{say(n.topic+"/state", `{"state":%q}`, either(h.on, "on", "off"))}
 }
 

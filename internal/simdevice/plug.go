@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/internal/link"
+	"github.com/tapwheel/tapwheel/internal/simtank"
 )
 
 // HeaterWatts is what a simulated dispenser draws while it is on.
@@ -22,6 +23,8 @@ const (
 	NoFault Fault = iota
 	Overpower
 	Overheated
+	// Sag is too low a voltage, which only a later Shelly names.
+	Sag
 )
 
 // hardware is what every firmware runs on.
@@ -29,9 +32,37 @@ type hardware struct {
 	on        bool
 	wattHours float64
 	fault     Fault
+	tank      *simtank.Tank // nil for a heater that always draws
+	mover     string        // of the relay, last; "" since it started
+	greeted   bool          // since it started
+
+	clock           time.Time     // zero if it has none
+	timer, timerFor time.Duration // what is left, and of how much
+	flash
 }
 
-func (h hardware) watts() float64 { return either(h.on, HeaterWatts, 0.0) }
+func (h hardware) watts() float64 {
+	if h.tank == nil {
+		return either(h.on, HeaterWatts, 0.0)
+	}
+	h.tank.On = h.on
+	return h.tank.Power()
+}
+
+// run lets time go by with the relay as it is.
+func (h *hardware) run(d time.Duration) {
+	if !h.clock.IsZero() {
+		h.clock = h.clock.Add(d)
+	}
+	if h.tank == nil {
+		h.wattHours += h.watts() * d.Hours()
+		return
+	}
+	before := h.tank.WattHours
+	h.tank.On = h.on
+	h.tank.Pass(d)
+	h.wattHours += h.tank.WattHours - before
+}
 
 // order is what a message asks of a plug.
 type order uint8
@@ -65,7 +96,14 @@ type Plug struct {
 	firmware    firmware
 	hardware    hardware
 	toLose      int
+	expiries    int
 	sinceReport time.Duration
+}
+
+// Heat puts a tank behind the relay.
+func (p *Plug) Heat(tank *simtank.Tank) *Plug {
+	p.hardware.tank = tank
+	return p
 }
 
 // On says that the relay is closed.
@@ -75,28 +113,40 @@ func (p *Plug) On() bool { return p.hardware.on }
 func (p *Plug) Receive(m link.Message) []link.Message {
 	switch order := p.firmware.read(m); {
 	case order == unknown:
+		if firmware, can := p.firmware.(configurable); can && p.hardware.quirks&NoTimer == 0 {
+			return firmware.configure(m, &p.hardware)
+		}
 		return nil
 	case order != tellState && p.toLose > 0:
 		p.toLose--
 		return nil
-	case order == tellState || !p.turn(order == switchOn):
+	case order == tellState || !p.switchTo(order == switchOn, "MQTT", m):
 		return p.firmware.unchanged(p.hardware, order)
 	}
 	return p.firmware.changed(p.hardware)
 }
 
+// switchTo is turn, for a command or a press.
+func (p *Plug) switchTo(on bool, mover string, m link.Message) bool {
+	moved := p.turn(on, mover)
+	if firmware, has := p.firmware.(timed); has {
+		firmware.switched(&p.hardware, m)
+	}
+	return moved
+}
+
 // turn moves the relay, and says if it did. A fault holds it open.
-func (p *Plug) turn(on bool) bool {
+func (p *Plug) turn(on bool, mover string) bool {
 	if on == p.hardware.on || p.hardware.fault != NoFault {
 		return false
 	}
-	p.hardware.on = on
+	p.hardware.on, p.hardware.mover = on, mover
 	return true
 }
 
 // Press is a person pressing the button.
 func (p *Plug) Press() []link.Message {
-	if !p.turn(!p.hardware.on) {
+	if !p.switchTo(!p.hardware.on, "button", link.Message{}) {
 		return nil
 	}
 	return p.firmware.changed(p.hardware)
@@ -116,22 +166,35 @@ func (p *Plug) SetFault(fault Fault) []link.Message {
 	return p.firmware.changed(p.hardware)
 }
 
-// Pass lets time go by: the meter counts, and one report goes if any is due.
+// Pass lets time go by: the meter counts, the timer runs, and one report goes if any is due.
 func (p *Plug) Pass(d time.Duration) []link.Message {
-	p.hardware.wattHours += p.hardware.watts() * d.Hours()
-	if p.sinceReport += d; p.sinceReport < p.firmware.period() {
-		return nil
+	rest, said := p.runTimer(d)
+	p.hardware.run(rest)
+	p.sinceReport += d
+	if p.sinceReport < p.firmware.period() {
+		return said
 	}
 	p.sinceReport = 0
-	return p.firmware.periodic(p.hardware)
+	return append(said, p.firmware.periodic(p.hardware)...)
 }
 
 // Greet is the plug having connected to its broker.
-func (p *Plug) Greet() []link.Message { return p.firmware.greet(p.hardware) }
+func (p *Plug) Greet() []link.Message {
+	said := p.firmware.greet(p.hardware)
+	p.hardware.greeted = true
+	return said
+}
+
+// Will is what its broker says when the connection is lost.
+func (p *Plug) Will() link.Message { return p.firmware.will() }
+
+// Filters is its subscriptions.
+func (p *Plug) Filters() []string { return p.firmware.filters() }
 
 // LosePower leaves the plug off, with its energy counter at zero.
 func (p *Plug) LosePower() []link.Message {
-	p.hardware, p.sinceReport = hardware{}, 0
+	h := p.hardware
+	p.hardware, p.sinceReport = hardware{tank: h.tank, clock: h.clock, flash: h.flash}, 0
 	return nil
 }
 

@@ -41,7 +41,7 @@ func TestShelly2IsSilentUntilAskedAndAFaultHoldsItOff(t *testing.T) {
 	p.SetFault(Overheated)
 	expect(t, p.Receive(say("s/command/switch:0", "on")))
 	expect(t, p.Receive(say("s/command/switch:0", "status_update")),
-		`s/status/switch:0 {"id":0,"output":false,"apower":0.0,"aenergy":{"total":0.000},"errors":["overtemp"]}`)
+		`s/status/switch:0 {"id":0,"source":"button","output":false,"errors":["overtemp"],"apower":0.0,"aenergy":{"total":0.000}}`)
 }
 
 func TestZigbee2MQTTRepublishesAStateThatIsNoLongerTrue(t *testing.T) {
@@ -51,6 +51,15 @@ func TestZigbee2MQTTRepublishesAStateThatIsNoLongerTrue(t *testing.T) {
 	expect(t, p.Greet(), `z/bridge/state {"state":"online"} retained`, `z/p/availability {"state":"online"} retained`,
 		`z/p {"energy":0.00,"linkquality":87,"power":1500,"state":"ON"}`)
 	expect(t, p.Receive(say("z/p/get", `{"state":""}`)), `z/p {"energy":0.00,"linkquality":87,"power":0,"state":"OFF"}`)
+}
+
+func TestTasmotaRestartsItsTimerAtEachOn(t *testing.T) {
+	p := Tasmota("t")
+	expect(t, p.Receive(say("cmnd/t/PulseTime1", "160")), `stat/t/RESULT {"PulseTime1":{"Set":160,"Remaining":160}}`)
+	p.Pass(50 * time.Second)
+	p.Press()
+	expect(t, p.Pass(59*time.Second))
+	expect(t, p.Pass(time.Second), `stat/t/RESULT {"POWER":"OFF"}`, "stat/t/POWER OFF")
 }
 
 func TestESPHomeAnswersOnlyAChange(t *testing.T) {

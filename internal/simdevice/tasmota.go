@@ -1,6 +1,9 @@
 package simdevice
 
 import (
+	"fmt"
+	"path"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,11 +21,49 @@ func (t tasmota) will() link.Message            { return retained(say(t.at("tele
 func (tasmota) period() time.Duration           { return 5 * time.Minute }
 
 func (t tasmota) greet(h hardware) []link.Message {
-	return append([]link.Message{retained(say(t.at("tele", "LWT"), "Online"))}, t.state(h)...)
+	said := []link.Message{retained(say(t.at("tele", "LWT"), "Online"))}
+	if h.greeted {
+		return said
+	}
+	said = append(said, say(t.at("tele", "INFO3"), `{"Info3":{"RestartReason":"Power On","BootCount":7}}`))
+	return append(said, t.state(h)...)
+}
+
+func (t tasmota) configure(m link.Message, h *hardware) []link.Message {
+	number, err := strconv.Atoi(string(m.Payload))
+	sets, answer := err == nil, `{"Command":"Unknown"}`
+	switch strings.ToLower(path.Base(m.Topic)) {
+	case "status":
+		return []link.Message{say(t.at("stat", "STATUS10"), `{"StatusSNS":%s}`, t.sensor(*h).Payload)}
+	case "pulsetime", "pulsetime1":
+		if sets {
+			h.timerLength = either(number > 111, time.Duration(number-100)*time.Second, time.Duration(number)*time.Second/10)
+			h.startTimer(h.timerLength)
+		}
+		answer = fmt.Sprintf(`{"PulseTime1":{"Set":%d,"Remaining":%d}}`, pulseTime(h.timerLength), pulseTime(h.timer))
+	case "poweronstate":
+		if sets {
+			h.startsOff, h.quirks = number == 0, h.quirks&^InvertedTimer
+		}
+		answer = fmt.Sprintf(`{"PowerOnState":%d}`, either(h.quirks&InvertedTimer != 0, 5, either(h.startsOff, 0, 3)))
+	case "powerdelta", "powerdelta1":
+		h.powerDelta = either(sets, number, h.powerDelta)
+		answer = fmt.Sprintf(`{"PowerDelta1":%d}`, h.powerDelta)
+	}
+	return []link.Message{say(t.at("stat", "RESULT"), "%s", answer)}
+}
+
+// pulseTime is tenths of a second up to 11.1 s, and then seconds plus 100.
+func pulseTime(d time.Duration) time.Duration {
+	return either(d > 11100*time.Millisecond, d/time.Second+100, d*10/time.Second)
+}
+
+func (tasmota) switched(h *hardware, _ link.Message) {
+	h.startTimer(either(h.on != (h.quirks&InvertedTimer != 0), h.timerLength, 0))
 }
 
 func (t tasmota) read(m link.Message) order {
-	if !strings.EqualFold(m.Topic, t.at("cmnd", "POWER")) {
+	if !strings.EqualFold(strings.TrimSuffix(m.Topic, "1"), t.at("cmnd", "POWER")) {
 		return unknown
 	}
 	return map[string]order{"ON": switchOn, "OFF": switchOff, "": tellState}[strings.ToUpper(string(m.Payload))]

@@ -38,10 +38,10 @@ func (z *zigbee2mqtt) greet(hardware) []link.Message {
 func (z *zigbee2mqtt) read(m link.Message) order {
 	var command struct{ State *string }
 	switch {
-	case json.Unmarshal(m.Payload, &command) != nil || command.State == nil:
-		return unknown
 	case m.Topic == z.topic+"/get":
 		return tellState
+	case json.Unmarshal(m.Payload, &command) != nil || command.State == nil:
+		return unknown
 	}
 	return map[string]order{"ON": switchOn, "OFF": switchOff}[strings.ToUpper(*command.State)]
 }
