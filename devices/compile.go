@@ -5,49 +5,92 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
 
-// compile checks a spec. Its errors start with the key at fault.
-func compile(name ProfileName, prefix string, spec Spec) (*Profile, error) {
-	p := &Profile{Name: name, Spec: spec}
-	if err := p.compileCommands(prefix); err != nil {
+// Compile checks a spec, its channels and its samples. Its errors start with the key at fault.
+func Compile(name ProfileName, prefix string, spec Spec) (*Profile, error) {
+	p, err := compile(name, prefix, spec, 0)
+	if err != nil {
 		return nil, err
 	}
-	for _, key := range slices.Sorted(maps.Keys(spec.Reads)) {
-		if err := p.compileRead(key, prefix); err != nil {
-			return nil, fmt.Errorf("reads.%s.%w", key, err)
-		}
-	}
-	if !slices.ContainsFunc(slices.Collect(maps.Values(spec.Reads)), func(r ReadSpec) bool { return len(r.On) > 0 && len(r.Off) > 0 }) {
-		return nil, errors.New("reads: none has both on and off, so no command could be confirmed; add one")
+	if err := p.compileChannels(); err != nil {
+		return nil, fmt.Errorf("channels.%w", err)
 	}
 	for _, key := range slices.Sorted(maps.Keys(spec.Samples)) {
-		if err := p.checkSample(spec.Samples[key], prefix); err != nil {
+		if err := p.checkSample(spec.Samples[key]); err != nil {
 			return nil, fmt.Errorf("samples.%s: %w", key, err)
 		}
 	}
 	return p, nil
 }
 
-func (p *Profile) compileCommands(prefix string) (err error) {
-	spec := &p.Spec
+// compile makes the profile of the devices that have one channel, or none.
+func compile(name ProfileName, prefix string, written Spec, channel Channel) (p *Profile, err error) {
+	p = &Profile{Name: name, Spec: written, Channel: channel, prefix: prefix}
+	spec := written.forChannel(channel)
+	if p.topics, err = regexp.Compile("^(?:" + cmp.Or(spec.TopicPattern, ".*") + ")$"); err != nil {
+		return nil, fmt.Errorf("topic_pattern: %w", err)
+	}
+	if err := p.compileCommands(&spec); err != nil {
+		return nil, err
+	}
+	p.plug.before, p.plug.after, _ = strings.Cut(written.Plug(prefix, Address{Topic: "+", Channel: channel}), "+")
+	for _, key := range slices.Sorted(maps.Keys(spec.Reads)) {
+		if err := p.compileRead(read{name: key, ReadSpec: spec.Reads[key]}); err != nil {
+			return nil, fmt.Errorf("reads.%s.%w", key, err)
+		}
+	}
+	if !slices.ContainsFunc(slices.Collect(maps.Values(spec.Reads)), func(r ReadSpec) bool { return len(r.On) > 0 && len(r.Off) > 0 }) {
+		return nil, errors.New("reads: none has both on and off, so no command could be confirmed; add one")
+	}
+	if err := p.compileSettings(spec.Settings); err != nil {
+		return nil, fmt.Errorf("settings%w", err)
+	}
+	if err := p.compileTimer(); err != nil {
+		return nil, fmt.Errorf("timer.%w", err)
+	}
+	return p, p.compileZigbee2MQTT()
+}
+
+// parsePattern and parsePayload first fill in what is the same for all of the profile's devices.
+func (p *Profile) parsePattern(text string, allowed ...variable) (pattern, error) {
+	return parsePattern(p.Channel.fill(text), p.prefix, allowed...)
+}
+
+func (p *Profile) parsePayload(text string, extra ...variable) (template, error) {
+	allowed := append([]variable{varDevice, varTopic, varReason, varAt}, extra...)
+	if p.Spec.RootLevels < 0 {
+		allowed = append(allowed, varLeaf)
+	}
+	return parseTemplate(p.Channel.fill(text), allowed...)
+}
+
+// parseOwnTopic takes a topic of the device, or of its root.
+func (p *Profile) parseOwnTopic(text string) (pattern, error) {
+	if p.Spec.RootLevels == 0 {
+		return p.parsePattern(text, p.command.variable)
+	}
+	return p.parsePattern(text, p.command.variable, varRoot)
+}
+
+func (p *Profile) compileCommands(spec *Spec) (err error) {
 	if spec.On == "" || spec.Off == "" || spec.On == spec.Off || spec.OnUntil == spec.Off {
 		return errors.New("on: on and off need a payload each, and different ones; a command sets a state and never toggles")
 	}
-	if p.command, err = parsePattern(spec.CommandTopic, prefix, varTopic, varDevice); err != nil {
+	if p.command, err = p.parsePattern(spec.CommandTopic, varTopic, varDevice); err != nil {
 		return fmt.Errorf("command_topic: %w", err)
 	}
 	if spec.QueryTopic != "" {
-		if p.query, err = parsePattern(spec.QueryTopic, prefix, p.command.variable); err != nil {
+		if p.query, err = p.parsePattern(spec.QueryTopic, p.command.variable); err != nil {
 			return fmt.Errorf("query_topic: %w", err)
 		}
 	}
 	if p.UsesID() && spec.RootLevels != 0 {
 		return errors.New("root_levels: needs topics made from {topic}; remove it")
 	}
-	always := []variable{varDevice, varTopic, varReason, varAt}
 	for _, payload := range []struct {
 		key, text string
 		into      *template
@@ -58,22 +101,30 @@ func (p *Profile) compileCommands(prefix string) (err error) {
 		{"off", spec.Off, &p.off, nil},
 		{"query", spec.Query, &p.asked, nil},
 	} {
-		if *payload.into, err = parseTemplate(payload.text, slices.Concat(always, payload.extra)...); err != nil {
+		if *payload.into, err = p.parsePayload(payload.text, payload.extra...); err != nil {
 			return fmt.Errorf("%s: %w", payload.key, err)
 		}
 	}
 	return nil
 }
 
-func (p *Profile) compileRead(name, prefix string) error {
-	r := read{name: name, ReadSpec: p.Spec.Reads[name]}
-	words := slices.Concat(r.On, r.Off, r.Online, r.Offline, r.Fault)
+func (p *Profile) compileRead(r read) error {
+	if r.FirstRelay && p.Channel > 1 {
+		return nil
+	}
+	r.Keys = slices.Clone(r.Keys)
+	for i, key := range r.Keys {
+		r.Keys[i] = p.Channel.fill(key)
+	}
+	words := slices.Concat(r.On, r.Off, r.Online, r.Offline, r.Fault, r.Press, r.NotAPress, r.TimerCleared, r.TimerStored)
 	switch _, knownUnit := units[r.Unit]; {
 	case len(r.Topics) == 0:
 		return errors.New("topics: is missing; list the topics that carry this value")
 	case r.Unit != "" && !knownUnit:
 		return fmt.Errorf("unit: %.20q is not known; use one of %s", r.Unit, strings.Join(slices.Sorted(maps.Keys(units)), ", "))
-	case r.Unit == "" && len(words) == 0 && !r.FaultIfPresent:
+	case r.Timer != "" && !slices.Contains(timerFields, r.Timer):
+		return fmt.Errorf("timer: %.20q is not known; use one of %s", r.Timer, strings.Join(timerFields, ", "))
+	case r.Unit == "" && r.Timer == "" && len(words) == 0 && !r.FaultIfPresent && !r.Restart && r.setting == nil:
 		return errors.New("on: the value has no meaning; give on and off, online and offline, fault, or unit")
 	case slices.ContainsFunc(r.On, func(word string) bool { return hasWord(r.Off, word) }):
 		return errors.New("off: has a word that on has too; keep it in one")
@@ -82,15 +133,16 @@ func (p *Profile) compileRead(name, prefix string) error {
 		return err
 	}
 	p.readsPresence = p.readsPresence || len(r.Online) > 0
+	p.readsRestart = p.readsRestart || r.Restart
+	p.readsTimer = p.readsTimer || r.Timer != ""
+	if p.Spec.Timer != nil {
+		r.offset = float64(p.Spec.Timer.Offset)
+	}
 	if len(r.Keys) == 0 {
 		r.Keys = []string{""}
 	}
-	allowed := []variable{p.command.variable}
-	if p.Spec.RootLevels != 0 {
-		allowed = append(allowed, varRoot)
-	}
 	for _, text := range r.Topics {
-		topic, err := parsePattern(text, prefix, allowed...)
+		topic, err := p.parseOwnTopic(text)
 		switch {
 		case err != nil:
 			return fmt.Errorf("topics: %w", err)
@@ -125,10 +177,13 @@ func (r *read) checkLiterals() error {
 }
 
 // checkSample takes a sample's topic as written in reads, or as a real device's.
-func (p *Profile) checkSample(sample SampleSpec, prefix string) error {
+func (p *Profile) checkSample(sample SampleSpec) error {
+	if sample.Channel < 0 || sample.Channel > int64(len(p.channels)) {
+		return fmt.Errorf("the profile has no channel %d; raise channels.count", sample.Channel)
+	}
 	var got Reading
 	heard := false
-	for source := range p.Match(strings.ReplaceAll(sample.Topic, string(varPrefix), prefix)) {
+	for source := range p.For(Channel(sample.Channel)).Match(strings.ReplaceAll(sample.Topic, string(varPrefix), p.prefix)) {
 		heard = true
 		got = cmp.Or(got, source.Read([]byte(sample.Payload)))
 	}

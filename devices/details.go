@@ -26,6 +26,7 @@ const (
 	KeyCircuit Key = "circuit"
 	KeyProfile Key = "profile"
 	KeyTopic   Key = "topic"
+	KeyChannel Key = "channel"
 	KeyWatts   Key = "watts"
 )
 
@@ -45,8 +46,9 @@ var Fields = []Field{
 	textField(KeyName, "a `NAME` for people", func(d *Details) *string { return &d.Name }, CheckLabel),
 	textField(KeyGroup, "the `GROUP` that it belongs to", func(d *Details) *GroupName { return &d.Group }, CheckName),
 	textField(KeyCircuit, "its `CIRCUIT`, on which devices start one at a time", func(d *Details) *CircuitName { return &d.Circuit }, CheckName),
-	textField(KeyProfile, "its `KIND`: native, tasmota, shelly1, shelly2, zigbee2mqtt, esphome, or the site's own", func(d *Details) *ProfileName { return &d.Profile }, CheckName),
+	textField(KeyProfile, "its `KIND`: native, tasmota, shelly1, shelly2, zigbee2mqtt, esphome, openbeken, or the site's own", func(d *Details) *ProfileName { return &d.Profile }, CheckName),
 	textField(KeyTopic, "the `TOPIC` that is set on the plug", func(d *Details) *string { return &d.Topic }, nil), // its profile checks it
+	{Key: KeyChannel, Help: "its relay, by `NUMBER` from 1, on a unit that has several", Number: true, Get: getChannel, Set: setChannel},
 	{Key: KeyWatts, Help: "its rated power, in `WATTS`", Number: true, Get: getWatts, Set: setWatts},
 }
 

@@ -13,9 +13,11 @@ func (ps Profiles) FaultTest(topic string) func(payload []byte) bool {
 	var sources []*Source
 	clues := [][]byte{[]byte(`\`)} // an escape can hide any word
 	for _, profile := range ps {
-		for source := range profile.Match(topic) {
-			if more := source.faultClues(); more != nil {
-				sources, clues = append(sources, source), append(clues, more...)
+		for _, variant := range profile.Variants() {
+			for source := range variant.Match(topic) {
+				if more := source.faultClues(); more != nil {
+					sources, clues = append(sources, source), append(clues, more...)
+				}
 			}
 		}
 	}

@@ -32,10 +32,13 @@ func (r *Relay) troubles() *trouble {
 // did not last, however many messages tell of it.
 func (r *Relay) fallBack(now time.Duration, policy *Policy) {
 	r.Resend(now)
-	if r.wanted != On || !r.sentOn {
-		return
+	if r.wanted == On && r.sentOn {
+		r.relapse(now, policy)
 	}
-	r.sentOn = false
+}
+
+func (r *Relay) relapse(now time.Duration, policy *Policy) {
+	r.sentOn, r.mayHaveFallen = false, false
 	t := r.troubles()
 	if now >= t.steadyAt() {
 		t.flaps = 0
@@ -57,6 +60,10 @@ func (r *Relay) CalmAt() time.Duration {
 		return 0
 	}
 	return max(t.steadyAt(), t.flips.calmAt, t.drops.calmAt)
+}
+
+func (t *trouble) fellLately(now time.Duration) bool {
+	return now < t.steadyAt() || (len(t.relapses) > 0 && now-t.relapses[len(t.relapses)-1] < flapWindow)
 }
 
 func (t *trouble) steadyAt() time.Duration {

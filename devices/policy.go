@@ -25,3 +25,13 @@ func (p *Policy) backoff(n int) time.Duration {
 	}
 	return min(wait, p.RetryMax)
 }
+
+// Backstop says whether plugs are given timers and safe settings.
+type Backstop struct {
+	Enabled bool
+	// Margin is how long after the planned end of an on its timer runs out.
+	Margin time.Duration
+}
+
+// DefaultBackstop is that of a site that sets none.
+var DefaultBackstop = Backstop{Enabled: true, Margin: 5 * time.Minute}

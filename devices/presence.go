@@ -24,7 +24,7 @@ func (r *Relay) OfflineSince() time.Duration { return r.offlineSince }
 
 // Announce takes the device's word on its connection. A retained one counts
 // only until something newer is known.
-func (r *Relay) Announce(now time.Duration, presence Presence, retained bool, policy *Policy) {
+func (r *Relay) Announce(now time.Duration, presence Presence, retained bool, profile *Profile, policy *Policy) {
 	was := r.presence
 	r.announces = true
 	if retained && (was != Unannounced || (r.live && presence == Offline)) {
@@ -42,9 +42,40 @@ func (r *Relay) Announce(now time.Duration, presence Presence, retained bool, po
 		}
 	case !retained:
 		r.waiting = r.waiting && was != Offline
-		r.returned(now, policy)
+		if profile.Spec.ReportsAtStart {
+			r.rejoined(now, profile, policy)
+		} else {
+			r.returned(now, policy)
+		}
 	}
 }
+
+// rejoined handles a device that has connected anew, and will say if it has restarted.
+func (r *Relay) rejoined(now time.Duration, profile *Profile, policy *Policy) {
+	if !profile.readsRestart {
+		r.unsettled = now
+	}
+	r.live, r.mayHaveFallen = false, r.wanted == On && (r.sentOn || r.mayHaveFallen)
+	r.Resend(now)
+	// One that has just fallen back gets time to say that it has again, or it could never be slowed.
+	if t := r.trouble; r.mayHaveFallen && t != nil && t.fellLately(now) {
+		r.nextTry = now + policy.RetryFirst
+	}
+}
+
+// Restarted takes the device's word that it has started anew.
+func (r *Relay) Restarted(now time.Duration, policy *Policy) {
+	if !r.mayHaveFallen {
+		r.returned(now, policy)
+		return
+	}
+	// It came online just now, which made a command due.
+	r.unsettled = now
+	r.relapse(now, policy)
+}
+
+// Excuse takes the device's word that what it is about to do is no press.
+func (r *Relay) Excuse(now time.Duration) { r.unsettled = now }
 
 // AnnounceBridge takes the word of the bridge in front of the device. That it
 // is online says nothing of the device, but may follow a restart of both.
@@ -57,7 +88,7 @@ func (r *Relay) AnnounceBridge(now time.Duration, presence Presence, retained bo
 	if r.cutOff = presence == Offline; r.cutOff {
 		r.forget()
 	} else if was || !retained {
-		r.waiting = false
+		r.waiting, r.repeatDue = false, true
 		r.returned(now, policy)
 	}
 }
@@ -74,5 +105,6 @@ func (r *Relay) returned(now time.Duration, policy *Policy) {
 // anything that the device said.
 func (r *Relay) Reconnected(now time.Duration) {
 	r.presence, r.cutOff, r.live, r.waiting, r.sentOn = Unannounced, false, false, false, false
+	r.mayHaveFallen = false
 	r.Resend(now)
 }

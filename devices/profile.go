@@ -2,6 +2,7 @@ package devices
 
 import (
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,17 +20,27 @@ const Native ProfileName = "native"
 type Address struct {
 	Profile ProfileName `json:"profile"`
 	Topic   string      `json:"topic"`
+	Channel Channel     `json:"channel,omitempty"`
 }
 
 // Profile is how one kind of device is spoken to. It never changes.
 type Profile struct {
 	Name ProfileName
-	Spec Spec
+	// Spec is as it was written, whatever the Channel.
+	Spec    Spec
+	Channel Channel
+	// Timer is nil if its devices have none that the gateway can set.
+	Timer    *Timer
+	Settings []*Setting
 
-	command, query          pattern
+	prefix                  string
+	topics                  *regexp.Regexp
+	command, query, plug    pattern
 	on, onUntil, off, asked template
 	sources                 []*Source
-	readsPresence           bool
+	channels                []func() (*Profile, error) // each is compiled when first needed
+
+	readsPresence, readsRestart, readsTimer bool
 }
 
 // UsesID says the profile's topics are made from the id, so a device has no topic of its own.
@@ -41,6 +52,9 @@ func (p *Profile) CarriesUntil() bool { return p.Spec.OnUntil != "" }
 // Announces says that its devices tell when they connect, even if none has
 // been heard to since the gateway started.
 func (p *Profile) Announces() bool { return p.readsPresence && !p.Spec.PresenceOptional }
+
+// ReadsRestart says that its devices tell when they have restarted, and not only when they connect.
+func (p *Profile) ReadsRestart() bool { return p.readsRestart }
 
 // CheckTopic reports why a device of this profile cannot have a topic.
 func (p *Profile) CheckTopic(topic string) error {
@@ -63,6 +77,8 @@ func (p *Profile) CheckTopic(topic string) error {
 		return words.Say("topic.shallow", topic, example)
 	case p.command.before == "" && strings.HasPrefix(topic+"/", "tapwheel/"):
 		return words.Say("topic.gateways", topic)
+	case !p.topics.MatchString(topic):
+		return words.Say("topic.form", topic, p.Name, example)
 	}
 	return nil
 }
@@ -100,6 +116,37 @@ func (p *Profile) Query(c *Command) (topic string, payload []byte, ok bool) {
 		return "", nil, false
 	}
 	return p.query.fill(c.Topic), p.asked.fill(c), true
+}
+
+// Message is something to publish to a device.
+type Message struct {
+	Topic   string
+	Payload []byte
+}
+
+// message is a Message with variables.
+type message struct {
+	topic   pattern
+	payload template
+}
+
+func (p *Profile) fill(m message, c *Command) Message {
+	if m.topic.variable == varRoot {
+		return Message{m.topic.fill(p.Root(c.Topic)), m.payload.fill(c)}
+	}
+	return Message{m.topic.fill(c.Topic), m.payload.fill(c)}
+}
+
+// UpkeepTopics lists the topics on which a device's timer and settings are set, and asked for.
+func (p *Profile) UpkeepTopics(topic string) (sets, asks []string) {
+	c := &Command{Topic: topic}
+	if p.Timer != nil {
+		sets = append(sets, p.Timer.Clear(c).Topic)
+	}
+	for _, s := range p.Settings {
+		sets, asks = append(sets, s.Set(c).Topic), append(asks, s.Ask(c).Topic)
+	}
+	return sets, asks
 }
 
 // Shape is all that a device's subscriptions depend on. Devices of one shape share them.

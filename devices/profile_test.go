@@ -83,10 +83,17 @@ func TestMistakesInAProfileNameTheirKey(t *testing.T) {
 		"command_topic: \"a b/{topic}\"":    func(s *Spec) { s.CommandTopic = "a b/{topic}" },
 		"reads.x.keys: {topic}":             read(ReadSpec{Topics: []string{"a/{topic}"}, Keys: []string{"{topic}.w"}, Unit: "W"}),
 		"reads.x.fault":                     read(ReadSpec{Topics: []string{"a/{topic}"}, Fault: []string{"\u00ff"}}),
+		"timer.set: needs {seconds}":        func(s *Spec) { s.Timer = &TimerSpec{Topic: "acme/{topic}/t", Set: "900", Clear: "0"} },
+		"timer.set: no read":                func(s *Spec) { s.Timer = &TimerSpec{Topic: "acme/{topic}/t", Set: "{seconds}", Clear: "0"} },
+		"reads.x.timer":                     read(ReadSpec{Topics: []string{"a/{topic}"}, Timer: "soon"}),
+		"settings.s.right":                  func(s *Spec) { s.Settings = map[string]SettingSpec{"s": {Topic: "acme/{topic}/c", Set: "0"}} },
+		"channels.count":                    func(s *Spec) { s.Channels = &ChannelsSpec{} },
+		"channels.on: {relay}":              func(s *Spec) { s.Channels = &ChannelsSpec{Count: 2, On: "on {relay}"} },
+		"topic_pattern":                     func(s *Spec) { s.TopicPattern = "[" },
 		"reads: none":                       func(s *Spec) { s.Reads = nil },
 		"reads.x.topics: has the command":   read(ReadSpec{Topics: []string{"acme/{topic}/set"}, On: []string{"1"}}),
 		"reads.x.unit":                      read(ReadSpec{Topics: []string{"a/{topic}"}, Unit: "BTU"}),
-		"samples.s: is read as \"off\"":     func(s *Spec) { s.Samples = map[string]SampleSpec{"s": {"acme/1", "0", "on"}} },
+		"samples.s: is read as \"off\"":     func(s *Spec) { s.Samples = map[string]SampleSpec{"s": {Topic: "acme/1", Payload: "0", Means: "on"}} },
 	} {
 		spec := vendorSpec()
 		spoil(&spec)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // maxReport is far above any real report. A longer message says nothing.
@@ -20,7 +21,22 @@ type Reading struct {
 	Presence, Bridge Presence
 	Fault            string // its cause
 	Power, Energy    Amount // in W and kWh
+	Mover            Mover
+	Restarted        bool
+	Timer            TimerReading
+	Settings         SettingsReading
 }
+
+// Mover is what a device says made its last switching.
+type Mover uint8
+
+// The movers.
+const (
+	UnknownMover Mover = iota
+	Person
+	// Itself is the device's timer, its start, or a protection that lets go again.
+	Itself
+)
 
 // Amount is a number that may be unknown. In JSON it is then null.
 type Amount struct {
@@ -56,6 +72,15 @@ func (r Reading) String() string {
 	say(r.Fault != "", "fault")
 	say(r.Power.Known, strconv.FormatFloat(r.Power.Value, 'f', -1, 64)+" W")
 	say(r.Energy.Known, strconv.FormatFloat(r.Energy.Value, 'f', -1, 64)+" kWh")
+	say(r.Mover == Person, "press")
+	say(r.Mover == Itself, "no press")
+	say(r.Restarted, "restart")
+	say(r.Timer.seconds > 0, fmt.Sprintf("timer %.0f s", r.Timer.seconds))
+	say(r.Timer.until != 0, "timer until")
+	say(r.Timer.Cleared, "timer cleared")
+	say(r.Timer.Stored, "timer stored")
+	say(r.Settings.Right != 0, "setting right")
+	say(r.Settings.Wrong != 0, "setting wrong")
 	return cmp.Or(strings.Join(parts, ", "), "nothing")
 }
 
@@ -72,11 +97,15 @@ var units = map[string]struct {
 type Source struct {
 	topic pattern
 	reads []read
+	// each reads a bridge's message, which names the devices that it is about.
+	each func(payload []byte) map[string]Reading
 }
 
 type read struct {
 	name string
 	ReadSpec
+	setting *Setting
+	offset  float64 // of the profile's timer
 }
 
 // FromRoot says the topic is shared by all devices with one root.
@@ -175,9 +204,20 @@ func (r *read) interpret(word string, into *Reading) {
 	case hasWord(r.Offline, word):
 		*presence = Offline
 	}
-	if r.FaultIfPresent || hasWord(r.Fault, word) {
+	switch {
+	case hasWord(r.NotAPress, word):
+		into.Mover = Itself
+	case hasWord(r.Press, word) && into.Mover != Itself:
+		into.Mover = Person
+	}
+	into.Restarted = into.Restarted || r.Restart
+	r.interpretTimer(word, &into.Timer)
+	if r.setting != nil {
+		r.setting.interpret(word, &into.Settings)
+	}
+	if (r.FaultIfPresent && !hasWord(r.NoFault, word)) || hasWord(r.Fault, word) {
 		if into.Fault = r.name; word != r.name {
-			into.Fault += " = " + word
+			into.Fault += " = " + plainLine(word)
 		}
 	}
 	if unit, measures := units[r.Unit]; measures {
@@ -191,6 +231,11 @@ func (r *read) interpret(word string, into *Reading) {
 			}
 		}
 	}
+}
+
+// plainLine cuts a device's own text down to what fits in an alert.
+func plainLine(text string) string {
+	return fmt.Sprintf("%.80s", strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }), " "))
 }
 
 func hasWord(words []string, word string) bool {

@@ -25,6 +25,8 @@ type Relay struct {
 	live             bool // the report came live, since it and the gateway last connected
 	contradicted     bool // a command for the other state has gone since the report
 	sentOn           bool // an on has gone since it last fell back
+	mayHaveFallen    bool // it has connected anew since an on, and has yet to say whether that lasted
+	repeatDue        bool // its bridge has started, and it has not reported since
 	confirmed        bool
 	waiting          bool
 	owed             bool
@@ -80,7 +82,7 @@ func (r *Relay) Want(now time.Duration, state State, until time.Time) {
 		end = until.Unix()
 	}
 	if state != r.wanted {
-		r.unsettled, r.sentOn = now, false
+		r.unsettled, r.sentOn, r.mayHaveFallen = now, false, false
 		r.waiting = r.waiting && state != None
 	}
 	if state != r.wanted || end != r.until {
@@ -142,6 +144,6 @@ func (r *Relay) TakeSilenceAsConsent() {
 }
 
 func (r *Relay) confirm() {
-	r.confirmed, r.waiting = true, false
+	r.confirmed, r.waiting, r.mayHaveFallen = true, false, false
 	r.owed = r.owed && r.wanted == On
 }

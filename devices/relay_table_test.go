@@ -40,9 +40,9 @@ func TestRelay(t *testing.T) {
 			case "says", "retained":
 				pressed = r.Report(now, Report{State: state, Retained: verb == "retained"}, policy)
 			case "online":
-				r.Announce(now, Online, false, policy)
+				r.Announce(now, Online, false, new(Profile), policy)
 			case "offline":
-				r.Announce(now, Offline, false, policy)
+				r.Announce(now, Offline, false, new(Profile), policy)
 			case "reconnect":
 				r.Reconnected(now)
 			}

@@ -15,12 +15,18 @@ type Report struct {
 	NotAPress bool
 	// Announces says that its kind of device tells of a restart; see [Profile.Announces].
 	Announces bool
+	// Mover is what the device gave as the cause.
+	Mover Mover
 }
 
 // Report takes the state that the device gave, and says if a person chose it.
 // A press becomes the wanted state, and is confirmed as it is.
 func (r *Relay) Report(now time.Duration, report Report, policy *Policy) (pressed bool) {
 	live := !report.Retained
+	// A bridge that starts may repeat each device's last state, once.
+	if live && r.repeatDue {
+		r.repeatDue, live = false, false
+	}
 	if live {
 		r.silences, r.heard = 0, true
 	}
@@ -42,6 +48,9 @@ func (r *Relay) Report(now time.Duration, report Report, policy *Policy) (presse
 			r.confirm()
 		}
 	case !r.confirmed:
+		if live && r.mayHaveFallen {
+			r.relapse(now, policy)
+		}
 	case live && r.isPress(now, report, policy) && !report.NotAPress:
 		r.wanted, r.until, r.owed = report.State, 0, report.State == On
 		return true
@@ -58,7 +67,11 @@ func (r *Relay) isPress(now time.Duration, report Report, policy *Policy) bool {
 	repeated := t.strayed && now-t.lastStray < strayWindow
 	t.strayed, t.lastStray = true, now
 	switch {
-	case policy.Enforce || now-r.unsettled <= policy.Settle:
+	case policy.Enforce || report.Mover == Itself:
+		return false
+	case report.Mover == Person:
+		return report.State == Off || now >= t.flips.calmAt
+	case now-r.unsettled <= policy.Settle:
 		return false
 	case report.State == Off:
 		return r.announces || repeated || report.Announces

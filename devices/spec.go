@@ -14,6 +14,8 @@ type Spec struct {
 	TopicExample string `toml:"topic_example" example:"'A1B2C3'"`
 	// GroupTopics reach many devices at once, so no device may have one.
 	GroupTopics Words `toml:"group_topics" example:"['all']"`
+	// TopicPattern is a regular expression that a device's whole topic must match.
+	TopicPattern string `toml:"topic_pattern" example:"'[0-9A-F]+'"`
 	// RootLevels makes {root} the first so many levels of a device's topic or,
 	// if negative, all but the last so many.
 	RootLevels int64 `toml:"root_levels" example:"1"`
@@ -29,9 +31,17 @@ type Spec struct {
 	SilentIfUnchanged bool `toml:"silent_if_unchanged" example:"true"`
 	// PresenceOptional says that some devices of this kind never say they are online.
 	PresenceOptional bool `toml:"presence_optional" example:"true"`
+	// ReportsAtStart says that a device which has restarted says so, or gives its
+	// state, as it connects. Connecting alone is then no fall to off.
+	ReportsAtStart bool `toml:"reports_at_start" example:"true"`
+	// Zigbee2MQTT also reads that bridge's list of devices, and its events.
+	Zigbee2MQTT bool `toml:"zigbee2mqtt" example:"true"`
 
-	Reads   map[string]ReadSpec   `toml:"reads"`
-	Samples map[string]SampleSpec `toml:"samples"`
+	Reads    map[string]ReadSpec    `toml:"reads"`
+	Timer    *TimerSpec             `toml:"timer" json:",omitempty"`
+	Settings map[string]SettingSpec `toml:"settings" json:",omitempty"`
+	Channels *ChannelsSpec          `toml:"channels" json:",omitempty"`
+	Samples  map[string]SampleSpec  `toml:"samples"`
 }
 
 // ReadSpec says where one value sits in a device's messages, and what it means.
@@ -48,8 +58,25 @@ type ReadSpec struct {
 	Bridge bool  `toml:"bridge" example:"true"`
 	Fault  Words `toml:"fault" example:"['overheat']"`
 	// FaultIfPresent makes any value a fault.
-	FaultIfPresent bool   `toml:"fault_if_present" example:"true"`
-	Unit           string `toml:"unit" example:"'W'"`
+	FaultIfPresent bool `toml:"fault_if_present" example:"true"`
+	// NoFault is the exceptions to FaultIfPresent.
+	NoFault Words  `toml:"no_fault" example:"['none']"`
+	Unit    string `toml:"unit" example:"'W'"`
+
+	// Press and NotAPress say what made the last switching.
+	Press     Words `toml:"press" example:"['button']"`
+	NotAPress Words `toml:"not_a_press" example:"['timer']"`
+	// Restart makes any value say that the device has restarted.
+	Restart bool `toml:"restart" example:"true"`
+
+	// Timer makes the value one of the timerFields.
+	Timer        string `toml:"timer" example:"'left'"`
+	TimerCleared Words  `toml:"timer_cleared" example:"['0']"`
+	// TimerStored says that the length was taken. If no timer then runs, the on is repeated once.
+	TimerStored Words `toml:"timer_stored" example:"['saved']"`
+
+	// FirstRelay keeps the read from devices whose channel is above 1.
+	FirstRelay bool `toml:"first_relay" example:"true"`
 }
 
 // SampleSpec is a message, and what the profile must take it to mean.
@@ -57,6 +84,7 @@ type SampleSpec struct {
 	Topic   string `toml:"topic" example:"'acme/{topic}/report'"`
 	Payload string `toml:"payload" example:"'ON'"`
 	Means   string `toml:"means" example:"'on, 1500 W'"`
+	Channel int64  `toml:"channel" example:"2"`
 }
 
 // Words is a list of strings. In TOML, one string may stand for a list of one.
@@ -99,7 +127,7 @@ func LoadProfiles(prefix string, own map[string]Spec) (Profiles, error) {
 		if err := CheckName(name); err != nil {
 			return nil, fmt.Errorf("profiles: the name %w", err)
 		}
-		profile, err := compile(ProfileName(name), prefix, specs[name])
+		profile, err := Compile(ProfileName(name), prefix, specs[name])
 		if err != nil {
 			return nil, fmt.Errorf("profiles.%s.%w", name, err)
 		}

@@ -2,6 +2,7 @@ package devices
 
 import (
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -21,6 +22,9 @@ const (
 	varDevice  variable = "{device}"
 	varTopic   variable = "{topic}"
 	varRoot    variable = "{root}"
+	varLeaf    variable = "{leaf}"
+	varChannel variable = "{channel}"
+	varIndex   variable = "{index}"
 	varReason  variable = "{reason}"
 	varAt      variable = "{at}"
 	varUntil   variable = "{until}"
@@ -85,6 +89,8 @@ func (t template) fill(c *Command) []byte {
 			out = append(out, c.Device...)
 		case varTopic:
 			out = append(out, c.Topic...)
+		case varLeaf:
+			out = append(out, path.Base(c.Topic)...)
 		case varReason:
 			out = append(out, c.Reason...)
 		case varAt:

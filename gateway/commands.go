@@ -20,11 +20,14 @@ type Outgoing struct {
 
 // DeviceLinkUp is [Gateway.DeviceLinkUp].
 func (c *Core) DeviceLinkUp() {
-	c.deviceLinkUp, c.sender.query = true, nil
+	c.deviceLinkUp, c.sender.query, c.chores.rest = true, nil, nil
 	c.watchLinks(nil, nil)
 	c.routes.unsubscribed, c.routes.stale = slices.Clone(c.routes.shapes), nil
 	for _, u := range c.units.all {
 		u.relay.Reconnected(c.clock.Uptime)
+		if u.upkeep != nil {
+			u.upkeep.Reconnected()
+		}
 	}
 	c.plan.sweepAll()
 }
@@ -43,7 +46,7 @@ func (c *Core) DeviceLinkDown(cause error) {
 }
 
 func (c *Core) hasCommands() bool {
-	return c.deviceLinkUp && (len(c.routes.unsubscribed) > 0 || c.sender.hasDue(c.clock.Uptime) || len(c.circuits.ready) > 0)
+	return c.deviceLinkUp && (len(c.routes.unsubscribed) > 0 || c.sender.hasDue(c.clock.Uptime) || len(c.circuits.ready) > 0 || c.chores.hasDue(c.sender.burstEnd))
 }
 
 // NextCommand returns the next thing to send, and takes it as sent. It decides
@@ -57,6 +60,8 @@ func (c *Core) NextCommand() (Outgoing, bool) {
 	case query != nil:
 		c.sender.query = nil
 		return Outgoing{Message: *query}, true
+	case len(c.chores.rest) > 0:
+		return c.chores.takeMessage(), true
 	}
 	for u := c.sender.next(c.clock.Uptime); u != nil; u = c.sender.next(c.clock.Uptime) {
 		c.journal.BusyUntil = c.sender.burstEnd
@@ -73,7 +78,7 @@ func (c *Core) NextCommand() (Outgoing, bool) {
 	if u, until := c.nextPaced(); u != nil {
 		return c.send(u, until), true
 	}
-	return Outgoing{}, false
+	return c.nextChore()
 }
 
 func (c *Core) send(u *unit, until time.Time) Outgoing {
@@ -94,6 +99,7 @@ func (c *Core) send(u *unit, until time.Time) Outgoing {
 		c.stats.Lateness.Observe(c.clock.Uptime - u.edge)
 	}
 	u.relay.Sent(c.clock.Uptime, &c.settings.Policy)
+	c.chores.switched(u, command.State)
 	c.update(u)
 	return out
 }

@@ -101,6 +101,9 @@ func (c *Core) BeginCommit() *store.Batch {
 		return nil
 	}
 	w, d := &c.writes, c.catalog.Begin()
+	for u := c.chores.unsaved.pop(); u != nil; u = c.chores.unsaved.pop() {
+		c.save(u)
+	}
 	for u := w.unsaved.pop(); u != nil; u = w.unsaved.pop() {
 		d.Batch.Devices[u.ID] = c.catalog.Row(u.ID)
 	}

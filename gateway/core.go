@@ -39,6 +39,7 @@ type Core struct {
 	deviceLinkUp bool
 	routes       routes
 	sender       sender
+	chores       chores
 	circuits     circuits
 	publisher    publisher
 
@@ -65,6 +66,7 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now clock.Now, machine
 	c.alerts = alerts.New(c.clock, snapshot.Alerts, c.tell)
 	c.plan = plan{clock: c.clock, units: &c.units, talliesAt: usageEvery}
 	c.circuits = circuits{settings: &c.settings, clock: c.clock, timers: c.timers, byName: map[devices.CircuitName]*circuit{}}
+	c.chores = newChores(&c.settings, c.clock)
 	c.writes = newWrites(c.clock, c.alerts, c.journal, &c.publisher.outbox)
 	retired := c.catalog.Configure(settings.forCatalog())
 
@@ -78,6 +80,8 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now clock.Now, machine
 		u := &unit{Device: row.Device, memory: row.Memory}
 		u.relay.SetOwed(row.Owed || c.catalog.ImpliesOwed(&u.Device) || rules.MayHaveSwitchedOn(c.catalog.Facts(&u.Device, u.memory), now.Wall))
 		c.add(u)
+		// That a timer was set is stored late, so a crash may have lost it.
+		u.memory.Timed = row.Timed || (settings.Backstop.Enabled && u.relay.Owed() && u.profile != nil && u.profile.Timer != nil)
 	}
 	c.retime(rules.Retiming{Lost: true})
 	releases := map[string]*store.Release{}

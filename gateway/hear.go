@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -16,11 +17,11 @@ func (c *Core) Receive(m Message) {
 	for _, profile := range c.routes.profiles {
 		for source, sender := range profile.Match(m.Topic) {
 			if !source.FromRoot() {
-				if u := c.units.byTopic[profile.CommandTopic(sender)]; u != nil && u.profile == profile {
+				if u := c.units.byTopic[profile.Plug(sender)]; u != nil && u.profile == profile {
 					c.hear(u, source.Read(m.Payload), m.Retained)
 				}
 			} else if n := c.routes.nodes[devices.Address{Profile: profile.Name, Topic: sender}]; n != nil {
-				c.hearNode(n, source.Read(m.Payload), m.Retained)
+				c.hearNode(n, profile, source, m)
 			}
 		}
 	}
@@ -28,7 +29,16 @@ func (c *Core) Receive(m Message) {
 
 // hearNode raises the one alert that stands for all the devices behind a bridge,
 // for as long as the bridge keeps coming and going.
-func (c *Core) hearNode(n *node, reading devices.Reading, retained bool) {
+func (c *Core) hearNode(n *node, profile *devices.Profile, source *devices.Source, m Message) {
+	units := slices.DeleteFunc(slices.Clone(n.units), func(u *unit) bool { return u.profile != profile }) // a copy, since a release may leave on hearing
+	if source.NamesDevices() {
+		readings := source.ReadEach(m.Payload)
+		for _, u := range units {
+			c.hear(u, readings[strings.TrimPrefix(u.Topic, n.root.Topic+"/")], m.Retained)
+		}
+		return
+	}
+	reading := source.Read(m.Payload)
 	if reading.Bridge != devices.Unannounced && reading.Bridge != n.bridge {
 		n.bridge = reading.Bridge
 		if n.bridge == devices.Offline {
@@ -38,9 +48,30 @@ func (c *Core) hearNode(n *node, reading devices.Reading, retained bool) {
 			c.alerts.Working(n.alert(), max(0, n.drops.CalmAt()-c.clock.Uptime))
 		}
 	}
-	for _, u := range slices.Clone(n.units) { // a release may leave on hearing
-		c.hear(u, reading, retained)
+	counted, shared := meterOf(units)
+	for _, u := range units {
+		own := reading
+		if shared {
+			own.Power = devices.Amount{}
+		}
+		if u != counted {
+			own.Energy = devices.Amount{}
+		}
+		c.hear(u, own, m.Retained)
 	}
+}
+
+// meterOf gives the device whose usage has a node's one meter. If several share it, its power is no one's.
+func meterOf(units []*unit) (counted *unit, shared bool) {
+	for _, u := range units {
+		if u.released {
+			continue
+		}
+		if shared = counted != nil; !shared || u.Topic < counted.Topic {
+			counted = u
+		}
+	}
+	return counted, shared
 }
 
 // hear takes what one message says about a unit.
@@ -57,7 +88,13 @@ func (c *Core) hear(u *unit, reading devices.Reading, retained bool) {
 		u.relay.AnnounceBridge(c.clock.Uptime, reading.Bridge, retained, policy)
 	}
 	if reading.Presence != devices.Unannounced {
-		u.relay.Announce(c.clock.Uptime, reading.Presence, retained, policy)
+		u.relay.Announce(c.clock.Uptime, reading.Presence, retained, u.profile, policy)
+	}
+	if reading.Restarted && !retained {
+		u.relay.Restarted(c.clock.Uptime, policy)
+	}
+	if reading.Mover == devices.Itself && reading.State == devices.None && !retained {
+		u.relay.Excuse(c.clock.Uptime)
 	}
 	if reading.Fault != "" {
 		c.latch(u, reading.Fault)
@@ -65,6 +102,9 @@ func (c *Core) hear(u *unit, reading devices.Reading, retained bool) {
 	if reading.State != devices.None {
 		u.heard = max(1, c.clock.Uptime)
 		report := devices.Report{State: reading.State, Retained: retained, NotAPress: u.cannotBePressed(c.clock.Wall, policy), Announces: u.profile.Announces()}
+		if report.Mover = reading.Mover; report.State == devices.Off && report.Mover != devices.Person && u.upkeep.Expires(c.clock.Uptime) {
+			report.Mover = devices.Itself
+		}
 		awaited := !u.relay.Confirmed()
 		if u.relay.Report(c.clock.Uptime, report, policy) {
 			c.pressed(u, reading.State)
@@ -72,6 +112,7 @@ func (c *Core) hear(u *unit, reading devices.Reading, retained bool) {
 			c.confirmed(u)
 		}
 	}
+	c.chores.hear(u, &reading, retained)
 	c.measure(u, reading, retained)
 	c.update(u)
 }
@@ -118,6 +159,7 @@ func (c *Core) pressed(u *unit, state devices.State) {
 	c.settings.Log.Info("the button was pressed", "device", u.ID, "state", state)
 	c.journal.Record(store.Entry{Kind: api.EntryPress, Device: u.ID, State: state})
 	u.recorded = state
+	c.chores.switched(u, state)
 	memory := u.memory
 	var beneath devices.State
 	memory.Hold, beneath = rules.Press(c.catalog.Facts(&u.Device, u.memory), state, c.clock.Wall)

@@ -142,7 +142,7 @@ func (c *Core) nextWork() clock.Instant {
 	if next, pending := c.timers.Next(); pending {
 		at = min(at, next)
 	}
-	for _, due := range [...]clock.Instant{c.sender.burstEnd, c.sender.reopenAt, c.publisher.pauseEnd, c.writes.restEnd, c.journal.Deadline(), c.clock.Deadline()} {
+	for _, due := range [...]clock.Instant{c.sender.burstEnd, c.sender.reopenAt, c.chores.reopenAt, c.publisher.pauseEnd, c.writes.restEnd, c.journal.Deadline(), c.clock.Deadline()} {
 		if due > now {
 			at = min(at, due)
 		}

@@ -7,6 +7,8 @@ const (
 	inRetries
 	inStatuses
 	inUnsaved
+	inChores
+	inTimed
 )
 
 // unitQueue holds units in order, each once. It holds no payloads, so nothing

@@ -21,7 +21,7 @@ func (c *Core) update(u *unit) (until time.Time) {
 
 // reconcile brings a unit up to date: it decides, queues what must be sent or
 // saved, and sets the unit's timer for its next business. It returns the end
-// of a wanted on, zero if that is unknown or the device cannot be told.
+// of a wanted on, zero if that is unknown or the device has no use for it.
 func (c *Core) reconcile(u *unit) (until time.Time) {
 	if u.gone {
 		return until
@@ -43,20 +43,25 @@ func (c *Core) reconcile(u *unit) (until time.Time) {
 	var expiry time.Time
 	f.Memory, expiry = rules.Expire(f, c.clock.Wall)
 	c.remember(u, f.Memory)
+	c.chores.dropCleared(u)
 	d := c.decideOwed(u, f)
-	if u.released && !u.relay.Owed() {
+	if u.released && !u.relay.Owed() && !u.memory.Timed {
 		c.remove(u)
 		c.save(u)
 		return until
 	}
-	if d.State == devices.On && u.profile != nil && u.profile.CarriesUntil() {
+	var carried time.Time
+	if d.State == devices.On && u.profile != nil && (u.profile.CarriesUntil() || needsEnd(u)) {
 		until = c.catalog.EdgeAfter(&u.Device, f, d).At
+		if u.profile.CarriesUntil() {
+			carried = until
+		}
 	}
-	c.want(u, d, until)
+	c.want(u, d, carried)
 	if c.catalog.WaitIsOver(&u.Device) {
 		c.save(u)
 	}
-	c.timers.arm(&u.timer, u, min(c.watch(u), c.plan.edgeOf(u, rules.Earliest(d.Recheck, expiry)), c.planCommand(u)))
+	c.timers.arm(&u.timer, u, min(c.watch(u), c.plan.edgeOf(u, rules.Earliest(d.Recheck, expiry)), c.planCommand(u), c.chores.plan(u, until)))
 	return until
 }
 

@@ -26,10 +26,10 @@ func (c *Core) Reconfigure(next Settings) error {
 		if retired[u.Profile] != nil {
 			continue
 		}
-		if u.profile != nil && profiles[u.Profile] == nil && !u.released {
+		if u.profile != nil && profiles.For(u.Address) == nil && !u.released {
 			return fmt.Errorf("profiles.%s: is gone, but device %s still needs it; move or delete that first", u.Profile, u.ID)
 		}
-		if u.profile != profiles[u.Profile] {
+		if u.profile != profiles.For(u.Address) {
 			affected = append(affected, u)
 		}
 	}
@@ -38,6 +38,7 @@ func (c *Core) Reconfigure(next Settings) error {
 		return err
 	}
 	c.settings.Policy, c.settings.Staggers, c.settings.Calendars = next.Policy, next.Staggers, next.Calendars
+	c.settings.Backstop = next.Backstop
 	c.reroute(append(affected, displaced...), profiles)
 	c.circuits.restagger(c.units.all)
 	c.planDay()
@@ -50,12 +51,12 @@ func (c *Core) Reconfigure(next Settings) error {
 func (t *units) checkTopics(known *catalog.Catalog, affected []*unit, profiles, retired devices.Profiles) (displaced []*unit, err error) {
 	taken := map[string]*unit{}
 	for _, u := range affected {
-		if u.released || profiles[u.Profile] == nil {
+		if u.released || profiles.For(u.Address) == nil {
 			continue
 		}
-		topic := profiles[u.Profile].CommandTopic(u.Topic)
+		topic := profiles.For(u.Address).Plug(u.Topic)
 		other := taken[topic]
-		if holder := t.byTopic[topic]; other == nil && holder != nil && (holder.profile == profiles[holder.Profile] || retired[holder.Profile] != nil) {
+		if holder := t.byTopic[topic]; other == nil && holder != nil && (holder.profile == profiles.For(holder.Address) || retired[holder.Profile] != nil) {
 			other = holder
 		}
 		switch taken[topic] = u; {
@@ -79,12 +80,15 @@ func (c *Core) reroute(units []*unit, profiles devices.Profiles) {
 		} else {
 			c.unroute(u)
 			c.journal.Close(u.subject(c.deviceLinkUp))
+			u.upkeep = nil
 			u.meter = nil // its counter may now be read from another key, or in another unit
 		}
 	}
 	c.settings.Profiles = profiles
 	retired := c.catalog.Configure(c.settings.forCatalog())
-	replaced := func(p *devices.Profile) bool { return c.catalog.Profile(p.Name) != p }
+	replaced := func(p *devices.Profile) bool {
+		return c.catalog.Profile(devices.Address{Profile: p.Name, Channel: p.Channel}) != p
+	}
 	r := &c.routes
 	r.profiles = slices.DeleteFunc(r.profiles, replaced)
 	for _, shapes := range []*[]devices.Shape{&r.shapes, &r.unsubscribed, &r.stale} {

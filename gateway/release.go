@@ -23,14 +23,17 @@ func (c *Core) decideOwed(u *unit, f rules.Facts) rules.Decision {
 	since := u.memory.ReleaseSince
 	d := rules.Decide(f, c.clock.Wall, u.relay.Owed())
 	switch {
-	case d.Reason != devices.ReasonRelease:
+	case d.Reason != devices.ReasonRelease && (!u.released || !u.memory.Timed):
 		since = time.Time{}
 	case !c.clock.Trusted(): // the seven days neither start nor end
 	case since.IsZero():
 		since = c.clock.Wall
 	case c.clock.Wall.Sub(since) >= releaseLimit:
-		c.settings.Log.Warn("off was not confirmed in 7 days; the device may still be on", "device", u.ID)
+		if u.relay.Owed() {
+			c.settings.Log.Warn("off was not confirmed in 7 days; the device may still be on", "device", u.ID)
+		}
 		u.relay.SetOwed(false)
+		u.memory.Timed = u.memory.Timed && !u.released
 		return c.decideOwed(u, f)
 	}
 	if !since.IsZero() && c.clock.Trusted() {
@@ -53,23 +56,27 @@ func (c *Core) loadRelease(storedTopic string, release *store.Release) {
 		c.writes.releases[storedTopic], c.writes.releases[topic] = struct{}{}, struct{}{}
 	}
 	if heir := c.units.byTopic[topic]; heir != nil {
-		heir.relay.SetOwed(true)
+		heir.relay.SetOwed(heir.relay.Owed() || !release.Off)
+		if release.Timed {
+			heir.memory.Timed = true
+			c.save(heir)
+		}
 		c.decideOwed(heir, c.catalog.Facts(&heir.Device, heir.memory)) // so that one commit moves the owed off from the release to the device
 		c.writes.releases[topic] = struct{}{}
 		return
 	}
 	u := newRelease(release.Device, release.Address)
-	u.memory = store.Memory{Owed: true, ReleaseSince: release.Since}
-	u.relay.SetOwed(true)
+	u.memory = store.Memory{Owed: !release.Off, ReleaseSince: release.Since, Timed: release.Timed}
+	u.relay.SetOwed(!release.Off)
 	c.add(u)
 }
 
-// vacate takes a device from its switch, leaving a release if that may be on.
+// vacate takes a device from its switch, leaving a release if that may be on or hold a timer.
 func (c *Core) vacate(u *unit) {
 	c.remove(u)
-	if u.relay.Owed() && c.catalog.Profile(u.Profile) != nil && c.units.byTopic[c.catalog.CommandTopic(u.Address)] == nil {
+	if (u.relay.Owed() || u.memory.Timed) && c.catalog.Profile(u.Address) != nil && c.units.byTopic[c.catalog.CommandTopic(u.Address)] == nil {
 		release := newRelease(u.ID, u.Address)
-		release.relay = u.relay
+		release.relay, release.memory.Timed = u.relay, u.memory.Timed
 		c.add(release)
 	}
 }
@@ -77,7 +84,7 @@ func (c *Core) vacate(u *unit) {
 // occupy puts a device on its switch, where it inherits a release's owed off.
 func (c *Core) occupy(u *unit) {
 	if release := c.units.byTopic[c.catalog.CommandTopic(u.Address)]; release != nil && release.released {
-		u.relay = release.relay
+		u.relay, u.memory.Timed = release.relay, release.memory.Timed
 		c.remove(release)
 	}
 	c.add(u)
@@ -87,8 +94,9 @@ func (c *Core) occupy(u *unit) {
 // and each device that may be on leaves one behind on its own.
 func (c *Core) leaveReleases(releases map[string]*store.Release, retired catalog.Renames) {
 	for _, u := range c.units.all {
-		if name, was := retired[u.Profile]; was && !u.released && u.relay.Owed() {
-			release := &store.Release{Device: u.ID, Address: devices.Address{Profile: name, Topic: u.Topic}}
+		if name, was := retired[u.Profile]; was && !u.released && (u.relay.Owed() || u.memory.Timed) {
+			release := u.release()
+			release.Profile, release.Since, u.memory.Timed = name, time.Time{}, false
 			topic := c.catalog.CommandTopic(release.Address)
 			releases[topic], c.writes.releases[topic] = release, struct{}{}
 		}

@@ -76,7 +76,7 @@ func (c *Core) route(u *unit) {
 		return
 	}
 	c.units.byTopic[topic] = u
-	u.profile = c.catalog.Profile(u.Profile)
+	u.profile = c.catalog.Profile(u.Address)
 	if u.profile == nil {
 		return
 	}

@@ -19,6 +19,7 @@ type Settings struct {
 	// Calendars is for the schedules that name none.
 	Calendars []schedule.CalendarName
 	Policy    devices.Policy
+	Backstop  devices.Backstop
 	Profiles  devices.Profiles
 	// Staggers holds the circuits that are configured. The one named "default"
 	// paces the devices that have no circuit.

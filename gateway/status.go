@@ -54,8 +54,14 @@ func (c *Core) statusOf(u *unit) api.DeviceStatus {
 		Profile:   u.Profile,
 	}
 	f := c.catalog.Facts(&u.Device, u.memory)
-	if next := c.catalog.EdgeAfter(&u.Device, f, rules.Decide(f, c.clock.Wall, false)); !next.At.IsZero() {
+	next := c.catalog.EdgeAfter(&u.Device, f, rules.Decide(f, c.clock.Wall, false))
+	if !next.At.IsZero() {
 		status.Next = &next
+	}
+	if ends, protected := u.upkeep.Ends(c.clock.Uptime); protected {
+		status.Backstop = new(c.catalog.Shown(&u.Device, c.clock.WallOf(ends).Round(time.Second)))
+	} else if u.profile != nil {
+		status.Unprotected = unlessEmpty(u.upkeep.Unprotected(c.chores.facts(u, next.At)))
 	}
 	if at, waits := u.startsAt(c.clock.Uptime); waits {
 		status.Starts = new(c.catalog.Shown(&u.Device, c.clock.WallOf(at)))

@@ -7,6 +7,7 @@ import (
 	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/gateway/internal/alerts"
 	"github.com/tapwheel/tapwheel/gateway/internal/journal"
+	"github.com/tapwheel/tapwheel/gateway/internal/upkeep"
 	"github.com/tapwheel/tapwheel/store"
 	"github.com/tapwheel/tapwheel/wheel"
 )
@@ -20,6 +21,7 @@ type unit struct {
 	reason       devices.Reason
 	profile      *devices.Profile // nil if it cannot be spoken to
 	meter        *devices.Meter   // nil until it gives a reading
+	upkeep       *upkeep.Plug     // nil until it has a timer or settings to see to
 	turn         *turn            // nil unless it waits for its circuit
 
 	tally journal.Tally
@@ -43,7 +45,7 @@ type unit struct {
 func (u *unit) row() *store.DeviceRow { return &store.DeviceRow{Device: u.Device, Memory: u.memory} }
 
 func (u *unit) release() *store.Release {
-	return &store.Release{Device: u.ID, Address: u.Address, Since: u.memory.ReleaseSince}
+	return &store.Release{Device: u.ID, Address: u.Address, Since: u.memory.ReleaseSince, Timed: u.memory.Timed, Off: !u.relay.Owed()}
 }
 
 // units is every unit. It is how the catalog sees devices.

@@ -63,6 +63,9 @@ func (c *Core) watch(u *unit) clock.Instant {
 	for i := range watches {
 		w := &watches[i]
 		f := w.examine(u, scene{c.clock.Uptime, c.deviceLinkUp})
+		if u.released && !u.relay.Owed() {
+			f = well // it is off, and stays only to have its timer cleared
+		}
 		if f.recheck != 0 {
 			wake = min(wake, f.recheck)
 		}

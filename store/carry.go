@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -26,10 +25,8 @@ type Carried struct {
 	Owed []devices.ID `json:"owed,omitempty"`
 }
 
-// CommandTopic gives the topic on which a device was commanded.
-func (p *Profile) CommandTopic(topic string) string {
-	return strings.NewReplacer("{prefix}", p.Prefix, "{device}", topic, "{topic}", topic).Replace(p.Spec.CommandTopic)
-}
+// Plug names the relay that an address reached.
+func (p *Profile) Plug(a devices.Address) string { return p.Spec.Plug(p.Prefix, a) }
 
 // carrier works out what a backup must take over from the state that it replaces.
 // That belongs to plugs, whichever devices the two states give them to.
@@ -60,7 +57,13 @@ func (c *carrier) carryInto(db *sql.DB) (Carried, error) {
 		c.carryDevice(old)
 	}
 	for _, topic := range slices.Sorted(maps.Keys(c.replaced.Releases)) {
-		c.owe(topic, c.replaced.Releases[topic])
+		release := c.replaced.Releases[topic]
+		if !release.Off {
+			c.owe(topic, release)
+		}
+		if release.Timed {
+			c.keepTimed(topic, release.Device, release.Address)
+		}
 	}
 	return c.carried, transact(db, func(tx *sql.Tx) error {
 		w := &writer{tx: tx, prepared: map[string]*sql.Stmt{}}
@@ -91,9 +94,9 @@ func (c *carrier) gone() (ids []devices.ID) {
 // plug is the command topic, since two profiles may share one, or else a name that no topic has.
 func (c *carrier) plug(a devices.Address) string {
 	if profile := c.profiles[a.Profile]; profile != nil {
-		return profile.CommandTopic(a.Topic)
+		return profile.Plug(a)
 	}
-	return "#" + string(a.Profile) + "/" + a.Topic
+	return a.Unreachable()
 }
 
 func (c *carrier) carryDevice(old *DeviceRow) {
@@ -106,6 +109,20 @@ func (c *carrier) carryDevice(old *DeviceRow) {
 	}
 	if c.mayBeOn(old) {
 		c.owe(plug, &Release{Device: old.ID, Address: old.Address, Since: old.ReleaseSince})
+	}
+	if old.Timed {
+		c.keepTimed(plug, old.ID, old.Address)
+	}
+}
+
+// keepTimed remembers that a plug may hold a timer, whether or not the backup knows the plug.
+func (c *carrier) keepTimed(plug string, id devices.ID, address devices.Address) {
+	for _, row := range c.byPlug[plug] {
+		row.Timed, c.batch.Devices[row.ID] = true, row
+	}
+	if c.byPlug[plug] == nil {
+		release := *cmp.Or(c.batch.Releases[plug], c.backup.Releases[plug], &Release{Device: id, Address: address, Off: true})
+		release.Timed, c.batch.Releases[plug] = true, &release
 	}
 }
 

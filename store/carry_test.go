@@ -138,8 +138,16 @@ func TestRestoreKnowsPlugsByTheTopicsThatGotTheOns(t *testing.T) {
 	if a := got.Devices[0]; len(got.Devices) != 1 || a.Lock == nil || a.Changed <= locked.Changed {
 		t.Errorf("got %d devices, the first %+v", len(got.Devices), a)
 	}
-	if len(got.Profiles) != 4 || got.Profiles["tasmota"].CommandTopic("p") != "new/p" || !cmp.Equal(got.Releases["between/p"], orphan) {
+	if len(got.Profiles) != 4 || got.Profiles["tasmota"].Plug(devices.Address{Topic: "p"}) != "new/p" || !cmp.Equal(got.Releases["between/p"], orphan) {
 		t.Errorf("got the profiles %v and the releases %v", got.Profiles, got.Releases)
+	}
+}
+
+func TestRestoreRemembersThePlugsThatHoldTimers(t *testing.T) {
+	replaced := folderWith(t, Batch{}, onPlug("a", "p", Memory{Timed: true}), onPlug("b", "q", Memory{Timed: true}))
+	_, got := restoreOver(t, replaced, folderWith(t, Batch{}, onPlug("a", "p", Memory{})))
+	if release := got.Releases["#tasmota/q"]; !got.Devices[0].Timed || release == nil || !release.Timed || !release.Off {
+		t.Errorf("got %+v, and the releases %+v", got.Devices[0], got.Releases)
 	}
 }
 

@@ -99,6 +99,8 @@ type Memory struct {
 	Owed bool `json:"owed,omitempty"`
 	// ReleaseSince is when switching it off became the gateway's only business with it.
 	ReleaseSince time.Time `json:"release_since,omitzero"`
+	// Timed says that the plug may hold a timer from the gateway.
+	Timed bool `json:"timed,omitempty"`
 }
 
 // DeviceRow is all that is stored about a device.
@@ -112,6 +114,9 @@ type Release struct {
 	Device devices.ID `json:"device"`
 	devices.Address
 	Since time.Time `json:"since,omitzero"`
+	// Timed is as in Memory, and Off says that only the timer is left to see to.
+	Timed bool `json:"timed,omitempty"`
+	Off   bool `json:"off,omitempty"`
 }
 
 // TargetKind is the kind of thing that a revision is kept for.

@@ -20,7 +20,7 @@ func importCommand(o *options) *cobra.Command {
 		Use:   "import FILE",
 		Short: "Take devices and schedules from a spreadsheet",
 		Long: `Apply an .xlsx or CSV file, or standard input if FILE is "-": all rows, or none.
-The columns are device, name, group, circuit, profile, topic, watts, days, on,
+The columns are device, name, group, circuit, profile, topic, channel, watts, days, on,
 off, timezone, calendars, enabled, workday_as and apply, a row a window. Blank
 times mean the group's schedule; a row with no device is that schedule. Devices
 and columns that the sheet lacks are left as they are. Other columns are left out,

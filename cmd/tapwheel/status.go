@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -54,7 +55,36 @@ func writeStatus(w io.Writer, status control.Status) error {
 	if err != nil || len(status.Devices) == 0 {
 		return err
 	}
-	return writeDevices(w, status.Devices...)
+	if err := writeDevices(w, status.Devices...); err != nil {
+		return err
+	}
+	return writeUnprotected(w, status.Devices)
+}
+
+// writeUnprotected explains the reasons in the BACKSTOP column.
+func writeUnprotected(w io.Writer, statuses []api.DeviceStatus) error {
+	counts := map[api.Unprotected]int{}
+	for _, s := range statuses {
+		if s.Unprotected != nil {
+			counts[*s.Unprotected]++
+		}
+	}
+	for _, reason := range slices.Sorted(maps.Keys(counts)) {
+		if _, err := fmt.Fprintf(w, "%s would stay on without the gateway (%s): %s\n", count(counts[reason], "device"), reason, reason.Phrase()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func backstopCell(s api.DeviceStatus) string {
+	switch {
+	case s.Backstop != nil:
+		return formatInstant(*s.Backstop)
+	case s.Unprotected != nil:
+		return "none (" + string(*s.Unprotected) + ")"
+	}
+	return unknown
 }
 
 func writeAlerts(w io.Writer, g api.Status) error {
@@ -94,6 +124,7 @@ var columns = []column{
 	{"POWER", true, powerCell},
 	{"REVISION", false, revisionCell},
 	{"NEXT", false, nextCell},
+	{"BACKSTOP", true, backstopCell},
 	{"NOTE", true, func(s api.DeviceStatus) string { return cellOf(s.Note) }},
 }
 

@@ -26,6 +26,9 @@ type DeviceStatus struct {
 	Profile devices.ProfileName  `json:"profile"`
 	// Starts estimates when a device that waits for its circuit, or is flapping, is switched on.
 	Starts *time.Time `json:"starts"`
+	// Backstop is when the device, by its own answer, goes off without the gateway. Unprotected is why it would not.
+	Backstop    *time.Time   `json:"backstop"`
+	Unprotected *Unprotected `json:"unprotected"`
 	// Note is the lock's note, or the fault's cause.
 	Note *string `json:"note"`
 	devices.Readings

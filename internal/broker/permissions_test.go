@@ -30,18 +30,22 @@ func TestSharedLogin(t *testing.T) {
 		a/status/switch:0 school/floor/a/events/rpc
 		zigbee2mqtt/a zigbee2mqtt/floor/a zigbee2mqtt/a/availability zigbee2mqtt/bridge/state
 		a/switch/relay/state a/status a/sensor/power/state
+		stat/a/POWER2 tele/a/INFO3 shellies/a/relay/1 a/status/switch:3 a/tapwheel1/rpc a/sensor/power_2/state
+		obk/1/get obk/connected obk/power/get obk/1/timer/get
 		acme/a acme/floor/a tapwheel/old/devices/a/state`)
 	commands := strings.Fields(`
 		cmnd/a/POWER cmnd/a/POWER1 cmnd/a/Backlog cmnd/tasmotas/POWER cmnd/a/relay/0/power
 		shellies/a/relay/0/command shellies/command a/command/switch:0 a/command/state
 		zigbee2mqtt/a/set zigbee2mqtt/floor/a/set zigbee2mqtt/a/set/state
+		cmnd/a/PulseTime1 cmnd/a/PowerOnState shellies/a/relay/1/command a/command/switch:1 floor/a/rpc zigbee2mqtt/rpc obk/1/set cmnd/obk/backlog acme/a/timer
 		a/switch/relay/command acme/a/do acme/floor/a/do acme/a/do/state tapwheel/old/devices/a/command`)
 	others := strings.Fields(`a/rpc zigbee2mqtt/bridge/request/restart door/open tapwheel/old/status`)
 
 	o := options(map[string]Login{"any": {}})
 	o.Profiles = profilesWith(map[string]devices.Spec{"acme": {
 		CommandTopic: "acme/{topic}/do", On: "1", Off: "0",
-		Reads: map[string]devices.ReadSpec{"state": {Topics: []string{"acme/{topic}"}, On: []string{"1"}, Off: []string{"0"}}},
+		Reads: map[string]devices.ReadSpec{"state": {Topics: []string{"acme/{topic}"}, On: []string{"1"}, Off: []string{"0"}, Timer: "left"}},
+		Timer: &devices.TimerSpec{Topic: "acme/{topic}/timer", Set: "{seconds}", Clear: "0"},
 	}})
 	b := start(t, o)
 	gateway, plug := connectGateway(t, b), mqtttest.ConnectAs(t, b.URL(), as("any"))
@@ -52,6 +56,8 @@ func TestSharedLogin(t *testing.T) {
 	for filter, want := range map[string]string{
 		"cmnd/a/#": "cmnd/a/POWER", "cmnd/tasmotas/#": "cmnd/tasmotas/POWER", "zigbee2mqtt/#": "zigbee2mqtt/a/set", "acme/a/#": "acme/a/do",
 		"shellies/a/relay/0/command": "shellies/a/relay/0/command", "a/command/switch:0": "a/command/switch:0",
+		"a/rpc": "a/rpc", "floor/a/rpc": "floor/a/rpc", "a/command/switch:1": "a/command/switch:1", "shellies/a/relay/1/command": "shellies/a/relay/1/command",
+		"obk/+/set": "obk/1/set", "obk/+/get": "obk/1/get", "cmnd/obk/+": "cmnd/obk/backlog",
 		"a/switch/relay/command": "a/switch/relay/command", "tapwheel/old/devices/#": "tapwheel/old/devices/a/command",
 	} {
 		in := mqtttest.ConnectAs(t, b.URL(), as("any")).Subscribe(filter)
@@ -59,7 +65,7 @@ func TestSharedLogin(t *testing.T) {
 			t.Errorf("%s gave %q", filter, got)
 		}
 	}
-	for _, filter := range []string{"#", "+/#", "+/+/+", "stat/#", "tele/a/LWT", "a/status/switch:0", "a/#", "door/open", "tapwheel/#"} {
+	for _, filter := range []string{"#", "+/#", "+/+/+", "stat/#", "tele/a/LWT", "a/status/switch:0", "a/events/rpc", "a/tapwheel1/rpc", "a/#", "door/open", "tapwheel/#"} {
 		if _, granted := plug.TrySubscribe(filter); granted {
 			t.Errorf("%s was granted", filter)
 		}

@@ -24,7 +24,11 @@ type access struct{ write, denyWrite, read, denyRead []string }
 // sharedAccess lets a login publish every profile's reports and read its commands.
 func sharedAccess(profiles []*devices.Profile) (a access) {
 	var orders []string
+	var variants []*devices.Profile
 	for _, p := range profiles {
+		variants = append(variants, p.Variants()...)
+	}
+	for _, p := range variants {
 		deepest := 1
 		if !p.UsesID() {
 			deepest = levels(p.Spec.TopicExample) + extraLevels
@@ -36,6 +40,8 @@ func sharedAccess(profiles []*devices.Profile) (a access) {
 			if query, _, asks := p.Query(&devices.Command{Topic: wildcards(n)}); asks {
 				a.read, orders = append(a.read, query), append(orders, query)
 			}
+			sets, asks := upkeepFilters(p, n)
+			a.read = append(append(a.read, sets...), asks...)
 		}
 		a.read = append(a.read, wideSubscriptions(p)...)
 	}
@@ -44,10 +50,16 @@ func sharedAccess(profiles []*devices.Profile) (a access) {
 	for _, filter := range a.write {
 		longest = max(longest, levels(filter))
 	}
-	for _, p := range profiles {
+	for _, p := range variants {
 		for n := 1; n <= longest && (n == 1 || !p.UsesID()); n++ {
-			a.denyWrite = append(a.denyWrite, commandBranch(p, n))
+			sets, _ := upkeepFilters(p, n)
+			sets = slices.DeleteFunc(sets, func(filter string) bool { return coversReport(p, filter) })
+			a.denyWrite = append(append(a.denyWrite, sets...), commandBranch(p, n))
 		}
+	}
+	for _, filters := range []*[]string{&a.write, &a.denyWrite, &a.read, &orders} {
+		slices.Sort(*filters)
+		*filters = slices.Compact(*filters) // channels have most of theirs in common
 	}
 	a.denyRead = slices.DeleteFunc(slices.Clone(a.write), func(report string) bool {
 		return slices.ContainsFunc(orders, func(order string) bool { return server.SubjectsCollide(subject(report), subject(order)) })
@@ -60,6 +72,24 @@ func sharedAccess(profiles []*devices.Profile) (a access) {
 		}
 	}
 	return a
+}
+
+// upkeepFilters matches the timers and settings of plugs whose topics have n levels.
+func upkeepFilters(p *devices.Profile, n int) (sets, asks []string) {
+	if p.Spec.RootLevels != 0 && p.Root(wildcards(n)) == "" {
+		return nil, nil
+	}
+	return p.UpkeepTopics(wildcards(n))
+}
+
+// coversReport says that to deny a filter would silence one of a profile's own reports.
+func coversReport(p *devices.Profile, filter string) bool {
+	for n := 1; n <= levels(filter); n++ {
+		if slices.ContainsFunc(reportFilters(p, n), func(report string) bool { return server.SubjectMatchesFilter(subject(report), subject(filter)) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // reportFilters matches the reports of plugs whose topics have n levels. A

@@ -33,6 +33,7 @@ type Config struct {
 	Cloud    *Cloud
 	HTTP     HTTP
 	Policy   devices.Policy
+	Backstop devices.Backstop
 	Profiles devices.Profiles
 	Staggers map[devices.CircuitName]time.Duration
 	// HomeAssistant is nil unless discovery is on.

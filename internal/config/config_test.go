@@ -46,6 +46,7 @@ func mustLoad(t *testing.T, text string) *Config {
 }
 
 var mistakes = map[string]string{
+	"[backstop]\nmargin = '10ms'":                      "backstop.margin",
 	"[button]\npolicy = 'ignore'":                      "button.policy",
 	"[circuits.east]\nstagger = 2":                     "circuits.east.stagger",
 	"[profiles.tasmota]\non = '1'":                     "is built in",

@@ -22,6 +22,22 @@ type buttonSection struct {
 	Hold   *string `toml:"hold" example:"'2h'"`
 }
 
+type backstopSection struct {
+	Enabled *bool   `toml:"enabled" example:"true"`
+	Margin  *string `toml:"margin" example:"'5m'"`
+}
+
+func (s backstopSection) resolve() (b devices.Backstop, err error) {
+	b.Enabled = s.Enabled == nil || *s.Enabled
+	if b.Margin, err = duration(s.Margin, devices.DefaultBackstop.Margin); err != nil {
+		return b, fmt.Errorf("backstop.margin: %w", err)
+	}
+	if b.Margin < time.Second {
+		return b, errors.New("backstop.margin: is under a second, so a plug's timer could end an on early; raise it")
+	}
+	return b, nil
+}
+
 type circuitSection struct {
 	Stagger *string `toml:"stagger" example:"'2s'"`
 }
@@ -29,6 +45,9 @@ type circuitSection struct {
 // resolveDevices reads the sections that say how devices are driven.
 func (c *Config) resolveDevices(f file) (err error) {
 	if c.Policy, err = resolvePolicy(f.Retry, f.Button); err != nil {
+		return err
+	}
+	if c.Backstop, err = f.Backstop.resolve(); err != nil {
 		return err
 	}
 	c.Staggers = map[devices.CircuitName]time.Duration{}

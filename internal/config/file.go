@@ -30,6 +30,7 @@ type file struct {
 	HTTP      httpSection               `toml:"http"`
 	Retry     retrySection              `toml:"retry"`
 	Button    buttonSection             `toml:"button"`
+	Backstop  backstopSection           `toml:"backstop"`
 	Circuits  map[string]circuitSection `toml:"circuits"`
 	Profiles  map[string]devices.Spec   `toml:"profiles"`
 

@@ -20,6 +20,7 @@ type profile struct {
 	Name       devices.ProfileName `json:"name"`
 	NeedsTopic bool                `json:"needs_topic"`
 	Example    string              `json:"example"`
+	Channels   bool                `json:"channels"`
 }
 
 func (s server) choices(service.Call) (any, *api.Error) {
@@ -30,7 +31,7 @@ func (s server) choices(service.Call) (any, *api.Error) {
 		offered.Calendars = append(offered.Calendars, calendar.Name)
 	}
 	for _, name := range profiles.Names() {
-		offered.Profiles = append(offered.Profiles, profile{name, !profiles[name].UsesID(), profiles[name].Spec.TopicExample})
+		offered.Profiles = append(offered.Profiles, profile{name, !profiles[name].UsesID(), profiles[name].Spec.TopicExample, profiles[name].Spec.Channels != nil})
 	}
 	return offered, nil
 }

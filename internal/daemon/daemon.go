@@ -117,7 +117,7 @@ func settingsOf(o Options, links brokers) gateway.Settings {
 	settings := gateway.Settings{
 		ID: cfg.ID, Version: o.Version, Zone: cfg.Zone, Log: o.Log, HasCloud: links.hasCloud,
 		Embedded: links.embedded != nil, ZoneUnset: cfg.ZoneUnset,
-		Policy: cfg.Policy, Profiles: cfg.Profiles, Staggers: cfg.Staggers, Calendars: cfg.Calendars,
+		Policy: cfg.Policy, Backstop: cfg.Backstop, Profiles: cfg.Profiles, Staggers: cfg.Staggers, Calendars: cfg.Calendars,
 	}
 	if h := cfg.HomeAssistant; h != nil {
 		settings.Advertiser = homeassistant.Discovery{Prefix: h.Prefix, Override: h.Override, Gateway: cfg.Topics(), Version: o.Version}

@@ -54,7 +54,7 @@ func Run(ctx context.Context, o daemon.Options, out io.Writer) error {
 			fmt.Fprintf(out, "Or open the console:\n  %s/signin#token=%s\n", r.ConsoleURL, token)
 		}
 		for _, d := range dispensers {
-			plug := d.plug(cmp.Or(d.topic, o.Config.Topics().Device(d.id)))
+			plug := d.plug(cmp.Or(d.topic, o.Config.Topics().Device(d.id))).SetClock(time.Now())
 			device := simdevice.NewDevice(plug, func(on bool) {
 				fmt.Fprintf(out, "%s  %-8s  %-11s  switched %s\n", time.Now().In(o.Config.Zone).Format("15:04:05.000"), d.id, d.profile, devices.StateOf(on))
 			})

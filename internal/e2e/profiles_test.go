@@ -37,6 +37,7 @@ var plugKinds = []plugKind{
 	{"shelly2", "shellyplus-%s", simdevice.Shelly2, true, bothFaults},
 	{"zigbee2mqtt", "bridge-%s/Staff room", simdevice.Zigbee2MQTT, true, nil},
 	{"esphome", "%s/switch/relay", simdevice.ESPHome, true, nil},
+	{"openbeken", "obk-%s/1", simdevice.OpenBeken, true, nil},
 }
 
 func TestEveryProfileBehavesAlike(t *testing.T) {
@@ -103,7 +104,7 @@ func (k plugKind) plugIn(t *testing.T, brokerURL, id string, on bool) *testPlug 
 	if on {
 		plug.Press()
 	}
-	greeting := plug.Greet()
+	greeting := k.build(p.topic).Greet()
 	announcements := p.client.Subscribe(greeting[len(greeting)-1].Topic)
 	p.Device = simdevice.NewDevice(plug, func(on bool) { p.moves <- on })
 	var running sync.WaitGroup

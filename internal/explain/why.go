@@ -24,13 +24,18 @@ const (
 // Line is one part of an explanation.
 type Line struct{ Label, Text words.Phrase }
 
-// Why gives a line for each rule, one for the device, one for what is next, and one for each booking.
+// Why gives a line for each rule, for the device, for what is next, for its backstop, and for each booking.
 func Why(e api.Explanation, medium Medium) (lines []Line) {
 	y, label := why{e, medium}, words.Say("why.because")
 	for _, rule := range y.Rules {
 		lines, label = append(lines, Line{label, y.advised(rule)}), words.Say("why.outranks")
 	}
 	lines = append(lines, Line{words.Say("why.device"), y.device()}, Line{words.Say("why.next"), y.next()})
+	if s := y.Status; s.Backstop != nil {
+		lines = append(lines, Line{words.Say("why.backstop"), words.Say("why.backstop.at", y.when(*s.Backstop))})
+	} else if s.Unprotected != nil {
+		lines = append(lines, Line{words.Say("why.backstop"), words.Say("why.backstop.none", s.Unprotected.Phrase())})
+	}
 	for _, booking := range y.Bookings {
 		lines = append(lines, Line{words.Say("why.later"), y.advised(booking)})
 	}

@@ -51,9 +51,10 @@ type Device struct {
 	OwnHours     bool `json:"own_hours"`
 	OwnCalendars bool `json:"own_calendars"`
 	// Week starts as many weeks from today as the query's "week" says.
-	Week  []bars.Day `json:"week"`
-	Topic string     `json:"topic"`
-	Watts int32      `json:"watts"`
+	Week    []bars.Day      `json:"week"`
+	Topic   string          `json:"topic"`
+	Channel devices.Channel `json:"channel,omitempty"`
+	Watts   int32           `json:"watts"`
 }
 
 // Worded is that of [Wordable].
@@ -69,7 +70,7 @@ func (s *Service) device(c Call) (any, *api.Error) {
 	}
 	weeks, _ := strconv.Atoi(c.Query("week"))
 	shown := Device{
-		Why: d.Why, Followed: d.Followed, Warnings: d.Warnings, Watts: d.Watts,
+		Why: d.Why, Followed: d.Followed, Warnings: d.Warnings, Channel: d.Channel, Watts: d.Watts,
 		OwnHours: d.Schedule != nil, OwnCalendars: d.Schedule != nil && d.Schedule.Calendars != nil,
 		Week: bars.Of(d).Days(7*min(max(weeks, 0), maxWeeksAhead), 7),
 	}

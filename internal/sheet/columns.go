@@ -28,6 +28,7 @@ const (
 	Circuit   Column = "circuit"
 	Profile   Column = "profile"
 	Topic     Column = "topic"
+	Channel   Column = "channel"
 	Watts     Column = "watts"
 	Days      Column = "days"
 	On        Column = "on"

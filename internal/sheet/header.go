@@ -26,6 +26,7 @@ var spellings = map[Column]string{
 	Circuit:   "circuit 回路 电路 线路 迴路",
 	Profile:   "profile 类型 设备类型 协议 類型",
 	Topic:     "topic mqtttopic 主题 mqtt主题 主題",
+	Channel:   "channel 通道 通道号 通道號",
 	Watts:     "watts watt wattage ratedpower powerrating 功率 额定功率 設備功率 设备功率 額定功率 瓦数",
 	Days:      "days day week weekdays 星期 周 重复",
 	On:        "on ontime timeon opentime start starttime 开机时间 开机 开启时间 开始时间 開機時間",

@@ -17,6 +17,7 @@ var hints = map[Column]string{
 	Circuit:   "circuit circuits 回路 迴路",
 	Profile:   "profile",
 	Topic:     "topic mqtt 主题 主題",
+	Channel:   "channel channels",
 	Watts:     "watt watts wattage kw kilowatts kva 功率 千瓦",
 	Days:      "weekday weekdays schedule 星期",
 	On:        "开机 開機 开启时间",

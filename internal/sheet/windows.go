@@ -144,7 +144,7 @@ func (e *Entry) cell(w schedule.Window, c Column, protect func(string) string) s
 
 // uses reports whether the entry's schedule needs an optional column.
 func (e *Entry) uses(c Column, blank *Entry) bool {
-	if e.Schedule == nil {
+	if e.Schedule == nil && !slices.Contains(detailColumns, c) {
 		return false
 	}
 	if dated, is := datedFields[c]; is {

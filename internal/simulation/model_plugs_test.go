@@ -166,7 +166,12 @@ func (m *model) announced(plug string, online, retained bool, now moment) {
 		v.told = false
 	} else if !retained {
 		v.knownOn, v.settlingUntil, v.maySettleUntil = false, now.elapsed+settleTime, now.elapsed+settleTime
-		v.upset(now.elapsed, true)
+		// A Shelly that only connects has not fallen back, but after one that has, its on waits a moment.
+		reports := strings.HasPrefix(plug, "shellies/")
+		v.upset(now.elapsed, !reports)
+		if reports && len(v.upsets) > 1 {
+			v.mayRestUntil = max(v.mayRestUntil, now.elapsed+firstRetry)
+		}
 	}
 }
 

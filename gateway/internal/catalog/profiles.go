@@ -59,10 +59,10 @@ func (c *Catalog) Configure(settings Settings) Renames {
 			p.revive(name, record)
 			continue
 		}
-		if successor != nil && record.CommandTopic("#") == successor.CommandTopic("#") {
+		if successor != nil && successor.Spec.Reaches(string(settings.Topics), record.Spec, record.Prefix) {
 			continue
 		}
-		retired[name] = name + retiredMark + devices.ProfileName(record.CommandTopic("+"))
+		retired[name] = name + retiredMark + devices.ProfileName(record.Plug(devices.Address{Topic: "+"}))
 		p.revive(retired[name], record)
 		p.set(retired[name], record)
 		p.set(name, nil)
@@ -86,9 +86,8 @@ func (p *profiles) revive(name devices.ProfileName, record *store.Profile) {
 	if p.retired[name] != nil {
 		return
 	}
-	if compiled, err := devices.LoadProfiles(record.Prefix, map[string]devices.Spec{"retired": record.Spec}); err == nil {
-		p.retired[name] = compiled["retired"]
-		p.retired[name].Name = name
+	if compiled, err := devices.Compile(name, record.Prefix, record.Spec); err == nil {
+		p.retired[name] = compiled
 	}
 }
 
@@ -107,16 +106,16 @@ func (c *Catalog) Forget(name devices.ProfileName) {
 	c.profiles.set(name, nil)
 }
 
-// Profile gives a configured or a retired one, or nil.
-func (r *reader) Profile(name devices.ProfileName) *devices.Profile {
-	return overlaid(r.settings.Profiles, r.profiles.retired, name)
+// Profile gives the one that speaks to an address, configured or retired, or nil.
+func (r *reader) Profile(a devices.Address) *devices.Profile {
+	return overlaid(r.settings.Profiles, r.profiles.retired, a.Profile).For(a.Channel)
 }
 
 // CommandTopic identifies a switch. One whose profile has left the
 // configuration gets a name that no topic can have.
 func (r *reader) CommandTopic(a devices.Address) string {
-	if profile := r.Profile(a.Profile); profile != nil {
-		return profile.CommandTopic(a.Topic)
+	if profile := r.Profile(a); profile != nil {
+		return profile.Plug(a.Topic)
 	}
-	return "#" + string(a.Profile) + "/" + a.Topic
+	return a.Unreachable()
 }

@@ -38,14 +38,15 @@ func (d *Draft) setDevice(id devices.ID, after *store.DeviceRow) {
 	if moved {
 		d.moveClaim(before, after)
 	}
-	if moved && owed && d.Profile(before.Profile) != nil { // else its release is stored already
-		release := &store.Release{Device: id, Address: before.Address, Since: before.ReleaseSince}
+	if moved && before != nil && (owed || before.Timed) && d.Profile(before.Address) != nil { // else its release is stored already
+		release := &store.Release{Device: id, Address: before.Address, Since: before.ReleaseSince, Timed: before.Timed, Off: !owed}
 		put(d, d.Batch.Releases, d.CommandTopic(before.Address), release)
 	}
 	if after != nil {
 		after.Changed = max(after.Changed+1, d.clock.Wall.UnixNano())
 		if moved {
-			owed, after.ReleaseSince = d.takeRelease(after.Address), time.Time{}
+			release := d.takeRelease(after.Address)
+			owed, after.Timed, after.ReleaseSince = release != nil && !release.Off, release != nil && release.Timed, time.Time{}
 		}
 		if d.scheduleOfRow(after) != d.scheduleOfRow(before) {
 			after.QuietUntil = d.quietUntil(after)
@@ -106,8 +107,8 @@ func (d *Draft) moveClaim(before, after *store.DeviceRow) {
 	}
 }
 
-// takeRelease removes the release at an address, and says if there was one.
-func (d *Draft) takeRelease(address devices.Address) bool {
+// takeRelease removes the release at an address, and gives it; nil if there was none.
+func (d *Draft) takeRelease(address devices.Address) *store.Release {
 	topic := d.CommandTopic(address)
 	release, staged := d.Batch.Releases[topic]
 	if !staged {
@@ -116,7 +117,7 @@ func (d *Draft) takeRelease(address devices.Address) bool {
 	if release != nil {
 		put(d, d.Batch.Releases, topic, nil)
 	}
-	return release != nil
+	return release
 }
 
 // passHolds keeps a plug that was pressed off from starting under another device's name.

@@ -22,7 +22,7 @@ func (d *Draft) stageDevice(s api.SetDevice) *api.Error {
 			}
 		}
 	}
-	if has(s, devices.KeyProfile) || has(s, devices.KeyTopic) {
+	if has(s, devices.KeyProfile) || has(s, devices.KeyTopic) || has(s, devices.KeyChannel) {
 		var err *api.Error
 		if row.Address, err = address(s, d.settings.Profiles, before.Address, row.Address); err != nil {
 			return err
@@ -84,6 +84,12 @@ func address(s api.SetDevice, profiles devices.Profiles, before, a devices.Addre
 		return a, api.Refusal(api.CodeInvalid, "topic", "topic.unwanted", a.Profile)
 	default:
 		a.Topic = string(s.Device)
+	}
+	if profile.Spec.Channels == nil && !has(s, devices.KeyChannel) {
+		a.Channel = 0 // it was the former profile's
+	}
+	if err := profile.CheckChannel(a.Channel); err != nil {
+		return a, api.Refuse(api.CodeInvalid, "channel", words.Of(err))
 	}
 	return a, nil
 }

@@ -8,10 +8,10 @@ import { h } from "./shared/dom.js";
 import { t } from "./shared/words.js";
 import { detailsOf, deviceSender } from "./targets.js";
 
-function readWatts(text) {
-  const watts = Number(text.normalize("NFKC"));
-  if (!Number.isFinite(watts)) throw new Refusal(t("error.number"), "watts");
-  return watts;
+function readNumber(text, key) {
+  const number = Number(text.normalize("NFKC"));
+  if (!Number.isFinite(number)) throw new Refusal(t("error.number"), key);
+  return number;
 }
 
 const detailsBasis = (device) => [
@@ -43,9 +43,12 @@ export async function editDetails(shown, done) {
   );
   const topic = input("topic", old.topic);
   const topicField = field(t("field.topic"), topic, t("details.topicHint"));
+  const channel = input("channel", old.channel, { inputmode: "numeric" });
+  const channelField = field(t("field.channel"), channel, t("details.channelHint"));
   profile.onchange = () => {
     const chosen = profiles.find(({ name }) => name === profile.value);
     topicField.hidden = chosen?.needs_topic === false;
+    channelField.hidden = chosen?.channels === false;
     topic.placeholder = chosen?.example ?? "";
   };
   profile.onchange();
@@ -60,7 +63,9 @@ export async function editDetails(shown, done) {
     const device = stored?.device ?? checkName(values.device, "device");
     for (const key of ["group", "circuit"]) if (values[key]) checkName(values[key], key);
     if (!topicField.hidden && !values.topic) throw new Refusal(t("error.required"), "topic");
-    const typed = { ...values, topic: topicField.hidden ? "" : values.topic, watts: readWatts(values.watts) };
+    const typed = { ...values, topic: topicField.hidden ? "" : values.topic };
+    typed.watts = readNumber(values.watts, "watts");
+    typed.channel = channelField.hidden || !values.channel ? "" : readNumber(values.channel, "channel");
     const changed = Object.entries(typed).filter(([key, value]) => value !== (old[key] ?? ""));
     announce(t("saved"), await submit("device", { ...Object.fromEntries(changed), device }));
     if (stored) done();
@@ -81,6 +86,7 @@ export async function editDetails(shown, done) {
     ),
     effect,
     topicField,
+    channelField,
     h(
       "datalist",
       { id: "groups" },

@@ -75,13 +75,14 @@ function weekCard({ why, schedule, week: days }, ahead, turn) {
 }
 
 function detailsCard(data, name, changed) {
-  const { device, group, circuit, profile, topic, watts } = detailsOf(data);
+  const { device, group, circuit, profile, topic, channel, watts } = detailsOf(data);
   const shown = {
     device,
     group: group && h("a", { href: link("", { group }) }, group),
     circuit,
     profile,
     topic,
+    channel,
     watts: watts && `${number(watts)} W`,
   };
   return card(

@@ -19,7 +19,15 @@ function row(device) {
     stateIcon(device),
     h("span.who", {}, h("b", {}, device.name ?? device.device), device.name && h("small", {}, device.device)),
     h("span.state", {}, h("b", {}, headline(device)), reported(device, device.broker_down)),
-    h("span.cause", {}, h("span", {}, t(`reason.${device.reason}`)), h("small", {}, nextText(device, device.now))),
+    h(
+      "span.cause",
+      {},
+      h("span", {}, t(`reason.${device.reason}`)),
+      h("small", {}, nextText(device, device.now)),
+      device.wanted === "on" &&
+        device.unprotected &&
+        h("small", { title: t(`unprotected.${device.unprotected}`) }, t("backstop.lacking")),
+    ),
     bar(device.today, device.now),
   );
 }

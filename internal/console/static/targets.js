@@ -33,6 +33,7 @@ import { windowText } from "./time.js";
  * @property {boolean} own_hours
  * @property {boolean} own_calendars
  * @property {string} topic
+ * @property {number} [channel]
  * @property {number} watts
  *
  * @typedef {object} Draft What /console/schedule gives.
@@ -61,9 +62,9 @@ export const ruleTexts = ({ why, said }, rules) =>
  * Its keys are those of the "device" request.
  * @param {Device} device
  */
-export function detailsOf({ why: { status }, topic, watts }) {
+export function detailsOf({ why: { status }, topic, channel, watts }) {
   const { device, name, group, circuit, profile } = status;
-  return { device, name, group, circuit, profile, topic, watts };
+  return { device, name, group, circuit, profile, topic, channel, watts };
 }
 
 /** @param {Device} device */
