@@ -105,6 +105,9 @@ func readBound(text string) (Bound, error) {
 		}
 		return checkBound(part["y"], month, day)
 	}
+	if len(text) == len("46661") && onlyOf(text, "0123456789") {
+		return 0, words.Say("date.serial")
+	}
 	return 0, words.Say("date.bound_form")
 }
 

@@ -31,9 +31,10 @@ func TestBoundSpellings(t *testing.T) {
 		}
 	}
 	for want, texts := range map[string]string{
-		"ambiguous":    "6/7/2027|6/7|01.02.2027",
-		"no such date": "2027-02-29|02-30|13-01|00-10|0001-01-01|1 Octember|30-04",
-		"not a date":   "|10.1|46174|07:00|2027-10|10/1/27|2027-10-01 08:00",
+		"ambiguous":     "6/7/2027|6/7|01.02.2027",
+		"no such date":  "2027-02-29|02-30|13-01|00-10|0001-01-01|1 Octember|30-04",
+		"count of days": "46174",
+		"not a date":    "|10.1|07:00|2027-10|10/1/27|2027-10-01 08:00",
 	} {
 		for text := range strings.SplitSeq(texts, "|") {
 			if got, err := schedule.ParseBound(text); err == nil || !strings.Contains(err.Error(), want) {

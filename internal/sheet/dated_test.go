@@ -49,7 +49,7 @@ func TestDatesAsExcelStoresThem(t *testing.T) {
 		{style: excelize.Style{NumFmt: 16}, want: "'10-01,'10-01"},
 		{style: excelize.Style{CustomNumFmt: new(`m"月"d"日";@`)}, want: "'10-01,'10-01"},
 		{style: excelize.Style{NumFmt: 17}, want: "turned this into"},
-		{want: "not a date"},
+		{want: "count of days"},
 	} {
 		book := excelize.NewFile()
 		check(book.SetSheetRow("Sheet1", "A1", &[]any{"device", "days", "on", "off", "from", "to"}))
