@@ -2,16 +2,14 @@ package main
 
 import (
 	"cmp"
-	"slices"
-	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
-	"github.com/tapwheel/tapwheel/internal/sheet"
+	"github.com/tapwheel/tapwheel/internal/report"
 	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 func reportCommand(o *options) *cobra.Command {
@@ -44,17 +42,17 @@ device with no counter; a thermostat makes the true figure lower.`,
 			case asCSV && o.json:
 				return usagef("give only one of --csv and --json")
 			}
-			report, err := clientOf(cfg).Report(cmd.Context(), first, last)
+			usage, err := clientOf(cfg).Report(cmd.Context(), first, last)
 			switch {
 			case err != nil:
 				return err
 			case o.json:
-				return writeJSON(cmd.OutOrStdout(), report)
+				return writeJSON(cmd.OutOrStdout(), usage)
 			case asCSV:
-				return sheet.WriteRows(cmd.OutOrStdout(), slices.Values(reportRecords(report)))
+				return report.WriteCSV(cmd.OutOrStdout(), usage, words.English)
 			}
 			cmd.PrintErrf("%s to %s\n", first, last)
-			return writeTable(cmd.OutOrStdout(), reportTable(report))
+			return writeTable(cmd.OutOrStdout(), reportTable(usage))
 		},
 	}
 	cmd.Flags().StringVar(&from, "from", "", "first `DATE` (default a week up to --to)")
@@ -63,22 +61,13 @@ device with no counter; a thermostat makes the true figure lower.`,
 	return o.withJSON(cmd)
 }
 
-// reportRecords has no sums, so that a spreadsheet's own do not count twice.
-func reportRecords(report api.Usage) [][]string {
-	rows := [][]string{{"group", "device", "name", "hours_on", "hours_off", "hours_unknown", "metered_kwh", "estimated_kwh"}}
-	for _, d := range report.Devices {
-		rows = append(rows, append([]string{sheet.ForCSV(string(d.Group)), sheet.ForCSV(string(d.Device)), sheet.ForCSV(d.Name)}, figures(d.Use, 3, "")...))
-	}
-	return rows
-}
-
-func reportTable(report api.Usage) [][]string {
+func reportTable(usage api.Usage) [][]string {
 	rows := [][]string{{"GROUP", "DEVICE", "HOURS ON", "HOURS OFF", "UNKNOWN", "METERED kWh", "ESTIMATED kWh"}}
 	add := func(group, device string, use api.Use) {
-		rows = append(rows, append([]string{cmp.Or(group, unknown), device}, figures(use, 1, unknown)...))
+		rows = append(rows, append([]string{cmp.Or(group, unknown), device}, report.Figures(use, 1, unknown)...))
 	}
-	lines := report.Devices
-	for _, group := range report.Groups {
+	lines := usage.Devices
+	for _, group := range usage.Groups {
 		for _, d := range lines[:group.Devices] {
 			add(string(d.Group), string(d.Device), d.Use)
 		}
@@ -86,17 +75,6 @@ func reportTable(report api.Usage) [][]string {
 			add(string(group.Group), "("+count(group.Devices, "device")+")", group.Use)
 		}
 	}
-	add("(all)", "("+count(len(report.Devices), "device")+")", report.Total)
+	add("(all)", "("+count(len(usage.Devices), "device")+")", usage.Total)
 	return rows
-}
-
-func figures(use api.Use, decimals int, none string) []string {
-	number := func(n float64) string { return strconv.FormatFloat(n, 'f', decimals, 64) }
-	amount := func(a devices.Amount) string {
-		if !a.Known {
-			return none
-		}
-		return number(a.Value)
-	}
-	return []string{number(use.HoursOn), number(use.HoursOff), number(use.HoursUnknown), amount(use.Metered), amount(use.Estimated)}
 }

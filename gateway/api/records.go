@@ -64,6 +64,8 @@ type Group struct {
 	Followed Followed
 	// Members counts its devices, and Own those of them that have a schedule of their own.
 	Members, Own int
+	// Switches are the overrides and bookings made for it, each with how many members still have it.
+	Switches []Replaced
 }
 
 // Followed is the schedule that a device follows, with nothing left to defaults.

@@ -25,6 +25,10 @@ func Routes(served *service.Service) []service.Route {
 		{Pattern: "GET /console/choices", Need: api.Read, Answer: s.choices},
 		{Pattern: "GET /console/schedule", Need: api.Read, Answer: s.schedule},
 		{Pattern: "GET /console/ranking", Need: api.Read, Answer: s.ranking},
+		{Pattern: "GET /console/month", Need: api.Read, Answer: s.month},
+		{Pattern: "GET /console/month.csv", Need: api.Read, Answer: s.monthFile},
+		{Pattern: "GET /console/span", Need: api.Read, Answer: s.span},
+		{Pattern: "POST /console/deleting", Need: api.Read, Answer: s.deleting},
 		{Pattern: "POST /console/preview", Need: api.Read, Answer: s.preview},
 		{Pattern: "POST /console/upload/calendar", Need: api.Administer, Answer: s.importCalendar},
 	}

@@ -159,6 +159,7 @@ type groupRow struct {
 	Schedule *schedule.Schedule `json:"schedule"`
 	Now      time.Time          `json:"now"`
 	Today    bars.Day           `json:"today"`
+	Switches []api.Replaced     `json:"switches"`
 }
 
 func (s server) groups(c service.Call) (any, *api.Error) {
@@ -171,7 +172,7 @@ func (s server) groups(c service.Call) (any, *api.Error) {
 		group, _ := s.Gateway.Group(name)
 		p := bars.OfSchedule(group.Followed, s.Gateway.Now())
 		rows[i] = groupRow{Name: name, ETag: group.ETag, members: members{group.Members, group.Own}, Schedule: group.Followed.Schedule, Now: p.Now(), Today: p.Days(0, 1)[0]}
-		byName[name] = &rows[i]
+		rows[i].Switches, byName[name] = group.Switches, &rows[i]
 	}
 	for _, g := range s.Gateway.Summaries() {
 		if group := byName[g.Group]; group != nil {

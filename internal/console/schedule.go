@@ -94,11 +94,7 @@ func (p preview) Worded(language words.Language) any {
 
 // preview draws a schedule request's week, from today or the query's "from", with the warnings that it would get, and stores nothing.
 func (s server) preview(c service.Call) (any, *api.Error) {
-	payload, refusal := c.Upload(protocol.MaxBytes)
-	if refusal != nil {
-		return nil, refusal
-	}
-	request, refusal := protocol.Parse(api.VerbSchedule, payload)
+	request, refusal := readRequest(c, api.VerbSchedule)
 	if refusal != nil {
 		return nil, refusal
 	}

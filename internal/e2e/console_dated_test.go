@@ -13,8 +13,8 @@ func (b browser) fill(selector, value string) {
 }
 
 func TestConsoleEditsDatedHours(t *testing.T) {
-	page := openBrowser(t, "zh-CN", "status of 400")
 	b, address, token := startConsole(t)
+	page := openBrowser(t, "zh-CN", "status of 400")
 	cloud := connectBackEnd(t, b.brokerURL)
 	cloud.apply("schedule", `{"device":"a","windows":[{"days":"daily","on":"07:00","off":"18:00","from":"10-01","to":"04-30"},{"days":"mon","on":"06:00","off":"12:00"}]}`)
 	page.signIn(address, token)
@@ -39,8 +39,8 @@ func TestConsoleEditsDatedHours(t *testing.T) {
 }
 
 func TestConsolePreviewShowsWhatApplyDoes(t *testing.T) {
-	page := openBrowser(t, "en-GB")
 	b, address, token := startConsole(t)
+	page := openBrowser(t, "en-GB")
 	cloud := connectBackEnd(t, b.brokerURL)
 	cloud.apply("schedule", `{"device":"a","windows":[{"days":"daily","on":"00:00","off":"24:00","to":"2020-01-01"}]}`)
 	b.says("endedon2020-01-01", "why", "a")

@@ -55,13 +55,24 @@ type Alert struct {
 	api.Alert
 	Title  string `json:"title"`
 	Advice string `json:"advice"`
+	// Clears says how it ends: the catalogue's "clears.KIND", else "clears".
+	Clears string `json:"clears"`
 }
 
-// SiteIn words a site's alerts. The catalogue's "advice.KIND" stands in for "remedy.KIND".
+// SiteIn words a site's alerts.
 func SiteIn(language words.Language, site api.Site) Site {
-	worded := Site{site, []Alert{}}
-	for _, a := range site.Alerts {
-		name := cmp.Or(site.Names[a.Device], string(a.Device))
+	return Site{site, AlertsIn(language, site.Alerts, site.Names)}
+}
+
+// AlertsIn words alerts, with their devices' names. The catalogue's "advice.KIND" stands in for "remedy.KIND".
+func AlertsIn(language words.Language, alerts []api.Alert, names map[devices.ID]string) []Alert {
+	worded := []Alert{}
+	for _, a := range alerts {
+		clears := "clears." + words.Kind(a.Kind)
+		if !words.Has(clears) {
+			clears = "clears"
+		}
+		name := cmp.Or(names[a.Device], string(a.Device))
 		title, advice := a.Text("alert.", name).In(language), a.Text("advice.", name)
 		if name == "" || !strings.HasPrefix(title, name) {
 			title = capital(title)
@@ -69,7 +80,7 @@ func SiteIn(language words.Language, site api.Site) Site {
 		if !words.Has(advice.Kind()) {
 			advice = a.Fix
 		}
-		worded.Alerts = append(worded.Alerts, Alert{a.In(language), title, sentence(language, advice) + aside(a.Detail).In(language)})
+		worded = append(worded, Alert{a.In(language), title, sentence(language, advice) + aside(a.Detail).In(language), sentence(language, words.Say(clears))})
 	}
 	return worded
 }

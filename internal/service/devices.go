@@ -47,6 +47,8 @@ type Device struct {
 	// Followed has its Calendars only if the query has "calendars", since they may be long.
 	api.Followed
 	Warnings []api.Warning `json:"warnings"`
+	// Alerts are all of its own, however many the site has.
+	Alerts []explain.Alert `json:"alerts"`
 	// OwnHours says that Schedule is not its group's, and OwnCalendars that it names its calendars itself.
 	OwnHours     bool `json:"own_hours"`
 	OwnCalendars bool `json:"own_calendars"`
@@ -74,6 +76,7 @@ func (s *Service) device(c Call) (any, *api.Error) {
 		OwnHours: d.Schedule != nil, OwnCalendars: d.Schedule != nil && d.Schedule.Calendars != nil,
 		Week: bars.Of(d).Days(7*min(max(weeks, 0), maxWeeksAhead), 7),
 	}
+	shown.Alerts = explain.AlertsIn(c.Actor.Language, d.Alerts, map[devices.ID]string{d.ID: d.Name})
 	if !c.URL.Query().Has("calendars") {
 		shown.Calendars = nil
 	}

@@ -39,11 +39,11 @@ func (s *Service) Routes() []Route {
 		{Pattern: "GET /console/sheet", Need: api.Read, Answer: s.exportSheet},
 		{Pattern: "GET /console/sheet.xlsx", Need: api.Read, Answer: s.exportWorkbook},
 		{Pattern: "POST /console/upload/sheet", Need: api.Administer, Answer: s.uploadSheet},
+		{Pattern: "GET /console/backup", Need: api.Administer, Answer: s.backup},
 
 		// These two take what the command line has read from a file, which may be larger than an upload.
 		{Pattern: "POST /console/calendar", Need: api.Administer, Only: api.SourceCommandLine, Answer: s.importCalendar},
 		{Pattern: "POST /console/sheet", Need: api.Administer, Only: api.SourceCommandLine, Answer: s.importSheet},
-		{Pattern: "GET /console/backup", Need: api.Administer, Only: api.SourceCommandLine, Answer: s.backup},
 		{Pattern: "POST /console/reload", Need: api.Administer, Only: api.SourceCommandLine, Answer: s.reload},
 		{Pattern: "POST /console/trust-clock", Need: api.Administer, Only: api.SourceCommandLine, Answer: s.trustClock},
 	}

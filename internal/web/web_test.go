@@ -234,7 +234,7 @@ func TestIfMatchGoesInTheJSON(t *testing.T) {
 
 func TestWhatOnlyTheCommandLineMayDoIsNotOnTheNetwork(t *testing.T) {
 	c := newCaller(t)
-	for _, line := range []string{"GET /console/backup", "POST /console/reload", "POST /console/trust-clock"} {
+	for _, line := range []string{"POST /console/reload", "POST /console/trust-clock"} {
 		c.call(line, "", 404, "", bearer)
 	}
 }
@@ -268,5 +268,6 @@ func TestEachRouteAndVerbHoldsAnActorToItsNeed(t *testing.T) {
 	as(api.Operate).call("POST /api/v1/lock", lock, 200, `"changed":1`)
 	as(api.Operate).call("POST /api/v1/delete", `{"device":"a"}`, 403, "forbidden")
 	as(api.Operate).call("POST /console/upload/sheet", "device\nb\n", 403, "forbidden")
-	as(api.Administer).call("GET /console/backup", "", 403, "forbidden")
+	as(api.Operate).call("GET /console/backup", "", 403, "forbidden")
+	as(api.Administer).call("POST /console/reload", "", 403, "forbidden")
 }

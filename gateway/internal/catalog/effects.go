@@ -1,6 +1,9 @@
 package catalog
 
 import (
+	"slices"
+
+	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/gateway/internal/rules"
 	"github.com/tapwheel/tapwheel/store"
@@ -29,4 +32,22 @@ func (d *Draft) effectsOn(target api.Target) (effects []api.Effect) {
 		effects = append(effects, effect)
 	}
 	return effects
+}
+
+// switchesOf gives the overrides made for a group that its members still have, in order of start.
+func (c *Catalog) switchesOf(name devices.GroupName, members []*store.DeviceRow) []api.Replaced {
+	var found api.Outcome
+	zone := c.clock.Zone
+	if s := c.groups[name]; s != nil {
+		zone = c.zoneOf(s)
+	}
+	for _, row := range members {
+		for _, o := range row.Overrides.All() {
+			if o.Group == name && o.Until.After(c.clock.Wall) {
+				noteReplaced(&found, api.Opinion{Reason: devices.ReasonOverride, State: o.State, Since: o.From, Until: o.Until}.In(zone))
+			}
+		}
+	}
+	slices.SortStableFunc(found.Replaced, func(a, b api.Replaced) int { return a.Since.Compare(b.Since) })
+	return found.Replaced
 }

@@ -32,6 +32,7 @@ func (c *Catalog) Group(name devices.GroupName) (api.Group, bool) {
 	for _, row := range members {
 		group.Own += presence(row.Schedule)
 	}
+	group.Switches = c.switchesOf(name, members)
 	return group, group.ETag != ""
 }
 

@@ -1,44 +1,33 @@
 // Switching by hand. done is called once a change is stored.
 
-import { ask, chip, errorPlace, field, input } from "./forms.js";
+import { ask, field, input } from "./forms.js";
 import { announce, bullets } from "./outcome.js";
 import { button } from "./parts.js";
+import { periodEditor, standingTexts } from "./period.js";
 import { h } from "./shared/dom.js";
 import { t } from "./shared/words.js";
 import { deviceSender, groupSender, rulesOf, ruleTexts } from "./targets.js";
-import { lengthText } from "./time.js";
-
-const minutesOffered = { on: [30, 60, 120, 240, 480, 1440], off: [30, 60, 120, 480, 1440, 4320] };
 
 const ending = (lines) => lines.length > 0 && h("div.notice", {}, h("b", {}, t("action.ends")), bullets(lines));
 
 function askOverride({ target, name, sender, ends }, state, done) {
   const send = sender();
-  const text = (minutes) => (minutes > 1440 ? t("time.days", { n: minutes / 1440 }) : lengthText(minutes * 60));
-  const choice = (minutes) =>
-    chip(text(minutes), {
-      type: "radio",
-      name: "for",
-      value: `${minutes}m`,
-      checked: minutes === 60,
-      autofocus: minutes === 60,
-    });
-  async function save(values) {
-    announce(t("saved"), await send("override", { ...target, state, for: values.for }));
+  const ended = h("div.contents", {}, ending(ends(state)));
+  let submit;
+  const period = periodEditor(target, state, (booked) => {
+    ended.hidden = booked; // a booking ends nothing until it starts
+    if (submit) submit.textContent = t(booked ? "switch.book" : `action.${state}.submit`);
+  });
+  async function save() {
+    announce(t("saved"), await send("override", { ...target, state, ...(await period.read()) }));
     done();
   }
-  ask(
+  submit = ask(
     { title: t(`action.${state}.title`, { name }), submit: t(`action.${state}.submit`), save },
-    h(
-      "fieldset",
-      { "data-field": "for" },
-      h("legend", {}, t("action.for")),
-      h("div.lengths", {}, minutesOffered[state].map(choice)),
-      errorPlace(),
-    ),
-    ending(ends(state)),
+    period.element,
+    ended,
     h("p.hint", {}, t("action.after")),
-  );
+  ).querySelector("[type=submit]");
 }
 
 function askAuto({ target, name, sender, ends }, done) {
@@ -65,7 +54,12 @@ function overrideButtons(subject, done, { canStart = true, canEnd = true } = {})
 
 export const groupButtons = (group, done) =>
   overrideButtons(
-    { target: { group: group.name }, name: group.name, sender: () => groupSender(group), ends: () => [] },
+    {
+      target: { group: group.name },
+      name: group.name,
+      sender: () => groupSender(group),
+      ends: (state) => (state === "auto" ? standingTexts(group) : []),
+    },
     done,
   );
 

@@ -55,6 +55,7 @@ export async function get(name, values, seconds = 8) {
 }
 
 export const preview = (payload, from) => call(withQuery("/console/preview", { from }), 30, json(payload));
+export const ofDelete = (payload) => call("/console/deleting", 30, json(payload));
 
 /** A change that gets no answer has not failed: the gateway may have it, or get it yet. */
 async function write(url, options) {

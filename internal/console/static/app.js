@@ -10,6 +10,7 @@ import { groupsScreen } from "./groups.js";
 import { icon } from "./icons.js";
 import { overviewScreen } from "./overview.js";
 import { attempt, empty, float } from "./parts.js";
+import { reportsScreen } from "./reports.js";
 import { scheduleScreen } from "./schedule.js";
 import { h, patch } from "./shared/dom.js";
 import { number, t } from "./shared/words.js";
@@ -24,14 +25,19 @@ const screens = new Map([
   ["schedule", scheduleScreen],
   ["calendars", calendarsScreen],
   ["calendar", calendarScreen],
+  ["reports", reportsScreen],
   ["sheet", sheetScreen],
 ]);
-const tabs = { devices: "", groups: "groups", calendars: "calendars", sheet: "sheet" };
+const tabs = { devices: "", groups: "groups", calendars: "calendars", reports: "reports", sheet: "sheet" };
 
 const main = document.getElementById("screen");
 let screen = null; // null until the address's screen has loaded
 let shownHash = "";
 let visits = 0;
+// How far each list was scrolled when it was left, by its address. The browser cannot restore that, as a list loads later.
+const places = new Map();
+const LIST = /^#\/(groups|calendars|reports)?(\?|$)/;
+history.scrollRestoration = "manual";
 
 function route() {
   const [, name = "", query] = location.hash.match(/^#\/([a-z]*)\??(.*)/) ?? [];
@@ -41,7 +47,7 @@ function route() {
 function currentTab() {
   const { name, query } = route();
   if (name === "schedule" && query.group) return "groups";
-  return { groups: "groups", calendars: "calendars", calendar: "calendars", sheet: "sheet" }[name] ?? "devices";
+  return { groups: "groups", calendars: "calendars", calendar: "calendars", reports: "reports", sheet: "sheet" }[name] ?? "devices";
 }
 
 function drawTop() {
@@ -119,12 +125,12 @@ async function open() {
       h("a.button", { href: link("") }, t("tab.devices")),
     ),
   };
-  shownHash = location.hash;
+  shownHash = location.hash || link("");
   document.title = `${screen.title} · ${site.id} · tapwheel`;
   if (screen.element.matches("form")) float(null); // an earlier "Saved" would cover its buttons
   main.replaceChildren(screen.element);
   main.inert = false;
-  scrollTo(0, 0);
+  scrollTo(0, places.get(shownHash) ?? 0);
   if (visit > 1) main.focus({ preventScroll: true });
 }
 
@@ -153,9 +159,11 @@ async function poll() {
   setTimeout(poll, Math.min(5000, Math.max(1000, 5 * (performance.now() - began))));
 }
 
-addEventListener("hashchange", () => {
+addEventListener("hashchange", ({ oldURL }) => {
   if (screen?.unsaved?.() && !confirm(t("unsaved"))) return history.pushState(null, "", shownHash);
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  const left = new URL(oldURL).hash || link("");
+  if (screen && LIST.test(left)) places.set(left, scrollY);
   screen = null;
   main.inert = true;
   drawTop();

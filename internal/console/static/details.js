@@ -1,9 +1,11 @@
 // Adding a device, changing its details, and deleting it.
 
 import { get, link, Refusal, send } from "./api.js";
+import { affected } from "./deleting.js";
 import { ofMoving } from "./effects.js";
 import { ask, checkName, field, input, select } from "./forms.js";
 import { announce } from "./outcome.js";
+import { backTo } from "./parts.js";
 import { h } from "./shared/dom.js";
 import { t } from "./shared/words.js";
 import { detailsOf, deviceSender } from "./targets.js";
@@ -99,10 +101,11 @@ export function askDelete(shown, name) {
   const submit = deviceSender(shown);
   async function save() {
     announce(t("deleted"), await submit("delete", { device: shown.why.status.device }));
-    if (form.isConnected) location.hash = link("");
+    if (form.isConnected) location.hash = backTo("");
   }
   const form = ask(
     { title: t("delete.title", { name }), submit: t("delete"), danger: true, save },
     h("p", {}, t("details.deleteText")),
+    affected({ device: shown.why.status.device }),
   );
 }

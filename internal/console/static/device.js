@@ -9,7 +9,7 @@ import { attempt, backTo, button, card, empty, heading, iconButton } from "./par
 import { historyList, usageCharts } from "./past.js";
 import { h, patch } from "./shared/dom.js";
 import { number, t } from "./shared/words.js";
-import { alertsOf, site } from "./site.js";
+import { ownAlerts, site } from "./site.js";
 import { headline, isKeptOff, mayBeLive, reported, stateIcon } from "./state.js";
 import { detailsOf } from "./targets.js";
 import { offsetUnlike } from "./time.js";
@@ -105,6 +105,7 @@ export async function deviceScreen({ device }) {
   const past = {};
   let data;
   let ahead = 0;
+  let entries = 40;
   // Reading the past writes to the gateway's flash. So it is read on opening and
   // on request, and follows the status only just after a change made here.
   let followUntil = performance.now() + 5000;
@@ -121,8 +122,13 @@ export async function deviceScreen({ device }) {
   );
 
   async function read(part) {
-    past[part] = await get(part, { device }, 30).catch((error) => error);
+    past[part] = await get(part, { device, limit: part === "history" && entries }, 30).catch((error) => error);
     if (data) draw();
+  }
+
+  function readEarlier() {
+    entries += 100;
+    read("history");
   }
 
   function changed() {
@@ -153,7 +159,7 @@ export async function deviceScreen({ device }) {
     patch(
       element,
       heading({ title: name, subtitle, back: backTo("") }),
-      alertsOf(device),
+      ownAlerts(data.alerts),
       h(
         "div.columns",
         { key: "columns" },
@@ -162,7 +168,7 @@ export async function deviceScreen({ device }) {
           "div.stack",
           {},
           pastCard("usage", usageCharts),
-          pastCard("history", historyList),
+          pastCard("history", (got) => historyList(got, got.length >= entries && readEarlier)),
           detailsCard(data, name, changed),
         ),
       ),

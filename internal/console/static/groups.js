@@ -6,6 +6,7 @@ import { bar, holidayTag, scale } from "./bars.js";
 import { ask, checkName, field, input } from "./forms.js";
 import { icon } from "./icons.js";
 import { attempt, button, empty, listControls } from "./parts.js";
+import { standingTexts } from "./period.js";
 import { h, patch } from "./shared/dom.js";
 import { t } from "./shared/words.js";
 import { datingText } from "./time.js";
@@ -54,6 +55,7 @@ function groupCard(group, changed) {
     h(
       "div.stack.grow",
       {},
+      standingTexts(group).map((text) => h("p.notice.warn.standing", {}, text)),
       schedule?.enabled && h("div", {}, scale(), bar(today, now), holidayTag(today.entry)),
       hours(schedule),
     ),

@@ -12,6 +12,7 @@ const paths = {
   groups: "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z",
   calendars: "M5 5h14a1 1 0 0 1 1 1v13a1 1 0 0 1-1 1H5a1 1 0 0 1-1-1V6a1 1 0 0 1 1-1zM4 10h16M8 3v4M16 3v4",
   sheet: "M5 4h14a1 1 0 0 1 1 1v14a1 1 0 0 1-1 1H5a1 1 0 0 1-1-1V5a1 1 0 0 1 1-1zM4 9h16M4 14.5h16M10 9v11",
+  reports: "M4 20h16M7 20v-7M12 20V5M17 20V9",
   on: "M13 3 5 14h6l-1 7 9-11h-6z",
   off: "M12 3v9M7 6.5a8 8 0 1 0 10 0",
   none: `${ring}M8 12h8`,

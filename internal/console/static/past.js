@@ -1,5 +1,6 @@
 // What a device has done: its history, and charts of hours on and energy.
 
+import { button } from "./parts.js";
 import { h, svg } from "./shared/dom.js";
 import { number, t } from "./shared/words.js";
 import { site } from "./site.js";
@@ -7,7 +8,8 @@ import { dateText, shortDateText, when } from "./time.js";
 
 const describe = ({ title, about }) => [h("b", {}, title), h("small", {}, about)];
 
-export function historyList(entries) {
+/** readEarlier is given if there may be more. */
+export function historyList(entries, readEarlier) {
   if (entries.length === 0) return h("p.muted", {}, t("history.none"));
   const upFront = 6;
   const items = entries
@@ -18,7 +20,13 @@ export function historyList(entries) {
     { key: "entries" },
     h("ol.history", {}, items.slice(0, upFront)),
     items.length > upFront &&
-      h("details", {}, h("summary", {}, t("history.earlier")), h("ol.history", {}, items.slice(upFront))),
+      h(
+        "details",
+        {},
+        h("summary", {}, t("history.earlier")),
+        h("ol.history", {}, items.slice(upFront)),
+        readEarlier && button("more", null, t("history.more"), readEarlier),
+      ),
   );
 }
 

@@ -4,6 +4,7 @@ import { get, link, preview, Refusal } from "./api.js";
 import { week } from "./bars.js";
 import { cautionsOf } from "./cautions.js";
 import { dateInput } from "./dating.js";
+import { affected } from "./deleting.js";
 import { ofDeleting } from "./effects.js";
 import { ask, clearErrors, errorPlace, field, input, onSubmit, select, showError } from "./forms.js";
 import { announce, bullets } from "./outcome.js";
@@ -159,13 +160,15 @@ export async function scheduleScreen({ device, group }) {
   }
 
   const dropText = fallback ? t("schedule.follow", { group: fallback }) : t("schedule.delete");
+  const dropped = group ? target : { device, only: "schedule" };
   async function drop() {
-    leave(t("saved"), await send("delete", group ? target : { device, only: "schedule" }));
+    leave(t("saved"), await send("delete", dropped));
   }
   const askDrop = () =>
     ask(
       { title: dropText, submit: t("schedule.delete"), danger: true, save: drop },
       ofDeleting(draft).map((line) => h("p", {}, line)),
+      affected(dropped),
     );
 
   const form = h(

@@ -18,7 +18,7 @@ function alertItem(alert, linked) {
     href ? "a.alert" : "div.alert",
     { key: [alert.kind, alert.device, alert.subject].join(" "), href },
     icon("warning"),
-    h("span.grow", {}, h("b", {}, alert.title), h("small", {}, alert.advice)),
+    h("span.grow", {}, h("b", {}, alert.title), h("small", {}, alert.advice, !linked && [" ", alert.clears])),
     h("time", {}, when(alert.since.slice(0, 16), site.now)),
   );
 }
@@ -43,8 +43,7 @@ export function alertsPanel() {
   );
 }
 
-export function alertsOf(device) {
-  const own = site.alerts.filter((alert) => alert.device === device && !alert.subject);
+export function ownAlerts(own) {
   return (
     own.length > 0 &&
     h(

@@ -16,6 +16,7 @@ export const dateText = formatter({ weekday: "short", month: "short", day: "nume
 export const fullDateText = formatter({ year: "numeric", month: "short", day: "numeric" });
 export const shortDateText = formatter({ month: "short", day: "numeric" });
 export const monthText = formatter({ month: "short" });
+export const yearMonthText = formatter({ year: "numeric", month: "long" });
 export const weekdayText = formatter({ weekday: "short" });
 
 export const daysBetween = (from, to) => (midnight(to) - midnight(from)) / (DAY * 1000);
@@ -47,6 +48,10 @@ export function when(instant, now) {
   if (days > 0 && days < 7) return `${weekdayText(instant)} ${time}`;
   return `${(Math.abs(days) < 180 ? shortDateText : fullDateText)(instant)} ${time}`;
 }
+
+/** An instant with its weekday and date, or if that is far from now, its year. */
+export const dayTimeText = (instant, now) =>
+  `${(Math.abs(daysBetween(now, instant)) < 180 ? dateText : fullDateText)(instant)} ${minuteOf(instant)}`;
 
 export function lengthText(seconds) {
   if (seconds > 0 && seconds < 60) return t("time.seconds", { n: seconds });
