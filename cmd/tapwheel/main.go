@@ -17,6 +17,7 @@ const (
 
 // subcommands builds the subcommands, in the order that help lists them.
 var subcommands = []func(*options) *cobra.Command{
+	setupCommand,
 	runCommand,
 	checkCommand,
 	reloadCommand,

@@ -6,6 +6,7 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
+	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
@@ -14,8 +15,24 @@ import (
 // them here would also stop QoS 1 deliveries.
 var serverAPI = []string{"$JS/#", "$JSC/#", "$SYS/#", "$NRG/#", "_INBOX/#"}
 
-// permissions says what a login may do. shared is what a shared one may.
+// Access is what a login may do, as lists of MQTT filters. A denial beats any grant.
+type Access struct{ Write, DenyWrite, Read, DenyRead []string }
+
+// Access gives the rules that this broker applies to a login, for another broker to apply too.
+func (l Login) Access(topics api.Topics, profiles []*devices.Profile) Access {
+	return l.access(topics, sharedAccess(profiles))
+}
+
 func (l Login) permissions(topics api.Topics, shared access) *server.Permissions {
+	a := l.access(topics, shared)
+	return &server.Permissions{
+		Publish:   &server.SubjectPermission{Allow: subjects(a.Write), Deny: subjects(a.DenyWrite, serverAPI, []string{"$MQTT/#"})},
+		Subscribe: &server.SubjectPermission{Allow: subjects(a.Read), Deny: subjects(a.DenyRead, serverAPI)},
+	}
+}
+
+// access says what a login may do. shared is what a shared one may.
+func (l Login) access(topics api.Topics, shared access) Access {
 	if l.Role != RoleBackEnd {
 		topics = anyGateway
 	}
@@ -31,9 +48,9 @@ func (l Login) permissions(topics api.Topics, shared access) *server.Permissions
 		discovery, birth = []string{l.DiscoveryPrefix + "/#"}, []string{l.DiscoveryPrefix + "/status"}
 	}
 	if l.Role == RoleBackEnd {
-		return &server.Permissions{
-			Publish:   &server.SubjectPermission{Allow: subjects(requests, birth)},
-			Subscribe: &server.SubjectPermission{Allow: subjects([]string{string(topics) + "/#"}, discovery), Deny: subjects(requests, commands, reports)},
+		return Access{
+			Write: slices.Concat(requests, birth),
+			Read:  slices.Concat(answers, discovery, []string{string(topics) + "/#"}), DenyRead: slices.Concat(requests, commands, reports),
 		}
 	}
 	a := access{write: slices.Clone(l.Topics), read: slices.Clone(l.Topics)}
@@ -44,9 +61,9 @@ func (l Login) permissions(topics api.Topics, shared access) *server.Permissions
 		own := topics.Device(l.Device)
 		a.write, a.read = append(a.write, own+"/state", own+"/online"), append(a.read, own+"/command")
 	}
-	return &server.Permissions{
-		Publish:   &server.SubjectPermission{Allow: subjects(a.write), Deny: subjects(a.denyWrite, requests, answers, commands, discovery, serverAPI, []string{"$MQTT/#"})},
-		Subscribe: &server.SubjectPermission{Allow: subjects(a.read), Deny: subjects(a.denyRead, requests, answers, reports, discovery, serverAPI)},
+	return Access{
+		Write: a.write, DenyWrite: slices.Concat(a.denyWrite, requests, answers, commands, discovery),
+		Read: a.read, DenyRead: slices.Concat(a.denyRead, requests, answers, reports, discovery),
 	}
 }
 

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -223,13 +222,9 @@ func TestDiscoveryWithLoginsAtTheEmbeddedBroker(t *testing.T) {
 	onlyTheGatewayAnnounces(b, "home/ha")
 }
 
-func TestDiscoveryWithTheShippedACL(t *testing.T) {
+func TestDiscoveryWithTheACLThatSetupWrites(t *testing.T) {
 	t.Parallel()
-	acl, _ := filepath.Abs("../../mosquitto/tapwheel.acl")
-	url := mqtttest.StartMosquitto(t, "allow_anonymous false", "acl_file "+acl, "password_file "+mqtttest.PasswordFile(t, loginPasswords)).URL
-	b := newBox(t, url, fmt.Sprintf("[local]\nurl = %q\nusername = 'gateway'\npassword_file = 'secret'\n", url)+discoveryOn)
-	b.write("secret", loginPasswords["gateway"])
-	onlyTheGatewayAnnounces(b, "homeassistant")
+	onlyTheGatewayAnnounces(movedToMosquitto(t, discoveryOn+"prefix = 'home/ha'\n"), "home/ha")
 }
 
 func onlyTheGatewayAnnounces(b *box, discovery string) {

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -33,43 +32,11 @@ func TestLoginsAtTheEmbeddedBroker(t *testing.T) {
 	loginsKeepToTheirRoles(b)
 }
 
-func TestLoginsAtMosquittoAsShipped(t *testing.T) {
+func TestLoginsAtMosquitto(t *testing.T) {
 	t.Parallel()
-	shipped := func(name string) string {
-		text, err := os.ReadFile("../../mosquitto/" + name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return string(text)
-	}
-	own, lan := mqtttest.FreeAddr(t), mqtttest.FreeAddr(t)
-	b := newBox(t, "mqtt://"+lan, fmt.Sprintf("[local]\nurl = 'mqtt://%s'\nusername = 'gateway'\npassword_file = 'secret'\n", own))
-	others := map[string]string{"backend": loginPasswords["backend"], "lobby": loginPasswords["lobby"], "plug-7": "plug secret"}
-	listener := func(address string) string {
-		return "listener " + strings.TrimPrefix(address, "127.0.0.1:") + " 127.0.0.1"
-	}
-	mqtttest.StartMosquittoFrom(t, lan, strings.NewReplacer(
-		"/etc/mosquitto/tapwheel.gateway", mqtttest.PasswordFile(t, map[string]string{"gateway": loginPasswords["gateway"]}),
-		"/etc/mosquitto/tapwheel.passwords", mqtttest.PasswordFile(t, others),
-		"/etc/mosquitto/tapwheel.acl", b.write("acl", strings.NewReplacer("#user", "user", "#topic", "topic").Replace(shipped("tapwheel.acl"))),
-		"listener 1884 127.0.0.1", listener(own),
-		"listener 1883", listener(lan),
-	).Replace(shipped("tapwheel.conf")))
-	b.write("secret", loginPasswords["gateway"])
+	b := movedToMosquitto(t, "")
 	b.start()
-	if _, err := mqtttest.TryConnect(t, "mqtt://"+own, mqtttest.Login{Username: "lobby", Password: others["lobby"], ClientID: "tapwheel-site"}); err == nil {
-		t.Error("a device's login could choose the gateway's client id")
-	}
 	loginsKeepToTheirRoles(b)
-
-	plug := mqtttest.ConnectAs(t, b.brokerURL, mqtttest.Login{Username: "plug-7", Password: others["plug-7"]})
-	commands := plug.Subscribe("cmnd/tasmota_A1B2C3/#")
-	plug.Publish("cmnd/tasmota_A1B2C3/POWER", "forged")
-	b.cli("device", "seven", "--profile", "tasmota", "--topic", "tasmota_A1B2C3")
-	b.cli("on", "seven", "--for", "1h")
-	if m := commands.Next(); m.Payload == "forged" {
-		t.Error("a plug's login published a command")
-	}
 }
 
 func TestSharedLoginHearsTheOffOwedOnAnOldTopic(t *testing.T) {

@@ -13,7 +13,8 @@ description: |
   an MQTT broker built in, and also works with another, such as Mosquitto.
 depends: [passwd, init-system-helpers (>= 1.52)]
 recommends: [ca-certificates]
-suggests: [mosquitto-clients]
+# Not recommended: an upgrade would then install it beside an embedded broker that has its port.
+suggests: [mosquitto, mosquitto-clients]
 contents:
   - {src: "${TREE}/usr", dst: /usr, type: tree, expand: true}
   - {src: systemd/tapwheel.service, dst: /usr/lib/systemd/system/tapwheel.service, file_info: {mode: 0644}}

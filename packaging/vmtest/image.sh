@@ -2,7 +2,7 @@
 # Builds the guest's Debian once, and keeps it in $CACHE.
 
 SUITE=bookworm
-PACKAGES=systemd,systemd-sysv,udev,dbus,linux-image-cloud-amd64,adduser,tzdata,ca-certificates,procps,mosquitto-clients,sqlite3,jq
+PACKAGES=systemd,systemd-sysv,udev,dbus,linux-image-cloud-amd64,adduser,tzdata,ca-certificates,procps,mosquitto,mosquitto-clients,sqlite3,jq
 
 # The first Debian mirror in this machine's apt sources.
 apt_mirror() {
@@ -17,12 +17,13 @@ bootstrap_debian() {
 	debootstrap --variant=minbase --include="$PACKAGES" "$SUITE" "$CACHE/root.part" "$mirror" \
 		>"$CACHE/debootstrap.log" 2>&1 || die "debootstrap failed: see $CACHE/debootstrap.log"
 	rm -f "$CACHE"/root.part/var/cache/apt/archives/*.deb
+	rm -rf "$CACHE/root"
 	mv "$CACHE/root.part" "$CACHE/root"
 }
 
 # make_disk OLD_DEB NEW_DEB writes a fresh $WORK/disk.
 make_disk() {
-	[[ -d $CACHE/root ]] || bootstrap_debian
+	[[ -x $CACHE/root/usr/sbin/mosquitto ]] || bootstrap_debian
 	# These are hard links into the cache: add files, but edit none.
 	local root=$WORK/root unit
 	cp -al "$CACHE/root" "$root"
@@ -31,6 +32,8 @@ make_disk() {
 	cp "$2" "$root/opt/vmtest/new.deb"
 	cp "$HERE/guest/vmtest.service" "$root/etc/systemd/system/"
 	ln -s ../vmtest.service "$root/etc/systemd/system/multi-user.target.wants/"
+	# Mosquitto runs only in the scene that starts it.
+	rm "$root/etc/systemd/system/multi-user.target.wants/mosquitto.service"
 	# Keeps the state folder as the last boot left it, before the gateway repairs anything.
 	echo 'C /run/state-at-boot - - - - /var/lib/tapwheel' >"$root/etc/tmpfiles.d/vmtest.conf"
 	# These only slow an emulated boot, or wake up when the date is set.
@@ -38,6 +41,7 @@ make_disk() {
 		systemd-udevd-{control,kernel}.socket modprobe@.service timers.target e2scrub_reap.service; do
 		ln -s /dev/null "$root/etc/systemd/system/$unit"
 	done
+	rm -f "$WORK/disk"
 	mkfs.ext4 -q -d "$root" "$WORK/disk" 1G >/dev/null
 	rm -rf "$root"
 }

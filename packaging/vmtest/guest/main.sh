@@ -47,6 +47,7 @@ boot_option() { grep -oP "vmtest\.$1=\K\S+" /proc/cmdline; }
 {
 	source ./site.sh
 	source ./package.sh
+	source ./setup.sh
 	source ./service.sh
 	source ./clock.sh
 	source ./updates.sh

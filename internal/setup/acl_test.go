@@ -1,0 +1,138 @@
+package setup
+
+import (
+	"net/netip"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/tapwheel/tapwheel/internal/mqtttest"
+)
+
+// Its reports are on a bare topic, so those of a deep plug look like the commands of a shallow one.
+const acme = `
+[profiles.acme]
+command_topic = "acme/{topic}/do"
+on = "1"
+off = "0"
+[profiles.acme.reads.state]
+topics = ["acme/{topic}"]
+on = ["1"]
+off = ["0"]
+`
+
+// liveSite is a real Mosquitto on the files that setup wrote.
+type liveSite struct {
+	*testing.T
+	plan *Plan
+	url  string
+}
+
+func startSite(t *testing.T) liveSite {
+	s := newSite(t)
+	address := mqtttest.FreeAddr(t)
+	s.choices.Listen = netip.MustParseAddrPort(address)
+	s.put("config.toml", acme)
+	p := s.run()
+	return liveSite{t, p, mqtttest.StartMosquittoFrom(t, address, s.files()["mosquitto/mosquitto.conf"]).URL}
+}
+
+func (s liveSite) connect(name string) *mqtttest.Client {
+	password := s.plan.record.Logins[name].Password
+	if name == gatewayLogin {
+		password = s.plan.record.Password
+	}
+	return mqtttest.ConnectAs(s, s.url, mqtttest.Login{Username: name, Password: password})
+}
+
+// passes judges by what arrives, because Mosquitto acknowledges what it denies.
+// The first of the allowed topics also marks the end.
+func (s liveSite) passes(from, to string, allowed []string, denied ...string) {
+	s.Helper()
+	sender, in := s.connect(from), s.connect(to).Subscribe("#")
+	for _, topic := range slices.Concat(allowed, denied) {
+		sender.Send(topic, "sent")
+	}
+	sender.Publish(allowed[0], "end")
+	var got []string
+	for m := in.Next(); m.Payload != "end"; m = in.Next() {
+		got = append(got, m.Topic)
+	}
+	if diff := cmp.Diff(allowed, got); diff != "" {
+		s.Errorf("from %s to %s (-want +got):\n%s", from, to, diff)
+	}
+}
+
+var (
+	reports = strings.Fields(`
+		stat/a/POWER stat/floor/a/RESULT tele/a/LWT tele/a/SENSOR shellies/a/relay/0 shellies/a/relay/0/power shellies/a/online
+		a/status/switch:0 school/floor/a/events/rpc a/switch/relay/state a/status a/sensor/power/state
+		acme/a tapwheel/site/devices/a/state tapwheel/old/devices/a/online`)
+	commands = strings.Fields(`
+		cmnd/a/POWER cmnd/floor/a/POWER cmnd/tasmotas/POWER cmnd/a/Backlog shellies/a/relay/0/command shellies/a/command shellies/command
+		a/command/switch:0 a/switch/relay/command acme/a/do tapwheel/site/devices/a/command tapwheel/old/devices/a/command`)
+	requests = strings.Fields(`tapwheel/site/request/override tapwheel/site/request/state`)
+	answers  = strings.Fields(`tapwheel/site/status tapwheel/site/reply tapwheel/site/events tapwheel/site/devices/a/status`)
+	zigbee   = strings.Fields(`zigbee2mqtt/a zigbee2mqtt/a/set zigbee2mqtt/a/set/state zigbee2mqtt/bridge/state zigbee2mqtt/bridge/request/restart`)
+	birth    = []string{"homeassistant/status"}
+)
+
+func TestPlugsCannotPublishAnyCommand(t *testing.T) {
+	s := startSite(t)
+	denied := slices.Concat(commands, requests, answers, zigbee, birth, []string{"a/rpc", "door/open"})
+	// Plugs named so that their commands look most like reports, and the orders that firmware takes beside its commands.
+	names := strings.Fields("a stat tele tasmota esphome discover discovery relay status sensor acme")
+	for _, p := range s.plan.Config.Profiles {
+		for _, topic := range append(topicsOf(names, 2), topicsOf(names[:3], 5)...) {
+			if p.UsesID() && strings.Contains(topic, "/") {
+				continue
+			}
+			command := p.CommandTopic(topic)
+			denied = append(denied, command, command+"/state", command+"/online")
+		}
+	}
+	s.passes(plugsLogin, gatewayLogin, reports, denied...)
+}
+
+func TestPlugsOfEveryProfileCanReportAndBeSetUp(t *testing.T) {
+	s := startSite(t)
+	for _, p := range s.plan.Config.Profiles {
+		example := p.Spec.TopicExample
+		if example == "" || p.Spec.Zigbee2MQTT {
+			continue
+		}
+		sets, asks := p.UpkeepTopics(example)
+		var own []string
+		for _, filter := range p.ShapeOf(example).Filters() {
+			own = append(own, strings.ReplaceAll(filter, "+", "a"))
+		}
+		s.passes(plugsLogin, gatewayLogin, own, sets...)
+		s.passes(gatewayLogin, plugsLogin, slices.Concat([]string{p.CommandTopic(example)}, sets, asks))
+	}
+}
+
+func TestEachLoginKeepsToItsRole(t *testing.T) {
+	s := startSite(t)
+	s.passes(gatewayLogin, plugsLogin, commands, slices.Concat(reports, requests, answers, zigbee, birth)...)
+	s.passes(zigbeeLogin, gatewayLogin, zigbee, slices.Concat(reports, commands, requests, answers, birth)...)
+	s.passes(gatewayLogin, zigbeeLogin, zigbee, slices.Concat(reports, commands, requests, answers, birth)...)
+	for _, name := range []string{backEndLogin, homeAssistantLogin} {
+		s.passes(name, gatewayLogin, slices.Concat(requests, birth), slices.Concat(reports, commands, answers, zigbee)...)
+		s.passes(gatewayLogin, name, slices.Concat(answers, birth), slices.Concat(reports, commands, requests, zigbee)...)
+	}
+}
+
+func TestPlugsShareALoginAndTheGatewayHearsOfARefusal(t *testing.T) {
+	s := startSite(t)
+	first, log := s.connect(plugsLogin), s.connect(gatewayLogin).Subscribe("$SYS/broker/log/N")
+	s.connect(plugsLogin)
+	first.Publish(reports[0], "still here")
+	for _, login := range []mqtttest.Login{{}, {Username: plugsLogin, Password: "wrong"}} {
+		if _, err := mqtttest.TryConnect(t, s.url, login); err == nil {
+			t.Fatalf("%+v was let in", login)
+		}
+		log.Until(func(m mqtttest.Received) bool { return strings.Contains(m.Payload, "not authorised") })
+	}
+}
