@@ -81,7 +81,7 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now clock.Now, machine
 		u.relay.SetOwed(row.Owed || c.catalog.ImpliesOwed(&u.Device) || rules.MayHaveSwitchedOn(c.catalog.Facts(&u.Device, u.memory), now.Wall))
 		c.add(u)
 		// That a timer was set is stored late, so a crash may have lost it.
-		u.memory.Timed = row.Timed || (settings.Backstop.Enabled && u.relay.Owed() && u.profile != nil && u.profile.Timer != nil)
+		c.chores.setTimed(u, row.Timed || (settings.Backstop.Enabled && u.relay.Owed() && u.profile != nil && u.profile.Timer != nil))
 	}
 	c.retime(rules.Retiming{Lost: true})
 	releases := map[string]*store.Release{}

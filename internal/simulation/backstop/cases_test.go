@@ -213,6 +213,23 @@ func TestDisablingClearsTheTimersThatWereSet(t *testing.T) {
 	})
 }
 
+func TestAFirstTimerAfterAnUpgradeIsRemembered(t *testing.T) {
+	s := newSite(t)
+	restart := func(enabled bool) {
+		s.kill()
+		s.settings.Backstop.Enabled = enabled
+		s.start()
+	}
+	restart(false)
+	p := s.plugIn("p", "tasmota", 0)
+	s.schedule(p, "05:00", "18:00")
+	restart(true)
+	s.wait(time.Hour)
+	s.shows(p, "on schedule 18:05:00")
+	restart(false)
+	s.hasNoTimer(p)
+}
+
 func TestAPlugWithoutATimerIsStillSwitched(t *testing.T) {
 	withEach(t, withTimers+" native", simdevice.NoTimer, func(s *site, p *plug) {
 		s.shows(p, "on schedule unconfirmed")
