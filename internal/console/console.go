@@ -30,7 +30,7 @@ func Routes(served *service.Service) []service.Route {
 		{Pattern: "GET /console/span", Need: api.Read, Answer: s.span},
 		{Pattern: "POST /console/deleting", Need: api.Read, Answer: s.deleting},
 		{Pattern: "POST /console/preview", Need: api.Read, Answer: s.preview},
-		{Pattern: "POST /console/upload/calendar", Need: api.Administer, Answer: s.importCalendar},
+		{Pattern: "POST /console/upload/calendar", Need: api.Administer, Answer: service.InTurn(s.importCalendar)},
 	}
 }
 

@@ -38,7 +38,7 @@ func (s *Service) Routes() []Route {
 		{Pattern: "GET /console/calendar", Need: api.Read, Answer: s.calendar},
 		{Pattern: "GET /console/sheet", Need: api.Read, Answer: s.exportSheet},
 		{Pattern: "GET /console/sheet.xlsx", Need: api.Read, Answer: s.exportWorkbook},
-		{Pattern: "POST /console/upload/sheet", Need: api.Administer, Answer: s.uploadSheet},
+		{Pattern: "POST /console/upload/sheet", Need: api.Administer, Answer: InTurn(s.uploadSheet)},
 		{Pattern: "GET /console/backup", Need: api.Administer, Answer: s.backup},
 
 		// These two take what the command line has read from a file, which may be larger than an upload.

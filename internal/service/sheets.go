@@ -10,9 +10,6 @@ import (
 	"github.com/tapwheel/tapwheel/words"
 )
 
-// uploading is full while an upload is worked on. The limits of one leave no memory for a second.
-var uploading = make(chan struct{}, 1)
-
 // ImportedSheet is what an upload did, or would do. A sheet's problems are a result, not a refusal.
 type ImportedSheet struct {
 	sheet.Result
@@ -28,12 +25,6 @@ func (i ImportedSheet) Worded(language words.Language) any {
 
 // uploadSheet takes a file. It is a dry run unless told to apply one.
 func (s *Service) uploadSheet(c Call) (any, *api.Error) {
-	select {
-	case uploading <- struct{}{}:
-		defer func() { <-uploading }()
-	case <-c.Context().Done():
-		return nil, unavailable(c.Context().Err())
-	}
 	content, refusal := c.Upload(sheet.MaxUploadBytes)
 	if refusal != nil {
 		return nil, refusal
