@@ -30,6 +30,7 @@ type Core struct {
 	clock    *clock.Timeline
 	catalog  *catalog.Catalog
 	alerts   *alerts.Board
+	backlog  *alerts.Backlog
 	journal  *journal.Journal
 
 	units  units
@@ -64,10 +65,12 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now clock.Now, machine
 	}
 	c.catalog, c.journal = catalog.New(c.clock, &c.units, snapshot), journal.New(c.clock, snapshot.Counters)
 	c.alerts = alerts.New(c.clock, snapshot.Alerts, c.tell)
+	c.backlog = alerts.NewBacklog(snapshot.Notices)
+	watchSettings(c.alerts, c.backlog, &settings)
 	c.plan = plan{clock: c.clock, units: &c.units, talliesAt: usageEvery}
 	c.circuits = circuits{settings: &c.settings, clock: c.clock, timers: c.timers, byName: map[devices.CircuitName]*circuit{}}
 	c.chores = newChores(&c.settings, c.clock)
-	c.writes = newWrites(c.clock, c.alerts, c.journal, &c.publisher.outbox)
+	c.writes = newWrites(c.clock, c.alerts, c.backlog, c.journal, &c.publisher.outbox)
 	retired := c.catalog.Configure(settings.forCatalog())
 
 	c.routes.add(settings.Profiles[devices.Native].ShapeOf(""))

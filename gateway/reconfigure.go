@@ -41,6 +41,7 @@ func (c *Core) Reconfigure(next Settings) error {
 	c.settings.Backstop = next.Backstop
 	c.reroute(append(affected, displaced...), profiles)
 	c.circuits.restagger(c.units.all)
+	watchSettings(c.alerts, c.backlog, &next)
 	c.planDay()
 	return nil
 }

@@ -30,6 +30,10 @@ type Settings struct {
 	Embedded bool
 	// ZoneUnset says that Zone is the box's, since the configuration names none.
 	ZoneUnset bool
+	// Destinations gives the kinds of alert to keep for each name: see [Notices].
+	Destinations map[string][]api.AlertKind
+	// Mistakes says why each section of the configuration that was left out was.
+	Mistakes map[string]error
 	// Advertiser may be nil.
 	Advertiser Advertiser
 	Log        *slog.Logger

@@ -33,6 +33,11 @@ func (c *Core) tell(e api.Event) {
 	}
 	c.journal.Record(entry)
 	c.publisher.outbox.post(store.OutboxItem{Event: encode(e)})
+	name := ""
+	if u := c.units.byID[e.Device]; u != nil {
+		name = u.Name
+	}
+	c.backlog.Post(e, name)
 }
 
 // watchLinks raises the one alert about each broker. With no cloud, both connections go to the local one.

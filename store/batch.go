@@ -20,6 +20,7 @@ type Snapshot struct {
 	Applied   Rows[Applied]
 	Counters  map[devices.ID]*Counter
 	Profiles  map[devices.ProfileName]*Profile
+	Notices   []*Notice
 	// Damage, unless nil, says what had to be left behind in a damaged file.
 	Damage error
 }
@@ -37,6 +38,7 @@ type Batch struct {
 	Applied   SequenceChange[Applied]
 	Counters  map[devices.ID]*Counter
 	Profiles  map[devices.ProfileName]*Profile
+	Notices   map[NoticeKey]*Notice
 	History   []Entry
 	Usage     []Usage
 	// Trim drops the usage beyond its limits, and the history before ForgetBefore, unless that is zero.
@@ -47,7 +49,7 @@ type Batch struct {
 // Empty says that committing the batch would not touch the disk.
 func (b *Batch) Empty() bool {
 	return len(b.Devices)+len(b.Releases)+len(b.Revisions)+len(b.Alerts)+len(b.Groups)+len(b.Calendars)+len(b.History)+len(b.Usage) == 0 &&
-		len(b.Counters)+len(b.Profiles) == 0 && !b.Trim && b.Clock == nil && b.Outbox.empty() && b.Applied.empty()
+		len(b.Counters)+len(b.Profiles)+len(b.Notices) == 0 && !b.Trim && b.Clock == nil && b.Outbox.empty() && b.Applied.empty()
 }
 
 // Rows are consecutive rows of a table that grows at one end and is cut at the other.

@@ -26,6 +26,7 @@ func (s *Store) Commit(b *Batch) error {
 			}
 		}
 		putRecords(w, "alerts", "key", b.Alerts)
+		putRecords(w, "notices", "key", b.Notices)
 		if b.Clock != nil {
 			w.exec("INSERT OR REPLACE INTO clock VALUES (1, ?)", w.json(b.Clock))
 		}

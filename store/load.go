@@ -39,6 +39,7 @@ func readSnapshot(db *sql.DB) (*Snapshot, error) {
 		eachRecord(db, "releases", func(topic string, release *Release) { snapshot.Releases[topic] = release }),
 		readRevisions(db, snapshot),
 		eachRecord(db, "alerts", func(key AlertKey, alert *Alert) { snapshot.Alerts[key] = alert }),
+		eachRecord(db, "notices", func(_ NoticeKey, n *Notice) { snapshot.Notices = append(snapshot.Notices, n) }),
 		eachRecord(db, "clock", func(_ int, record *ClockRecord) { snapshot.Clock = record }),
 		eachRecord(db, "outbox", func(seq int64, item *OutboxItem) { snapshot.Outbox.add(seq, *item) }),
 		eachRow(db, "SELECT seq, digest, at FROM applied ORDER BY seq", func(rows *sql.Rows) error {

@@ -92,6 +92,10 @@ var migrations = [...]string{
 			SELECT seq, device, iif(kind = 'delete', ';', substr(detail || ';', instr('; ' || detail, '; group=') + 6)) AS rest FROM history
 			WHERE (kind = 'device' AND instr('; ' || detail, '; group=')) OR (kind = 'delete' AND device != '' AND detail = ''))
 	) AS moves WHERE history.seq = moves.seq;
+	CREATE TABLE notices (
+		key    TEXT PRIMARY KEY,
+		record TEXT NOT NULL
+	) STRICT, WITHOUT ROWID;
 	CREATE TABLE counters (
 		device TEXT PRIMARY KEY,
 		record TEXT NOT NULL

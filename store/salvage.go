@@ -20,6 +20,7 @@ var vitalTables = []string{"devices", "groups", "calendars", "releases"}
 var decoders = map[string]func([]byte) error{
 	"devices": decodes[DeviceRow], "groups": decodes[schedule.Schedule], "calendars": decodes[schedule.Calendar], "releases": decodes[Release],
 	"alerts": decodes[Alert], "clock": decodes[ClockRecord], "outbox": decodes[OutboxItem], "counters": decodes[Counter], "profiles": decodes[Profile],
+	"notices": decodes[Notice],
 }
 
 func decodes[T any](record []byte) error { return json.Unmarshal(record, new(T)) }

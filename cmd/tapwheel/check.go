@@ -22,6 +22,8 @@ type checked struct {
 	Logins        int                   `json:"logins"`
 	CloudBrokers  []string              `json:"cloud_brokers"`
 	HTTP          string                `json:"http"`
+	Notify        []string              `json:"notify"`
+	Heartbeat     bool                  `json:"heartbeat"`
 	Profiles      []devices.ProfileName `json:"profiles"`
 	ScheduleTopic string                `json:"schedule_topic"`
 	Warnings      []string              `json:"warnings,omitempty"`
@@ -45,9 +47,13 @@ func checkCommand(o *options) *cobra.Command {
 				ID: cfg.ID, Timezone: cfg.Zone.String(), File: cfg.Path, StateDir: cfg.StateDir,
 				LocalBroker: cmp.Or(cfg.Local.URL, "embedded, on "+cfg.Local.Listen),
 				Logins:      len(cfg.Local.Logins), CloudBrokers: []string{},
-				HTTP:          cfg.HTTP.Listen,
+				HTTP:   cfg.HTTP.Listen,
+				Notify: []string{}, Heartbeat: cfg.Heartbeat != "",
 				Profiles:      cfg.Profiles.Names(),
 				ScheduleTopic: cfg.Topics().Request(api.VerbSchedule),
+			}
+			for _, d := range cfg.Destinations {
+				c.Notify = append(c.Notify, d.Name)
 			}
 			if cfg.Cloud != nil {
 				c.CloudBrokers = cfg.Cloud.URLs
@@ -70,6 +76,8 @@ func checkCommand(o *options) *cobra.Command {
 				{"logins", fmt.Sprint(c.Logins)},
 				{"cloud broker", cmp.Or(strings.Join(c.CloudBrokers, ", "), "none, so requests use the local one")},
 				{"console", cmp.Or(c.HTTP, "off")},
+				{"notifications", cmp.Or(strings.Join(c.Notify, ", "), "none, so nobody is told of alerts")},
+				{"heartbeat", devices.StateOf(c.Heartbeat).String()},
 				{"profiles", strings.Trim(fmt.Sprint(c.Profiles), "[]")},
 				{"schedule topic", c.ScheduleTopic},
 			})

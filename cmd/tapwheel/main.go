@@ -42,6 +42,7 @@ var subcommands = []func(*options) *cobra.Command{
 	backupCommand,
 	restoreCommand,
 	clockCommand,
+	notifyCommand,
 	passwordCommand,
 	tokenCommand,
 	versionCommand,

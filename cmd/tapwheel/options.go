@@ -44,7 +44,7 @@ func (o *options) located() (*config.Config, error) {
 	cfg, mistake, err := config.Locate(o.configFile)
 	if mistake != nil && !o.warned {
 		o.warned = true
-		fmt.Fprintf(os.Stderr, "warning: the gateway could not start again with this configuration: %v\n", mistake)
+		fmt.Fprintf(os.Stderr, "warning: mend the configuration before the gateway next starts: %v\n", mistake)
 	}
 	return cfg, err
 }

@@ -11,7 +11,7 @@ func reloadCommand(o *options) *cobra.Command {
 		Use:   "reload",
 		Short: "Apply a changed configuration without a restart",
 		Long: `Make the running gateway read its configuration again, as SIGHUP does. It takes new
-logins, certificates, profiles, circuits, calendars, and retry, button and backstop settings.
+logins, certificates, profiles, circuits, calendars, notifications, and retry, button and backstop settings.
 If the file is bad, or changes anything else, the old settings stay.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/daemon"
 	"github.com/tapwheel/tapwheel/internal/demo"
 	"github.com/tapwheel/tapwheel/internal/logging"
@@ -21,7 +22,11 @@ func runCommand(o *options) *cobra.Command {
 		Long:  "Run the gateway until SIGTERM or Ctrl-C. Stopping it switches nothing.\nSIGHUP makes it read its configuration again.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := o.config()
+			load := config.LoadToRun
+			if asDemo {
+				load = config.Load
+			}
+			cfg, err := load(o.configFile)
 			if err != nil {
 				return err
 			}

@@ -16,6 +16,8 @@ const (
 	AlertLink        AlertKind = "link"
 	AlertClock       AlertKind = "clock"
 	AlertStorage     AlertKind = "storage"
+	AlertConfig      AlertKind = "config"
+	AlertNotify      AlertKind = "notify"
 	AlertCalendar    AlertKind = "calendar"
 	AlertFault       AlertKind = "fault"
 	AlertButton      AlertKind = "button"
@@ -25,7 +27,7 @@ const (
 )
 
 // AlertKinds lists every kind, causes before their symptoms.
-var AlertKinds = []AlertKind{AlertLink, AlertClock, AlertStorage, AlertCalendar, AlertFault, AlertButton, AlertFlapping, AlertOffline, AlertUnconfirmed}
+var AlertKinds = []AlertKind{AlertLink, AlertClock, AlertStorage, AlertConfig, AlertNotify, AlertCalendar, AlertFault, AlertButton, AlertFlapping, AlertOffline, AlertUnconfirmed}
 
 // Alert is something wrong that a person can put right.
 type Alert struct {
@@ -57,6 +59,13 @@ func (a Alert) Text(prefix words.Kind, name string) words.Phrase {
 		kind = own
 	}
 	return words.Say(prefix+kind, a.Subject)
+}
+
+// Worded gives a copy with its Problem and Fix. The problem calls its device by name.
+func (a Alert) Worded(name string) Alert {
+	a.Problem = words.Join("list.colon", []words.Phrase{a.Text("alert.", name), a.Detail})
+	a.Fix = a.Text("remedy.", string(a.Device))
+	return a
 }
 
 // In gives a copy whose message and remedy are in a language.

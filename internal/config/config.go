@@ -14,6 +14,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/notify"
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
@@ -38,6 +39,11 @@ type Config struct {
 	Staggers map[devices.CircuitName]time.Duration
 	// HomeAssistant is nil unless discovery is on.
 	HomeAssistant *HomeAssistant
+	Destinations  []notify.Destination
+	// Heartbeat is "" if there is none.
+	Heartbeat notify.Secret
+	// Mistakes has the sections that LoadToRun left out, such as "http" or "notify.office".
+	Mistakes map[string]error
 }
 
 // Topics is the start of every topic that belongs to this gateway.
@@ -46,9 +52,9 @@ func (c *Config) Topics() api.Topics { return api.TopicsOf(c.ID) }
 // Load reads the file at path. Given "", it reads /etc/tapwheel/config.toml
 // if that exists, and otherwise gives the defaults. It opens none of the files
 // that the configuration names: see CheckFiles.
-func Load(path string) (*Config, error) { return thisHost.load(path) }
+func Load(path string) (*Config, error) { return thisHost.load(path, decode) }
 
-func (h host) load(path string) (*Config, error) {
+func (h host) load(path string, decode func(string) (file, error)) (*Config, error) {
 	if path == "" {
 		if _, err := os.Lstat(h.systemFile); errors.Is(err, fs.ErrNotExist) {
 			return h.resolve("", file{})
@@ -78,7 +84,7 @@ func (h host) load(path string) (*Config, error) {
 }
 
 func (h host) resolve(path string, f file) (c *Config, err error) {
-	c = &Config{Path: path, ZoneUnset: f.Timezone == nil}
+	c = &Config{Path: path, ZoneUnset: f.Timezone == nil, Mistakes: f.setAside}
 	if c.ID, err = h.resolveID(f.ID); err != nil {
 		return nil, fmt.Errorf("id: %w", err)
 	}
@@ -107,14 +113,9 @@ func (h host) resolve(path string, f file) (c *Config, err error) {
 	if c.Local.Logins, err = resolveLogins(f.Logins); err != nil {
 		return nil, err
 	}
-	if c.Cloud, err = resolveCloud(path, f); err != nil {
-		return nil, err
-	}
-	if err := c.resolveHomeAssistant(f.HomeAssistant); err != nil {
-		return nil, err
-	}
-	if c.HTTP, err = f.HTTP.resolve(path); err != nil {
-		return nil, fmt.Errorf("http.%w", err)
+	c.resolveOptional(f)
+	if len(c.Mistakes) > 0 && !f.lenient {
+		return nil, c.Mistakes[sortedKeys(c.Mistakes)[0]]
 	}
 	if err := c.resolveDevices(f); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -34,7 +35,13 @@ type file struct {
 	Circuits  map[string]circuitSection `toml:"circuits"`
 	Profiles  map[string]devices.Spec   `toml:"profiles"`
 
-	HomeAssistant homeAssistantSection `toml:"home_assistant"`
+	HomeAssistant homeAssistantSection     `toml:"home_assistant"`
+	Notify        map[string]notifySection `toml:"notify"`
+	Heartbeat     heartbeatSection         `toml:"heartbeat"`
+
+	// Only decodeAround sets these.
+	lenient  bool
+	setAside map[string]error // by section
 }
 
 func readSmallFile(path string) (string, error) {
@@ -55,7 +62,7 @@ func decode(text string) (f file, err error) {
 	if _, err := toml.Decode(text, &document); err != nil {
 		return f, syntaxError(err)
 	}
-	if err := rootKey.check(document); err != nil {
+	if err := cmp.Or(checkDestinationNames(document), rootKey.check(document)); err != nil {
 		return f, err
 	}
 	_, err = toml.Decode(text, &f)

@@ -16,6 +16,9 @@ func Locate(path string) (c *Config, mistake, err error) {
 		return c, nil, nil
 	}
 	path, _ = filepath.Abs(cmp.Or(path, thisHost.systemFile)) // if this fails, so does the reading
+	if c, err := LoadToRun(path); err == nil {
+		return c, mistake, nil
+	}
 	text, err := readSmallFile(path)
 	at := firstSection.FindStringIndex(text)
 	if err != nil || at == nil {

@@ -75,7 +75,8 @@ func Run(ctx context.Context, o Options) error {
 	}
 	db.OnDamage(func(damage error) { g.Trouble(api.AlertStorage, "damaged", damage) })
 	collectGarbageAt(gcWhileRunning)
-	reloader := &reloader{options: o, links: links, gateway: g, current: current}
+	notifier := newNotifier(g, links, current)
+	reloader := &reloader{notifier: notifier, options: o, links: links, gateway: g, current: current}
 	served := &service.Service{Gateway: g, Store: db, Reload: reloader.reload}
 
 	// The gateway outlives the ways into it, so that a request which was taken
@@ -83,12 +84,19 @@ func Run(ctx context.Context, o Options) error {
 	supervisor := newSupervisor(o.Log, g)
 	core, stopCore := context.WithCancel(context.WithoutCancel(ctx))
 	var coreTask, tasks sync.WaitGroup
-	coreTask.Go(func() { g.Run(core, supervisor.alive) })
+	alive := func() {
+		supervisor.alive()
+		notifier.alive()
+	}
+	coreTask.Go(func() { g.Run(core, alive) })
 	defer coreTask.Wait()
 	defer stopCore()
 
 	tasks.Go(func() { runDeviceLink(ctx, o, links, current, g) })
-	tasks.Go(func() { runRequestLink(ctx, o, links, served) })
+	if !cfg.RequestsOff() {
+		tasks.Go(func() { runRequestLink(ctx, o, links, served) })
+	}
+	tasks.Go(func() { notifier.run(ctx) })
 
 	// These touch files that switching does not need, so they come after the links.
 	serveControl := openControl(o, served)
@@ -118,6 +126,7 @@ func settingsOf(o Options, links brokers) gateway.Settings {
 		ID: cfg.ID, Version: o.Version, Zone: cfg.Zone, Log: o.Log, HasCloud: links.hasCloud,
 		Embedded: links.embedded != nil, ZoneUnset: cfg.ZoneUnset,
 		Policy: cfg.Policy, Backstop: cfg.Backstop, Profiles: cfg.Profiles, Staggers: cfg.Staggers, Calendars: cfg.Calendars,
+		Destinations: cfg.NotifyKinds(), Mistakes: cfg.Mistakes,
 	}
 	if h := cfg.HomeAssistant; h != nil {
 		settings.Advertiser = homeassistant.Discovery{Prefix: h.Prefix, Override: h.Override, Gateway: cfg.Topics(), Version: o.Version}

@@ -16,9 +16,10 @@ import (
 
 // reloader applies a changed configuration to the parts that are running.
 type reloader struct {
-	options Options
-	links   brokers
-	gateway *gateway.Gateway
+	options  Options
+	links    brokers
+	gateway  *gateway.Gateway
+	notifier *notifier
 
 	reloading sync.Mutex
 	current   *atomic.Pointer[config.Config]
@@ -44,6 +45,7 @@ func (r *reloader) reload() error {
 		return fmt.Errorf("%w; the old settings stay", err)
 	}
 	r.current.Store(next)
+	r.notifier.reloaded()
 	r.options.Log.Info("reloaded the configuration", "file", next.Path)
 	return nil
 }

@@ -19,7 +19,5 @@ func SetOf(kind api.AlertKind) Set { return 1 << rank(kind) }
 // describe puts an alert into words.
 func (b *Board) describe(stored *store.Alert) api.Alert {
 	a := api.Alert{Kind: api.AlertKind(stored.Kind), Device: stored.Device, Subject: stored.Subject, Since: b.clock.Local(stored.Since), Detail: stored.Detail}
-	a.Problem = words.Join("list.colon", []words.Phrase{a.Text("alert.", string(a.Device)), a.Detail})
-	a.Fix = a.Text("remedy.", string(a.Device))
-	return a.In(words.English)
+	return a.Worded(string(a.Device)).In(words.English)
 }
