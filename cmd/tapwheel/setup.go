@@ -158,7 +158,7 @@ func checkNothingIsOn(ctx context.Context, cfg *config.Config) error {
 		}
 	}
 	if len(on) > 0 {
-		return fmt.Errorf("these are on, and would stay on until given the new login: %s; first switch them off with \"tapwheel off\", or keep their logins with --passwords", strings.Join(on, ", "))
+		return fmt.Errorf("these are on, and would stay on until given the new login or address: %s; first switch them off with \"tapwheel off\"", strings.Join(on, ", "))
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ func TestSetupMovesASiteOnlyWithItsHeatersOffAndAYes(t *testing.T) {
 	b.cli("device", "lobby")
 	lobby.Publish(prefix+"/devices/lobby/state", "on")
 	statuses.Until(saying(`"reported":"on"`))
-	b.refuses("would stay on until given the new login: lobby", "setup", "--yes")
+	b.refuses("would stay on until given the new login or address: lobby", "setup", "--yes")
 	lobby.Publish(prefix+"/devices/lobby/state", "off")
 	statuses.Until(saying(`"reported":"off"`))
 	b.refuses("nothing was changed", "setup")

@@ -1,11 +1,15 @@
 package setup
 
 import (
+	"errors"
+	"io"
+	"net"
 	"net/netip"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/eclipse/paho.mqtt.golang/packets"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tapwheel/tapwheel/internal/mqtttest"
@@ -94,6 +98,36 @@ func TestPlugsCannotPublishAnyCommand(t *testing.T) {
 		}
 	}
 	s.passes(plugsLogin, gatewayLogin, reports, denied...)
+}
+
+func TestAPlugsWillCannotBeACommand(t *testing.T) {
+	s := startSite(t)
+	gateway := s.connect(gatewayLogin)
+	in := gateway.Subscribe("#")
+	for _, will := range []string{commands[0], "cmnd/a/relay/0", "tele/a/LWT"} {
+		conn, err := net.Dial("tcp", s.plan.choices.Listen.String())
+		if err != nil {
+			t.Fatal(err)
+		}
+		hello := packets.NewControlPacket(packets.Connect).(*packets.ConnectPacket)
+		hello.ProtocolName, hello.ProtocolVersion, hello.CleanSession, hello.Keepalive = "MQTT", 4, true, 600
+		hello.UsernameFlag, hello.Username, hello.PasswordFlag, hello.Password = true, plugsLogin, true, []byte(s.plan.record.Logins[plugsLogin].Password)
+		hello.WillFlag, hello.WillTopic, hello.WillMessage = true, will, []byte("ON")
+		// Half closed, it has gone, and the broker's own close says that the will has been dealt with.
+		if err := errors.Join(hello.Write(conn), readAck(conn), conn.(*net.TCPConn).CloseWrite()); err != nil {
+			t.Fatal(err)
+		}
+		_, _ = io.Copy(io.Discard, conn)
+		conn.Close()
+	}
+	if m := in.Next(); m.Topic != "tele/a/LWT" {
+		t.Errorf("a will arrived on %s", m.Topic)
+	}
+}
+
+func readAck(conn net.Conn) error {
+	_, err := packets.ReadPacket(conn)
+	return err
 }
 
 func TestPlugsOfEveryProfileCanReportAndBeSetUp(t *testing.T) {

@@ -17,16 +17,17 @@ type owner int
 const (
 	tapwheelGroup owner = iota
 	mosquittoUser
-	public
+	// mosquittoGroup is for settings, which root reads at the start, so the broker must not be able to change them.
+	mosquittoGroup
 )
 
 var owners = map[owner]struct {
 	user, group string
 	mode        fs.FileMode
 }{
-	tapwheelGroup: {"root", "tapwheel", 0o640},
-	mosquittoUser: {"mosquitto", "mosquitto", 0o600},
-	public:        {"root", "root", 0o644},
+	tapwheelGroup:  {"root", "tapwheel", 0o640},
+	mosquittoUser:  {"mosquitto", "mosquitto", 0o600},
+	mosquittoGroup: {"root", "mosquitto", 0o640},
 }
 
 type file struct {

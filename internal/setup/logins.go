@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/BurntSushi/toml"
 	"golang.org/x/crypto/bcrypt"
@@ -117,7 +118,7 @@ func (r *record) completeLogins() error {
 		switch {
 		case name == plugsLogin && !rights.Shared():
 			return fmt.Errorf("the login %s must be one that any plug may share; give this one another name", name)
-		case r.Broker == Mosquitto && (name == gatewayLogin || slices.Contains([]byte(name), ':')):
+		case r.Broker == Mosquitto && (name == gatewayLogin || strings.Contains(name, ":")):
 			return fmt.Errorf("on Mosquitto a login cannot be called %s, nor have a colon; give %s another name", gatewayLogin, name)
 		case l.Password == "":
 			l.Password = rand.Text()
@@ -125,6 +126,13 @@ func (r *record) completeLogins() error {
 		}
 	}
 	return nil
+}
+
+func (p *Plan) changePassword(name string) {
+	p.askf("give %s a new password, which must be entered in all that uses it", name)
+	if l, listed := p.record.Logins[name]; listed && l.Role != broker.RoleBackEnd {
+		p.CutsOffPlugs = true
+	}
 }
 
 // hashLogins writes the logins into the embedded broker's part of the configuration.
@@ -145,7 +153,7 @@ func (p *Plan) hashLogins() error {
 			return fmt.Errorf("the password of %s: %w", name, err)
 		}
 		if exists {
-			p.askf("give the login %s a new password, which must be entered in all that uses it", name)
+			p.changePassword(name)
 			p.draft.Remove("logins", name)
 		}
 		p.draft.Set(string(hash), "logins", name, "password_hash")

@@ -60,6 +60,7 @@ func (p *Plan) useMosquitto() error {
 	}
 	p.loseLogins(lost)
 	if p.before.Local.CertFile != "" {
+		p.CutsOffPlugs = true
 		p.askf("stop using TLS on the local broker: plugs must be set to plain MQTT, or Mosquitto given the certificate")
 	}
 	r.Password, r.ClientID = cmp.Or(r.Password, rand.Text()), cmp.Or(r.ClientID, "tapwheel-"+rand.Text())
@@ -79,8 +80,9 @@ func (p *Plan) useMosquitto() error {
 // loseLogins says what a move from the embedded broker cuts off.
 func (p *Plan) loseLogins(names []string) {
 	if len(names) > 0 {
-		p.askf("drop these logins, whose hashes Mosquitto cannot read (--passwords keeps them): %s", strings.Join(names, ", "))
+		p.askf("drop these logins, whose hashes Mosquitto cannot read (--passwords keeps them): %s; a plug that uses one stays on or off as it is until it is given the new login", strings.Join(names, ", "))
 	} else if p.before.Local.Listen != "" && len(p.before.Local.Logins) == 0 {
+		p.CutsOffPlugs = true
 		p.notef("Programs on this box that used the embedded broker without a login now need one.")
 	}
 	for _, name := range names {
@@ -91,9 +93,6 @@ func (p *Plan) loseLogins(names []string) {
 			p.CutsOffPlugs = true
 		}
 		p.notef("Enter again: whatever logged in as %s must be given the new login %s.", name, instead)
-	}
-	if p.CutsOffPlugs {
-		p.askf("leave those plugs unswitched, on or off as they are, until each is given the new login")
 	}
 }
 
@@ -114,11 +113,11 @@ func (p *Plan) writeMosquitto() error {
 	if err := p.includeFolder(main, filepath.Dir(ours)); err != nil {
 		return err
 	}
-	address := p.choices.Listen.Addr().String()
-	if err := p.writeAbove(ours, fmt.Sprintf(mosquittoSettings, passwords, rules, p.choices.Listen.Port(), address), false); err != nil {
+	settings := fmt.Sprintf(mosquittoSettings, passwords, rules, p.choices.Listen.Port(), p.choices.Listen.Addr())
+	if err := p.writeAbove(file{path: ours, text: settings, owner: mosquittoGroup}, false); err != nil {
 		return err
 	}
-	if err := p.writeAbove(rules, acl(p.Config, p.record.Logins), true); err != nil {
+	if err := p.writeAbove(file{path: rules, text: acl(p.Config, p.record.Logins), owner: mosquittoUser}, true); err != nil {
 		return err
 	}
 	return p.writePasswords(passwords)
@@ -144,13 +143,13 @@ func (p *Plan) includeFolder(main, folder string) error {
 			return nil
 		}
 	}
-	return p.write(file{path: main, text: text + "\ninclude_dir " + folder + "\n", owner: public, foreign: true})
+	return p.write(file{path: main, text: text + "\ninclude_dir " + folder + "\n", owner: mosquittoGroup, foreign: true})
 }
 
 // writeAbove writes setup's part of a file, and keeps the lines after its
 // mark. With inherit, all of a file that has no mark is kept in that way.
-func (p *Plan) writeAbove(path, text string, inherit bool) error {
-	old, err := readIfAny(path)
+func (p *Plan) writeAbove(f file, inherit bool) error {
+	old, err := readIfAny(f.path)
 	if err != nil {
 		return err
 	}
@@ -159,7 +158,7 @@ func (p *Plan) writeAbove(path, text string, inherit bool) error {
 		return fmt.Sprintf(ownLinesMark, sum[:4])
 	}
 	old = strings.ReplaceAll(old, "\r\n", "\n")
-	f := file{path: path, text: text + "\n" + mark(text+"\n"), owner: mosquittoUser, foreign: true}
+	f.text, f.foreign = f.text+"\n"+mark(f.text+"\n"), true
 	below := ""
 	if at := ownLinesPattern.FindStringIndex(old); at != nil {
 		below, f.foreign = old[at[1]:], old[at[0]:at[1]] != mark(old[:at[0]])
@@ -167,7 +166,7 @@ func (p *Plan) writeAbove(path, text string, inherit bool) error {
 		below = old
 	}
 	if regexp.MustCompile(`(?m)^\s*user\s+` + plugsLogin + `\s*$`).MatchString(below) {
-		return fmt.Errorf("%s has lines of your own for the user %s, which could let every plug publish commands; give them to another user", path, plugsLogin)
+		return fmt.Errorf("%s has lines of your own for the user %s, which could let every plug publish commands; give them to another user", f.path, plugsLogin)
 	}
 	f.text += below
 	return p.write(f)
@@ -195,7 +194,7 @@ func (p *Plan) writePasswords(path string) error {
 			continue
 		}
 		if exists {
-			p.askf("give Mosquitto's user %s a new password, which must be entered in all that uses it", name)
+			p.changePassword(name)
 		}
 		salt := make([]byte, 12)
 		_, _ = rand.Read(salt) // never fails

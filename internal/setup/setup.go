@@ -57,7 +57,7 @@ type Choices struct {
 type Plan struct {
 	// Questions are the changes to what setup did not write. They need a yes.
 	Questions []string
-	// CutsOffPlugs says that plugs will be refused until they are given a new login.
+	// CutsOffPlugs says that plugs may be out of reach until they are given a new login or address.
 	CutsOffPlugs bool
 	// Config is the configuration as it will be.
 	Config *config.Config
@@ -149,6 +149,7 @@ func (p *Plan) Choose(c Choices) (err error) {
 		return errors.New("give --address: the IP address or host name at which plugs and phones reach this box")
 	}
 	p.choices = c
+	p.CutsOffPlugs = p.movesPlugs()
 	p.record.Broker, p.record.Listen, p.record.Address = c.Broker, c.Listen.String(), c.Address
 	p.set(c.ID, "id")
 	p.set(c.Timezone, "timezone")
@@ -167,6 +168,18 @@ func (p *Plan) Choose(c Choices) (err error) {
 		return err
 	}
 	return p.finish()
+}
+
+// movesPlugs says that the broker may not be where the plugs look for it.
+func (p *Plan) movesPlugs() bool {
+	if c := p.choices; c.Broker != Mosquitto && c.Broker != Embedded {
+		return string(c.Broker) != p.before.Local.URL
+	}
+	was := p.before.Local.Listen
+	if p.wasMosquitto() {
+		was = p.earlier.Listen
+	}
+	return was != p.choices.Listen.String()
 }
 
 func (p *Plan) useEmbedded() error {
@@ -195,7 +208,6 @@ func (p *Plan) useURL() error {
 		p.unset("local", "listen", "cert_file", "key_file")
 	}
 	if len(p.before.Local.Logins) > 0 {
-		p.CutsOffPlugs = true
 		p.askf("drop the embedded broker's logins: a plug stays on or off as it is until it is given the new broker and a login there")
 		p.draft.Remove("logins")
 	}

@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -130,7 +131,7 @@ func TestSecretsAreClosedAndOnlyThePlugsPasswordIsShown(t *testing.T) {
 	p := s.run()
 	for name, owner := range map[string]string{
 		"setup.toml": "root:tapwheel", "local.password": "root:tapwheel", "console.key": "root:tapwheel", "config.toml": "root:tapwheel",
-		"mosquitto/tapwheel.passwords": "mosquitto:mosquitto",
+		"mosquitto/tapwheel.passwords": "mosquitto:mosquitto", "mosquitto/conf.d/tapwheel.conf": "root:mosquitto",
 	} {
 		info, err := os.Stat(filepath.Join(s.dir, name))
 		s.must(err)
@@ -240,6 +241,26 @@ func TestLoginsThatSetupMadeMoveBetweenBrokers(t *testing.T) {
 	s.choices.Broker = Mosquitto
 	if p := s.run("remove local.listen"); p.CutsOffPlugs || !strings.Contains(p.Summary(), password) {
 		t.Errorf("the plugs need a new login:\n%s", p.Summary())
+	}
+}
+
+func TestWhateverCouldStrandAPlugIsKnownBeforehand(t *testing.T) {
+	for name, change := range map[string]func(*site){
+		"nothing":        func(*site) {},
+		"another port":   func(s *site) { s.choices.Listen = netip.MustParseAddrPort("0.0.0.0:1999") },
+		"another broker": func(s *site) { s.choices.Broker = "mqtt://127.0.0.1:1999" },
+		"a new password": func(s *site) {
+			s.put("setup.toml", regexp.MustCompile(`(\[logins.plugs\])\s+password.*`).ReplaceAllString(s.files()["setup.toml"], "$1"))
+		},
+	} {
+		s := newSite(t)
+		s.run()
+		change(s)
+		p, err := s.plan()
+		s.must(err)
+		if want := name != "nothing"; p.CutsOffPlugs != want || (len(p.Questions) > 0) != want {
+			t.Errorf("%s: cuts off: %t, asks %q", name, p.CutsOffPlugs, p.Questions)
+		}
 	}
 }
 
