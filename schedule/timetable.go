@@ -88,7 +88,7 @@ func (tt Timetable) WindowAt(t time.Time) (w Window, started Date, ok bool) {
 
 // nextChange is At on the wall clock. It searches a week at a time, and leaps to
 // the end of a run of like dates once a week of it has shown no change.
-func (tt Timetable) nextChange(now wallTime, left *search) (on bool, change wallTime, changes bool) {
+func (tt *Timetable) nextChange(now wallTime, left *search) (on bool, change wallTime, changes bool) {
 	for {
 		today := now.date()
 		horizon := today + 8 // seven whole days lie between today and this
@@ -114,7 +114,7 @@ func (tt Timetable) nextChange(now wallTime, left *search) (on bool, change wall
 
 // nextTurn gives a date before which all weeks from the given date on are alike.
 // It is after lastDate if they always are.
-func (tt Timetable) nextTurn(from Date) Date {
+func (tt *Timetable) nextTurn(from Date) Date {
 	turn := lastDate + 1
 	if tt.Exceptions != nil {
 		if exception, ok := tt.Exceptions.NextException(from); ok {
@@ -131,7 +131,7 @@ func (tt Timetable) nextTurn(from Date) Date {
 
 // coveredUntil gives the end of the unbroken run of windows that covers now, or
 // now if none does. It ignores windows that start on or after the horizon.
-func (tt Timetable) coveredUntil(now wallTime, horizon Date) wallTime {
+func (tt *Timetable) coveredUntil(now wallTime, horizon Date) wallTime {
 	reach := now
 	for date := now.date() - 1; date < horizon && date.wall(0) <= reach; date++ {
 		day := tt.dayOf(date)
@@ -148,7 +148,7 @@ func (tt Timetable) coveredUntil(now wallTime, horizon Date) wallTime {
 }
 
 // nextStart gives the first start of a window after now, or the horizon if none comes sooner.
-func (tt Timetable) nextStart(now wallTime, horizon Date) wallTime {
+func (tt *Timetable) nextStart(now wallTime, horizon Date) wallTime {
 	first := horizon.wall(0)
 	for date := now.date(); date.wall(0) < first; date++ {
 		day := tt.dayOf(date)
@@ -172,7 +172,7 @@ func (tt Timetable) Starting(date Date) (windows []Window, named bool) {
 	return windows, day.named
 }
 
-func (tt Timetable) dayOf(date Date) day {
+func (tt *Timetable) dayOf(date Date) day {
 	for i := range tt.Windows {
 		if d := tt.Windows[i].Dated; d != nil && d.names(date) {
 			return day{date: date, named: true}
@@ -182,7 +182,7 @@ func (tt Timetable) dayOf(date Date) day {
 }
 
 // runsAs gives the one day whose windows start on date, or no day.
-func (tt Timetable) runsAs(date Date) Days {
+func (tt *Timetable) runsAs(date Date) Days {
 	if tt.Exceptions == nil {
 		return 1 << date.Weekday()
 	}

@@ -53,7 +53,7 @@ function chart(lines) {
     const top = Math.max(0.1, ...lines.map((other) => measures[kind](other) ?? 0));
     const width = `${(100 * (measures[kind](line) ?? 0)) / top}%`;
     const drawn = svg("svg", { "aria-hidden": true }, svg("rect", { width, height: "100%", rx: 3 }));
-    return h("span.measure", { class: kind }, drawn, h("span", {}, amountText(kind, line)));
+    return h("span.measure", { "data-kind": kind }, drawn, h("span", {}, amountText(kind, line)));
   }
   return lines.map((line) =>
     h(
@@ -89,7 +89,7 @@ const totals = (total) =>
   h(
     "div.pair.totals",
     {},
-    kinds.map((kind) => h("p", { class: kind }, h("small", {}, t(`reports.${kind}`)), h("b", {}, amountText(kind, total)))),
+    kinds.map((kind) => h("p", { "data-kind": kind }, h("small", {}, t(`reports.${kind}`)), h("b", {}, amountText(kind, total)))),
   );
 
 /** @param {Record<string, string>} query */
