@@ -137,7 +137,8 @@ func (tt *Timetable) coveredUntil(now wallTime, horizon Date) wallTime {
 		day := tt.dayOf(date)
 		for grew := true; grew; {
 			grew = false
-			for _, w := range tt.Windows {
+			for i := range tt.Windows {
+				w := &tt.Windows[i]
 				if start, end := w.span(date); start <= reach && reach < end && w.startsOn(day) {
 					reach, grew = end, true
 				}
@@ -152,7 +153,8 @@ func (tt *Timetable) nextStart(now wallTime, horizon Date) wallTime {
 	first := horizon.wall(0)
 	for date := now.date(); date.wall(0) < first; date++ {
 		day := tt.dayOf(date)
-		for _, w := range tt.Windows {
+		for i := range tt.Windows {
+			w := &tt.Windows[i]
 			if start, end := w.span(date); now < start && start < end && w.startsOn(day) {
 				first = min(first, start)
 			}
@@ -178,16 +180,11 @@ func (tt *Timetable) dayOf(date Date) day {
 			return day{date: date, named: true}
 		}
 	}
-	return day{date: date, runs: tt.runsAs(date)}
-}
-
-// runsAs gives the one day whose windows start on date, or no day.
-func (tt *Timetable) runsAs(date Date) Days {
 	if tt.Exceptions == nil {
-		return 1 << date.Weekday()
+		return day{date: date, runs: 1 << date.Weekday()}
 	}
-	if day, runs := tt.Exceptions.RunsAs(date); runs {
-		return 1 << day
+	if weekday, runs := tt.Exceptions.RunsAs(date); runs {
+		return day{date: date, runs: 1 << weekday}
 	}
-	return 0
+	return day{date: date}
 }

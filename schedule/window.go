@@ -73,14 +73,14 @@ type day struct {
 	named bool
 }
 
-func (w Window) startsOn(d day) bool {
+func (w *Window) startsOn(d day) bool {
 	if w.Dated == nil {
 		return w.Days&d.runs != 0
 	}
 	return w.datedStartsOn(d)
 }
 
-func (w Window) datedStartsOn(d day) bool {
+func (w *Window) datedStartsOn(d day) bool {
 	switch {
 	case d.named:
 		return w.names(d.date)
@@ -91,7 +91,7 @@ func (w Window) datedStartsOn(d day) bool {
 }
 
 // span gives the window's ends when it starts on the given date.
-func (w Window) span(date Date) (start, end wallTime) {
+func (w *Window) span(date Date) (start, end wallTime) {
 	start, end = date.wall(w.On), date.wall(w.Off)
 	if end < start {
 		end += secondsPerDay
