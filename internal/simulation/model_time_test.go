@@ -87,7 +87,7 @@ func (tt *timetable) starts(win window, date time.Time) bool {
 	}
 	early, late := text < win.from, win.to != "" && text > win.to
 	if win.to != "" && win.to < win.from {
-		return win.days[weekday] == '1' && !(early && late)
+		return win.days[weekday] == '1' && (!early || !late)
 	}
 	return win.days[weekday] == '1' && !early && !late
 }
