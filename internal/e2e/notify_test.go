@@ -137,3 +137,17 @@ func TestMistakesThatSwitchingCanDoWithoutRaiseAlerts(t *testing.T) {
 		t.Errorf("an alert stands after the mend:\n%s", status)
 	}
 }
+
+func TestHeartbeatWaitsForTheBroker(t *testing.T) {
+	t.Parallel()
+	local, office, monitor := mqtttest.StartMosquitto(t), newWebhook(t), newWebhook(t)
+	local.Stop()
+	b := newBox(t, local.URL, fmt.Sprintf("[local]\nurl = %q\n[notify.office]\nurl = %q\n[heartbeat]\nurl = %q\n", local.URL, office.url, monitor.url))
+	b.start()
+	office.await("the local broker cannot be reached")
+	if len(monitor.taken) > 0 {
+		t.Error("the heartbeat was fetched while nothing could switch")
+	}
+	local.Start()
+	monitor.await("GET")
+}
