@@ -62,13 +62,13 @@ func (c *Core) lockAnyway(s submission) (locked bool) {
 		if u == nil || !set.Locked || !s.Applies() {
 			continue
 		}
-		locked, u.Lock = true, catalog.Relock(u.Lock, set, c.clock.Wall, s.Source)
+		locked, u.Lock = true, catalog.Relock(u.Lock, set, c.clock.Wall, s.Source, s.Name)
 		if d := c.writes.draft; d != nil {
 			// It follows the draft, which may end the lock that is there now.
 			staged := cmp.Or(d.Row(u.ID), new(store.DeviceRow)).Lock
-			c.writes.locks[u.ID] = catalog.Relock(cmp.Or(c.writes.locks[u.ID], staged), set, c.clock.Wall, s.Source)
+			c.writes.locks[u.ID] = catalog.Relock(cmp.Or(c.writes.locks[u.ID], staged), set, c.clock.Wall, s.Source, s.Name)
 		}
-		c.journal.Record(store.Entry{Kind: api.EntryLock, Device: u.ID, Source: s.Source, Detail: words.Verbatim(set.Note)})
+		c.journal.Record(store.Entry{Kind: api.EntryLock, Device: u.ID, Source: s.Source, By: s.Name, Detail: words.Verbatim(set.Note)})
 		u.Changed++
 		u.relay.Resend(c.clock.Uptime)
 		c.save(u)

@@ -34,6 +34,7 @@ type Entry struct {
 	State  devices.State     `json:"state,omitempty"`
 	Reason devices.Reason    `json:"reason,omitempty"`
 	Source Source            `json:"source,omitempty"`
+	By     string            `json:"by,omitempty"` // the person, if one is known
 	Detail words.Phrase      `json:"detail,omitzero"`
 	// FormerGroup is nil unless the entry took Device into or out of a group.
 	FormerGroup *devices.GroupName `json:"-"`
@@ -102,7 +103,7 @@ type historyWalk struct {
 var errEnough = errors.New("enough rows")
 
 func (w *historyWalk) run(db *sql.DB) error {
-	const query = `SELECT seq, at, kind, device, grp, state, reason, source, detail, phrase, former_grp, skipped FROM history
+	const query = `SELECT seq, at, kind, device, grp, state, reason, source, person, detail, phrase, former_grp, skipped FROM history
 		WHERE seq < ?1 AND (at >= ?2 OR former_grp IS NOT NULL) AND (?3 = '' OR device = ?3 OR (device = '' AND grp IN ('', ?4))) ORDER BY seq DESC`
 	for len(w.found) < w.Limit {
 		err := eachRow(db, query, w.take, w.before, w.Since.Unix(), w.Device, w.group)
@@ -118,7 +119,7 @@ func (w *historyWalk) take(rows *sql.Rows) error {
 	var at int64
 	var detail string
 	var phrase, skipped sql.RawBytes
-	err := rows.Scan(&w.before, &at, &e.Kind, &e.Device, &e.Group, &e.State, &e.Reason, &e.Source, &detail, &phrase, &e.FormerGroup, &skipped)
+	err := rows.Scan(&w.before, &at, &e.Kind, &e.Device, &e.Group, &e.State, &e.Reason, &e.Source, &e.By, &detail, &phrase, &e.FormerGroup, &skipped)
 	e.Detail = words.Verbatim(detail)
 	if err == nil && len(phrase) > 0 {
 		err = json.Unmarshal(phrase, &e.Detail)
@@ -164,8 +165,8 @@ func (w *writer) putHistory(entries []Entry, forgetBefore time.Time) {
 		if len(e.Skipped) > 0 {
 			skipped = sql.NullString{String: w.json(e.Skipped), Valid: true}
 		}
-		w.exec("INSERT INTO history (at, kind, device, grp, state, reason, source, detail, phrase, former_grp, skipped) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-			e.At.Unix(), string(e.Kind), string(e.Device), string(e.Group), int64(e.State), string(e.Reason), string(e.Source), detail, phrase, e.FormerGroup, skipped)
+		w.exec("INSERT INTO history (at, kind, device, grp, state, reason, source, person, detail, phrase, former_grp, skipped) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+			e.At.Unix(), string(e.Kind), string(e.Device), string(e.Group), int64(e.State), string(e.Reason), string(e.Source), e.By, detail, phrase, e.FormerGroup, skipped)
 	}
 	if len(entries) > 0 {
 		w.capHistory(len(entries))

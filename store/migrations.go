@@ -87,6 +87,7 @@ var migrations = [...]string{
 	ALTER TABLE history ADD COLUMN phrase TEXT;     -- in place of detail: a kind and its arguments
 	ALTER TABLE history ADD COLUMN former_grp TEXT; -- null unless the entry changed its device's group
 	ALTER TABLE history ADD COLUMN skipped TEXT;    -- a JSON list of the members that a group's change left out
+	ALTER TABLE history ADD COLUMN person TEXT NOT NULL DEFAULT '';
 	UPDATE history SET former_grp = moves.former FROM (
 		SELECT seq, lag(substr(rest, 1, instr(rest, ';') - 1), 1, '') OVER (PARTITION BY device ORDER BY seq) AS former FROM (
 			SELECT seq, device, iif(kind = 'delete', ';', substr(detail || ';', instr('; ' || detail, '; group=') + 6)) AS rest FROM history

@@ -28,6 +28,7 @@ type Lock struct {
 	Since  time.Time `json:"since"`
 	Note   string    `json:"note,omitempty"`
 	Source Source    `json:"source,omitempty"`
+	By     string    `json:"by,omitempty"` // the person who last locked it, if one is known
 }
 
 // SourceMQTT is the one way in on which a request may wait.
@@ -61,6 +62,7 @@ type Override struct {
 	From   time.Time     `json:"from"`
 	Until  time.Time     `json:"until"`
 	Source Source        `json:"source,omitempty"`
+	By     string        `json:"by,omitempty"` // the person, if one is known
 	// Provisional says that its times are readings of a clock that is not trusted.
 	Provisional bool `json:"provisional,omitempty"`
 	// Group made it, unless it is the device's own.

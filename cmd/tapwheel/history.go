@@ -78,7 +78,11 @@ func (o *options) writeHistory(cmd *cobra.Command, entries []store.Entry) error 
 		}
 		// An alert's detail may hold a broker's or a device's own text.
 		detail := strings.Map(printable, cmp.Or(e.Detail.String(), string(e.Reason), unknown))
-		rows = append(rows, []string{e.At.Format("Mon " + time.DateTime), cmp.Or(subject, unknown), what, cmp.Or(string(e.Source), unknown), detail})
+		from := cmp.Or(string(e.Source), unknown)
+		if e.By != "" {
+			from += " (" + e.By + ")"
+		}
+		rows = append(rows, []string{e.At.Format("Mon " + time.DateTime), cmp.Or(subject, unknown), what, from, detail})
 	}
 	return writeTable(cmd.OutOrStdout(), rows)
 }

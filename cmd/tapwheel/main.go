@@ -44,6 +44,7 @@ var subcommands = []func(*options) *cobra.Command{
 	clockCommand,
 	notifyCommand,
 	passwordCommand,
+	userCommand,
 	tokenCommand,
 	versionCommand,
 }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/store"
 	"github.com/tapwheel/tapwheel/words"
 )
@@ -22,6 +23,8 @@ type Actor struct {
 	Name     string
 	Language words.Language
 	May      Permission
+	// Groups, unless empty, are the only ones whose devices the actor may change.
+	Groups []devices.GroupName
 }
 
 // Admin is an actor who may do everything, has no name, and reads English.

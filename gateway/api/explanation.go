@@ -36,6 +36,7 @@ type Opinion struct {
 	Until  time.Time         `json:"until,omitzero"`
 	Note   string            `json:"note,omitempty"`   // of a lock; a fault's cause
 	Source store.Source      `json:"source,omitempty"` // of a lock or an override
+	By     string            `json:"by,omitempty"`     // the person who made one, if known
 	Group  devices.GroupName `json:"group,omitempty"`  // that made an override
 }
 

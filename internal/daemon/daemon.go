@@ -14,6 +14,7 @@ import (
 	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/homeassistant"
+	"github.com/tapwheel/tapwheel/internal/people"
 	"github.com/tapwheel/tapwheel/internal/service"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -77,7 +78,7 @@ func Run(ctx context.Context, o Options) error {
 	collectGarbageAt(gcWhileRunning)
 	notifier := newNotifier(g, links, current)
 	reloader := &reloader{notifier: notifier, options: o, links: links, gateway: g, current: current}
-	served := &service.Service{Gateway: g, Store: db, Reload: reloader.reload}
+	served := &service.Service{Gateway: g, Store: db, People: people.Open(cfg.StateDir), Reload: reloader.reload}
 
 	// The gateway outlives the ways into it, so that a request which was taken
 	// is stored, and one which was not stays with its broker.

@@ -107,7 +107,7 @@ func HistoryIn(language words.Language, entries []store.Entry) []Entry {
 		if e.Group != "" {
 			group = words.Say("console.group.named", e.Group)
 		}
-		about := []string{reason.In(language), group.In(language), e.Detail.String(), words.Term(e.Source).In(language)}
+		about := []string{reason.In(language), group.In(language), e.Detail.String(), e.By, words.Term(e.Source).In(language)}
 		about = slices.DeleteFunc(about, func(part string) bool { return part == "" })
 		worded[i] = Entry{e, title.In(language), strings.Join(about, " · ")}
 	}

@@ -78,7 +78,7 @@ func (y why) advised(o api.Opinion) words.Phrase {
 func (y why) rule(o api.Opinion) words.Phrase {
 	switch o.Reason {
 	case devices.ReasonLock:
-		return words.Say("why.lock", y.when(o.Since), aside(words.Verbatim(o.Note)))
+		return words.Say("why.lock", y.when(o.Since), aside(signedNote(o)))
 	case devices.ReasonFault:
 		return words.Say("why.fault", y.when(o.Since), aside(api.FaultCause(o.Note)))
 	case devices.ReasonButton:
@@ -99,12 +99,27 @@ func (y why) rule(o api.Opinion) words.Phrase {
 	return y.idle()
 }
 
-// MadeBy says, in brackets, where an override came from.
+// MadeBy says, in brackets, who made an override, or else where it came from.
 func MadeBy(o api.Opinion) words.Phrase {
-	if o.Group == "" {
-		return aside(words.Term(o.Source))
+	maker := words.Term(o.Source)
+	if o.By != "" {
+		maker = words.Say("people.by", o.By)
 	}
-	return aside(words.Say("why.for_group", o.Source, o.Group))
+	if o.Group == "" {
+		return aside(maker)
+	}
+	return aside(words.Say("why.for_group", maker, o.Group))
+}
+
+// signedNote is a lock's note, and whom to ask before unlocking.
+func signedNote(o api.Opinion) words.Phrase {
+	switch {
+	case o.By == "":
+		return words.Verbatim(o.Note)
+	case o.Note == "":
+		return words.Say("people.by", o.By)
+	}
+	return words.Say("people.note_by", o.By, o.Note)
 }
 
 func (y why) whose() words.Phrase {

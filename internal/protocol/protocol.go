@@ -5,8 +5,6 @@ package protocol
 import (
 	"cmp"
 	"crypto/sha256"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
@@ -134,7 +132,7 @@ func readRequestID(v value) string {
 
 func verbNames() string {
 	var names []string
-	for _, verb := range slices.Sorted(maps.Keys(verbs)) {
+	for _, verb := range Verbs() {
 		names = append(names, string(verb))
 	}
 	return strings.Join(names, ", ")

@@ -41,6 +41,11 @@ func (s *Service) Routes() []Route {
 		{Pattern: "POST /console/upload/sheet", Need: api.Administer, Answer: InTurn(s.uploadSheet)},
 		{Pattern: "GET /console/backup", Need: api.Administer, Answer: s.backup},
 
+		{Pattern: "GET /console/me", Need: api.Read, Answer: s.me},
+		{Pattern: "GET /console/people", Need: api.Administer, Answer: s.listPeople},
+		{Pattern: "POST /console/people", Need: api.Administer, Answer: s.invite},
+		{Pattern: "POST /console/people/remove", Need: api.Administer, Answer: s.removePerson},
+
 		// These two take what the command line has read from a file, which may be larger than an upload.
 		{Pattern: "POST /console/calendar", Need: api.Administer, Only: api.SourceCommandLine, Answer: s.importCalendar},
 		{Pattern: "POST /console/sheet", Need: api.Administer, Only: api.SourceCommandLine, Answer: s.importSheet},

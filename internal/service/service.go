@@ -8,6 +8,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/people"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
@@ -18,6 +19,7 @@ import (
 type Service struct {
 	Gateway *gateway.Gateway
 	Store   *store.Store
+	People  *people.Registry
 	// Reload reads the configuration again.
 	Reload func() error
 }
@@ -30,7 +32,7 @@ func (s *Service) Submit(actor api.Actor, verb api.Verb, payload []byte, ifMatch
 		parse = protocol.ParseQueued
 	}
 	request, refusal := parse(verb, payload)
-	refusal = cmp.Or(refusal, actor.Lacks(cmp.Or(verbs[verb], api.Administer)), demand(ifMatch, request.Changes))
+	refusal = cmp.Or(actor.Lacks(cmp.Or(verbs[verb], api.Administer)), refusal, s.confine(actor, request.Changes), demand(ifMatch, request.Changes))
 	if refusal == nil {
 		return s.Gateway.Submit(request.By(actor))
 	}

@@ -2,6 +2,7 @@
 package web
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -19,7 +20,7 @@ type access uint8
 
 const (
 	bearerOnly access = iota
-	signedIn          // or with the bearer token
+	signedIn          // or with a bearer token
 	anyone
 )
 
@@ -46,7 +47,7 @@ type site struct {
 
 func newSite(s *service.Service, token string, health func() error) site {
 	name := secretOf(s.Gateway.Status().ID)
-	return site{s, newSessions(token, fmt.Sprintf("tapwheel-%x", name[:4])), health}
+	return site{s, newSessions(token, fmt.Sprintf("tapwheel-%x", name[:4]), s.People), health}
 }
 
 // routes is every route there is.
@@ -55,6 +56,7 @@ func (s site) routes() []route {
 		{"GET /healthz", anyone, http.HandlerFunc(s.health)},
 		{"GET /metrics", anyone, metricsOf(s.service.Gateway)},
 		{"POST /signin", anyone, http.HandlerFunc(s.sessions.signIn)},
+		{"GET /signin/done", anyone, http.HandlerFunc(s.sessions.isSignedIn)},
 		{"POST /signout", signedIn, http.HandlerFunc(s.sessions.signOut)},
 	}
 	for pattern, handler := range console.SignInRoutes() {
@@ -63,21 +65,21 @@ func (s site) routes() []route {
 	for _, r := range slices.Concat(s.service.Routes(), console.Routes(s.service)) {
 		switch r.Only {
 		case "":
-			routes = append(routes, route{r.Pattern, signedIn, r.Handler(s.actorOf)})
+			routes = append(routes, route{r.Pattern, signedIn, r.Handler(actorOf)})
 		case api.SourceAPI:
-			routes = append(routes, route{r.Pattern, bearerOnly, r.Handler(s.actorOf)})
+			routes = append(routes, route{r.Pattern, bearerOnly, r.Handler(actorOf)})
 		}
 	}
 	return routes
 }
 
 // actorOf says who a caller is whom the guard has let in.
-func (s site) actorOf(r *http.Request) api.Actor {
-	if s.sessions.hasBearer(r) {
-		return api.Admin(api.SourceAPI)
-	}
-	return api.Actor{Source: api.SourceConsole, Language: console.LanguageOf(r), May: api.Administer}
+func actorOf(r *http.Request) api.Actor {
+	actor, _ := r.Context().Value(actorKey{}).(api.Actor)
+	return actor
 }
+
+type actorKey struct{}
 
 // health answers only if the gateway's state can be reached.
 func (s site) health(w http.ResponseWriter, _ *http.Request) {
@@ -118,18 +120,25 @@ func (s site) guard(to route) http.Handler {
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		isPage := r.URL.Path == "/"
+		var actor api.Actor
+		if to.access != anyone {
+			actor = s.sessions.actorOf(r)
+		}
 		switch from := r.Header.Get("Sec-Fetch-Site"); {
 		case to.access != anyone && !isPage && (from == "cross-site" || from == "same-site"):
 			refuse(w, http.StatusForbidden, "requests from other sites are refused")
 		case r.Header.Get("If-Match") != "" && r.Method == http.MethodPost:
 			// To ignore it would apply what the caller wanted checked.
 			service.Fail(w, http.StatusBadRequest, api.Refusal(api.CodeInvalid, "if_match", "service.if_match_header"))
-		case to.access == anyone, s.sessions.hasBearer(r), to.access == signedIn && s.sessions.hasSession(r):
+		case to.access == anyone, actor.May > 0 && (to.access == signedIn || actor.Source == api.SourceAPI):
 			if to.access != anyone {
 				keepConnection(r)
 			}
+			if isPage {
+				s.sessions.renewCookie(w, r)
+			}
 			r.Body = http.MaxBytesReader(w, r.Body, limit)
-			to.handler.ServeHTTP(w, r)
+			to.handler.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), actorKey{}, actor)))
 		case isPage:
 			http.Redirect(w, r, "/signin", http.StatusSeeOther)
 		default:

@@ -41,6 +41,9 @@ func Open(o Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, err := o.Service.People.List(time.Now()); err != nil {
+		o.Log.Error("only the gateway's own token can sign in", "error", err)
+	}
 	listener, err := net.Listen("tcp", o.Listen)
 	if err != nil {
 		return nil, err

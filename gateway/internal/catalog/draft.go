@@ -39,6 +39,7 @@ type Draft struct {
 
 	// Of the request being staged:
 	source store.Source
+	by     string
 	// blind says that it may have waited in a queue, and does not say what its sender had seen.
 	blind   bool
 	reached int // members of groups, counted each time
@@ -97,7 +98,7 @@ func (d *Draft) Stage(r api.Request) Staged {
 }
 
 func (d *Draft) stage(r api.Request) *api.Error {
-	d.source, d.outcome, d.subject, d.undo = r.Source, api.Outcome{}, "", d.undo[:0]
+	d.source, d.by, d.outcome, d.subject, d.undo = r.Source, r.Name, api.Outcome{}, "", d.undo[:0]
 	d.reached, d.slips = 0, slips{typed: r.Source == api.SourceCommandLine && r.Verb != api.VerbImport}
 	if d.outcome.Duplicate = d.IsRepeat(r.Digest); d.outcome.Duplicate {
 		return nil
@@ -168,7 +169,7 @@ func (d *Draft) stageChange(change api.Change) *api.Error {
 
 // changed counts an item, and puts its entry in the same commit.
 func (d *Draft) changed(entry store.Entry) {
-	entry.At, entry.Source = d.clock.Wall, d.source
+	entry.At, entry.Source, entry.By = d.clock.Wall, d.source, d.by
 	d.Batch.History = append(d.Batch.History, entry)
 	d.outcome.Changed++
 }

@@ -17,7 +17,7 @@ func (d *Draft) stageLock(s api.SetLock) *api.Error {
 	entry := store.Entry{Kind: api.EntryUnlock, Device: s.Device, Detail: words.Verbatim(s.Note)}
 	if s.Locked {
 		entry.Kind = api.EntryLock
-		row.Lock = Relock(row.Lock, s, d.clock.Wall, d.source)
+		row.Lock = Relock(row.Lock, s, d.clock.Wall, d.source, d.by)
 	} else {
 		if err := d.checkDeadline("expires", s.Expires); err != nil {
 			return err
@@ -34,14 +34,14 @@ func (d *Draft) stageLock(s api.SetLock) *api.Error {
 }
 
 // Relock gives the lock that s makes. It keeps what a second lock does not replace. Once made on site, a lock stays guarded.
-func Relock(old *store.Lock, s api.SetLock, now time.Time, source store.Source) *store.Lock {
+func Relock(old *store.Lock, s api.SetLock, now time.Time, source store.Source, by string) *store.Lock {
 	lock := store.Lock{Since: now, Source: source}
 	if old != nil {
 		lock = *old
 	}
 	lock.Note = cmp.Or(s.Note, lock.Note)
 	if !source.Queued() {
-		lock.Source = source
+		lock.Source, lock.By = source, by
 	}
 	return &lock
 }

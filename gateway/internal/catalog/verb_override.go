@@ -69,7 +69,7 @@ func (d *Draft) targets(s api.SetOverride) ([]*store.DeviceRow, *api.Error) {
 
 // span places the override in time. Its Until is zero if each device's schedule decides that.
 func (d *Draft) span(s api.SetOverride) (store.Override, *api.Error) {
-	span := store.Override{State: s.State, From: s.From, Until: s.Until, Source: d.source, Group: s.Group, Provisional: !d.clock.Trusted()}
+	span := store.Override{State: s.State, From: s.From, Until: s.Until, Source: d.source, By: d.by, Group: s.Group, Provisional: !d.clock.Trusted()}
 	if !d.clock.Trusted() && (!s.From.IsZero() || !s.Until.IsZero()) {
 		return span, api.Refusal(api.CodeUnavailable, "until", "clock.cannot_tell_when")
 	}

@@ -13,7 +13,7 @@ import (
 var lockRule = rule{
 	decide: func(f Facts, _ time.Time) Decision { return offIf(f.Lock != nil, devices.ReasonLock) },
 	explain: func(f Facts, _ time.Time, o *api.Opinion) {
-		o.Since, o.Note, o.Source = f.Lock.Since, f.Lock.Note, f.Lock.Source
+		o.Since, o.Note, o.Source, o.By = f.Lock.Since, f.Lock.Note, f.Lock.Source, f.Lock.By
 	},
 }
 

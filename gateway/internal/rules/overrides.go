@@ -28,7 +28,7 @@ var overrideRule = rule{
 
 // OpinionOf shows an override.
 func OpinionOf(o store.Override) api.Opinion {
-	return api.Opinion{Reason: devices.ReasonOverride, State: o.State, Since: o.From, Until: o.Until, Source: o.Source, Group: o.Group}
+	return api.Opinion{Reason: devices.ReasonOverride, State: o.State, Since: o.From, Until: o.Until, Source: o.Source, By: o.By, Group: o.Group}
 }
 
 // Bookings gives the overrides that have yet to start, the next first.

@@ -68,6 +68,8 @@ async function write(url, options) {
 
 export const send = (verb, payload) => write(`/api/v1/${verb}`, json(payload));
 
+export const post = (name, payload) => write(`/console/${name}`, json(payload));
+
 export function upload(name, values, body) {
   const [url, options] = [withQuery(`/console/upload/${name}`, values), { method: "POST", body }];
   return values.apply === false || values.dry_run ? call(url, 300, options) : write(url, options);

@@ -3,13 +3,15 @@
 // A screen is an async function of the address's query. It gives {title, element},
 // and may add refresh(), called about once a second, and unsaved().
 
-import { get, link, Refusal, signOut } from "./api.js";
+import { forgetMe, isAdmin, loadMe } from "./access.js";
+import { get, link, Refusal } from "./api.js";
 import { calendarScreen, calendarsScreen } from "./calendars.js";
 import { deviceScreen } from "./device.js";
 import { groupsScreen } from "./groups.js";
 import { icon } from "./icons.js";
 import { overviewScreen } from "./overview.js";
-import { attempt, empty, float } from "./parts.js";
+import { empty, float } from "./parts.js";
+import { adminsOnlyScreen, leave, peopleScreen } from "./people.js";
 import { reportsScreen } from "./reports.js";
 import { scheduleScreen } from "./schedule.js";
 import { h, patch } from "./shared/dom.js";
@@ -27,7 +29,9 @@ const screens = new Map([
   ["calendar", calendarScreen],
   ["reports", reportsScreen],
   ["sheet", sheetScreen],
+  ["people", peopleScreen],
 ]);
+const adminScreens = new Set(["schedule", "people"]);
 const tabs = { devices: "", groups: "groups", calendars: "calendars", reports: "reports", sheet: "sheet" };
 
 const main = document.getElementById("screen");
@@ -46,6 +50,7 @@ function route() {
 
 function currentTab() {
   const { name, query } = route();
+  if (name === "people") return null;
   if (name === "schedule" && query.group) return "groups";
   return { groups: "groups", calendars: "calendars", calendar: "calendars", reports: "reports", sheet: "sheet" }[name] ?? "devices";
 }
@@ -76,9 +81,15 @@ function drawTop() {
       { title: site.timezone },
       site.now && [h("b", {}, minuteOf(site.now)), h("small", {}, dateText(site.now))],
     ),
+    isAdmin() &&
+      h(
+        "a.button.quiet.square",
+        { id: "people", href: link("people"), "aria-label": t("people.title"), title: t("people.title") },
+        icon("person"),
+      ),
     h(
       "button.quiet.square",
-      { "aria-label": t("signout"), title: t("signout"), onclick: () => attempt(signOut) },
+      { key: "leave", "aria-label": t("signout"), title: t("signout"), onclick: leave },
       icon("leave"),
     ),
   );
@@ -87,6 +98,7 @@ function drawTop() {
 function showTrouble(error) {
   if (error && !(error instanceof Refusal)) console.error(error);
   const signedOut = error?.code === "signed_out";
+  if (signedOut) forgetMe();
   // With an edit under way, signing in happens in another tab, so that nothing typed is lost.
   if (signedOut && !screen?.unsaved?.() && !document.querySelector("dialog"))
     location.assign(`/signin${location.hash}`);
@@ -114,7 +126,7 @@ function showTrouble(error) {
 async function open() {
   const visit = ++visits;
   const { name, query } = route();
-  const opened = await screens.get(name)?.(query);
+  const opened = adminScreens.has(name) && !isAdmin() ? adminsOnlyScreen() : await screens.get(name)?.(query);
   if (visit !== visits) return;
   screen = opened ?? {
     title: t("missing.title"),
@@ -146,6 +158,7 @@ async function poll() {
   const began = performance.now();
   if (!document.hidden || !screen) {
     try {
+      await loadMe();
       Object.assign(site, await get("site"));
       drawTop();
       if (screen) await screen.refresh?.();

@@ -1,5 +1,6 @@
 // Calendars of holidays and make-up workdays. Each change is stored as it is made.
 
+import { isAdmin } from "./access.js";
 import { get, latest, link, Refusal, send } from "./api.js";
 import { holidayTag } from "./bars.js";
 import { askImport, runText } from "./calendar_import.js";
@@ -57,7 +58,7 @@ export async function calendarsScreen() {
   const element = h(
     "div.stack.narrow",
     {},
-    heading({ title }, button("add", "add", t("calendars.add"), askNew, { class: "primary" })),
+    heading({ title }, isAdmin() && button("add", "add", t("calendars.add"), askNew, { class: "primary" })),
     all.length > 0
       ? [h("div.card.items", {}, all.map(calendarRow)), h("p.hint", {}, t("calendars.about"))]
       : empty("calendars", t("calendars.empty"), t("calendars.about")),
@@ -122,12 +123,13 @@ function userList({ site: byDefault, groups, devices }) {
     ...groups.map((group) => [t("calendars.group", { name: group }), { group }]),
     ...devices.map((device) => [t("calendars.device", { name: device }), { device }]),
   ];
+  const user = ([text, target]) => (isAdmin() ? h("a", { href: link("schedule", target) }, text) : h("span", {}, text));
   if (!byDefault && all.length === 0) return null;
   return h(
     "div.users",
     {},
     byDefault && h("span", {}, t("calendars.byDefault")),
-    all.slice(0, LISTED_USERS).map(([text, target]) => h("a", { href: link("schedule", target) }, text)),
+    all.slice(0, LISTED_USERS).map(user),
     all.length > LISTED_USERS && h("span", {}, t("more", { n: all.length - LISTED_USERS })),
   );
 }
@@ -177,8 +179,8 @@ export async function calendarScreen({ name }) {
         h("b", {}, label, " ", holidayTag({ as })),
         h("small", {}, dates, from !== to && ` · ${t("time.days", { n: daysBetween(from, to) + 1 })}`),
       ),
-      iconButton("edit", "edit", `${t("edit")} ${dates}`, () => askEntry(name, entry, reload)),
-      iconButton("remove", "remove", `${t("delete")} ${dates}`, () =>
+      isAdmin() && iconButton("edit", "edit", `${t("edit")} ${dates}`, () => askEntry(name, entry, reload)),
+      isAdmin() && iconButton("remove", "remove", `${t("delete")} ${dates}`, () =>
         confirmDelete(label ?? dates, t("calendars.removeText"), remove),
       ),
     );
@@ -191,9 +193,9 @@ export async function calendarScreen({ name }) {
       element,
       heading(
         { title: name, subtitle: t("calendars.one"), back: link("calendars") },
-        iconButton("delete", "remove", t("delete"), askDelete),
+        isAdmin() && iconButton("delete", "remove", t("delete"), askDelete),
       ),
-      h(
+      isAdmin() && h(
         "div.actions",
         { key: "actions" },
         button("add", "add", t("calendars.addDates"), () => askEntry(name, null, reload), { class: "primary" }),

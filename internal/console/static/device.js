@@ -1,5 +1,6 @@
 // One device: why it is as it is, its week, and its past.
 
+import { isAdmin, mayOperate } from "./access.js";
 import { deviceButtons } from "./actions.js";
 import { get, latest, link, Refusal } from "./api.js";
 import { week } from "./bars.js";
@@ -41,13 +42,13 @@ function stateCard(shown, name, changed) {
       status.power_w !== null && h("p.power", {}, h("b", {}, number(status.power_w)), " W"),
     ),
     isKeptOff(status) && mayBeLive(status) && h("p.notice.bad", { key: "live", role: "alert" }, t("state.live")),
-    h("div.switches", { key: "switches" }, deviceButtons(shown, name, changed)),
+    mayOperate(status.group) && h("div.switches", { key: "switches" }, deviceButtons(shown, name, changed)),
     facts(offset ? [...said.lines, [t("field.timezone"), offset]] : said.lines),
   );
 }
 
 function weekCard({ why, schedule, week: days }, ahead, turn) {
-  const edit = h(
+  const edit = isAdmin() && h(
     "a.button",
     { id: "edit-schedule", href: link("schedule", { device: why.status.device }) },
     icon("edit"),
@@ -88,7 +89,7 @@ function detailsCard(data, name, changed) {
   return card(
     "details",
     t("details.title"),
-    [
+    isAdmin() && [
       iconButton("delete", "remove", t("delete"), () => askDelete(data, name)),
       button("details", "edit", t("edit"), () => attempt(() => editDetails(data, changed))),
     ],

@@ -1,5 +1,6 @@
 // The groups, each with the schedule that its members share.
 
+import { isAdmin, mayOperate } from "./access.js";
 import { groupButtons } from "./actions.js";
 import { get, latest, link } from "./api.js";
 import { bar, holidayTag, scale } from "./bars.js";
@@ -50,7 +51,8 @@ function groupCard(group, changed) {
           about.map((text) => ` · ${text}`),
         ),
       ),
-      h("a.button", { href: link("schedule", { group: name }) }, icon("edit"), t(schedule ? "edit" : "schedule.set")),
+      isAdmin() &&
+        h("a.button", { href: link("schedule", { group: name }) }, icon("edit"), t(schedule ? "edit" : "schedule.set")),
     ),
     h(
       "div.stack.grow",
@@ -59,7 +61,7 @@ function groupCard(group, changed) {
       schedule?.enabled && h("div", {}, scale(), bar(today, now), holidayTag(today.entry)),
       hours(schedule),
     ),
-    devices > 0 && h("div.switches", { key: "switches" }, groupButtons(group, changed)),
+    devices > 0 && mayOperate(name) && h("div.switches", { key: "switches" }, groupButtons(group, changed)),
   );
 }
 
@@ -91,7 +93,7 @@ export async function groupsScreen(query) {
     "div.toolbar",
     {},
     searchBox(t("groups.search")),
-    button("add", "add", t("groups.add"), askNewGroup, { class: "primary" }),
+    isAdmin() && button("add", "add", t("groups.add"), askNewGroup, { class: "primary" }),
   );
   return { title, refresh, element: h("div.stack", {}, h("h1.unseen", {}, title), toolbar, list) };
 }

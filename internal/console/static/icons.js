@@ -34,6 +34,8 @@ const paths = {
   remove: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
   upload: `${tray}M12 15V4M7.5 8.5 12 4l4.5 4.5`,
   download: `${tray}M12 4v11M7.5 10.5 12 15l4.5-4.5`,
+  person: "M12 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM4.5 20a7.5 5.5 0 0 1 15 0",
+  qr: "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h2v2h-2zM20 14v2M14 20h2M19 19h1v1h-1z",
   leave: "M10 4H5v16h5M10 12h10M16 8l4 4-4 4",
 };
 

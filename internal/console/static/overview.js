@@ -1,5 +1,6 @@
 // The first screen: alerts, then the devices by group.
 
+import { isAdmin } from "./access.js";
 import { get, latest, link } from "./api.js";
 import { bar, holidayTag, scale } from "./bars.js";
 import { editDetails } from "./details.js";
@@ -60,7 +61,7 @@ export async function overviewScreen(query) {
   const refresh = latest(() => get("overview", query), draw);
   const { choose, searchBox, pager } = listControls("", query, refresh);
   const add = (name) => button(name, "add", t("details.add"), () => attempt(editDetails), { class: "primary" });
-  const toolbar = h("div.toolbar", {}, searchBox(t("overview.search")), chosen, add("add"));
+  const toolbar = h("div.toolbar", {}, searchBox(t("overview.search")), chosen, isAdmin() && add("add"));
 
   function tile(name, count) {
     const pressed = name === (query.show ?? "all");
@@ -74,6 +75,7 @@ export async function overviewScreen(query) {
 
   function nothing() {
     if (site.devices > 0) return empty("search", t("overview.noMatch"), t("overview.noMatchText"));
+    if (!isAdmin()) return empty("devices", t("overview.empty"), "");
     const upload = h("a.button", { href: link("sheet") }, icon("upload"), t("sheet.upload"));
     return empty("devices", t("overview.empty"), t("overview.emptyText"), add("first"), upload);
   }

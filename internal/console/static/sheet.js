@@ -1,5 +1,6 @@
 // Uploading a sheet: always a dry run first, and then only what that showed.
 
+import { isAdmin } from "./access.js";
 import { link, Refusal, upload, withQuery } from "./api.js";
 import { clearErrors, errorPlace, field, input, onSubmit, select, showError } from "./forms.js";
 import { icon } from "./icons.js";
@@ -144,10 +145,10 @@ export async function sheetScreen() {
       { title },
       h("a.button", { href: exportLink, download: true }, icon("download"), t("sheet.download")),
     ),
-    h("p.muted", {}, t("sheet.about")),
+    h("p.muted", { hidden: !isAdmin() }, t("sheet.about")),
     h(
       "div",
-      { "data-field": "file" },
+      { "data-field": "file", hidden: !isAdmin() },
       h(
         "label.drop",
         { ondrop, ondragover: (event) => event.preventDefault() },
