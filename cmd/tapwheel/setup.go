@@ -73,8 +73,10 @@ service is touched.`,
 			if err := plan.Apply(); err != nil {
 				return err
 			}
-			_, err = fmt.Fprint(cmd.OutOrStdout(), plan.Summary())
-			return err
+			if _, err = fmt.Fprintln(cmd.OutOrStdout(), plan.Summary()); err != nil || plan.ConsoleURL == "" {
+				return err
+			}
+			return inviteAdmin(cmd.OutOrStdout(), plan.Config, plan.ConsoleURL)
 		},
 	}
 	flags := cmd.Flags()

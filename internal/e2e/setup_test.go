@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"crypto/tls"
+	"crypto/x509"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -66,4 +68,27 @@ func TestSetupMovesASiteOnlyWithItsHeatersOffAndAYes(t *testing.T) {
 	commands := connect("plugs", regexp.MustCompile(`password +(\w{26})`).FindStringSubmatch(said)[1]).Subscribe(prefix + "/devices/lobby/command")
 	b.cli("on", "lobby", "--for", "1h")
 	commands.Until(saying(`"state":"on"`))
+}
+
+func TestSetupEndsWithALinkToAConsoleThatHasItsCertificate(t *testing.T) {
+	t.Parallel()
+	b := embeddedBox(t)
+	console := mqtttest.FreeAddr(t)
+	b.configure(fmt.Sprintf("[http]\nlisten = %q\n", console))
+	said := b.cli("setup", "--yes", "--broker", "embedded", "--listen", strings.TrimPrefix(b.brokerURL, "mqtt://"))
+	if !regexp.MustCompile("https://" + console + `/\S{20}`).MatchString(said) {
+		t.Errorf("there is no sign-in link:\n%s", said)
+	}
+	b.start()
+	b.awaitOutput("https://" + console)
+	if people := b.cli("user", "list"); !strings.Contains(people, "admin") {
+		t.Errorf("the people are:\n%s", people)
+	}
+	certificate, err := os.ReadFile(filepath.Join(b.dir, "console.pem"))
+	b.must(err)
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(certificate)
+	conn, err := tls.Dial("tcp", console, &tls.Config{RootCAs: roots})
+	b.must(err)
+	conn.Close()
 }
