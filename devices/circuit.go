@@ -1,6 +1,15 @@
 package devices
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
+
+// DefaultCircuit, if it is configured, has every device that names none.
+const DefaultCircuit CircuitName = "default"
+
+// OrDefault takes no name to mean the default circuit.
+func (n CircuitName) OrDefault() CircuitName { return cmp.Or(n, DefaultCircuit) }
 
 // DefaultStagger is the gap between switch-ons on a circuit that sets none.
 const DefaultStagger = 2 * time.Second

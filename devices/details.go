@@ -14,6 +14,7 @@ type Details struct {
 	Group   GroupName   `json:"group,omitempty"`
 	Circuit CircuitName `json:"circuit,omitempty"`
 	Watts   int32       `json:"watts,omitempty"`
+	Warmup  Warmup      `json:"warmup,omitzero"`
 }
 
 // Key names a detail in requests, flags, sheets and the catalogue's "detail.KEY".
@@ -28,6 +29,7 @@ const (
 	KeyTopic   Key = "topic"
 	KeyChannel Key = "channel"
 	KeyWatts   Key = "watts"
+	KeyWarmup  Key = "warmup"
 )
 
 // Field is one detail as text, where "" is none.
@@ -50,6 +52,10 @@ var Fields = []Field{
 	textField(KeyTopic, "the `TOPIC` that is set on the plug", func(d *Details) *string { return &d.Topic }, nil), // its profile checks it
 	{Key: KeyChannel, Help: "its relay, by `NUMBER` from 1, on a unit that has several", Number: true, Get: getChannel, Set: setChannel},
 	{Key: KeyWatts, Help: "its rated power, in `WATTS`", Number: true, Get: getWatts, Set: setWatts},
+	{
+		Key: KeyWarmup, Help: "how long it takes to get hot, as a `DURATION` such as 40m (default learnt)",
+		Get: func(d *Details) string { return d.Warmup.String() }, Set: func(d *Details, text string) error { return d.Warmup.UnmarshalText([]byte(text)) },
+	},
 }
 
 func textField[T ~string](key Key, help string, of func(*Details) *T, check func(string) error) Field {

@@ -72,7 +72,10 @@ const (
 	ReasonButton   Reason = "button"
 	ReasonOverride Reason = "override"
 	ReasonClock    Reason = "clock"
+	ReasonWarmup   Reason = "warmup"
 	ReasonSchedule Reason = "schedule"
 	ReasonRelease  Reason = "release"
 	ReasonNone     Reason = "none"
+	// ReasonBudget keeps off a device that any of those wants on, while its circuit has no room.
+	ReasonBudget Reason = "budget"
 )

@@ -9,9 +9,6 @@ import (
 	"github.com/tapwheel/tapwheel/wheel"
 )
 
-// defaultCircuit, if it is configured, has every device that names none.
-const defaultCircuit devices.CircuitName = "default"
-
 // circuits holds the units that wait to be switched on one at a time.
 type circuits struct {
 	settings *Settings
@@ -48,8 +45,8 @@ func (c *circuits) circuitOf(u *unit) (name devices.CircuitName, waits bool) {
 	if u.relay.Wanted() != devices.On || u.relay.KnownOn() {
 		return "", false
 	}
-	_, hasDefault := c.settings.Staggers[defaultCircuit]
-	return cmp.Or(u.Circuit, defaultCircuit), u.Circuit != "" || hasDefault
+	_, hasDefault := c.settings.Staggers[devices.DefaultCircuit]
+	return u.Circuit.OrDefault(), u.Circuit != "" || hasDefault
 }
 
 func (c *circuits) staggerOf(name devices.CircuitName) time.Duration {

@@ -12,6 +12,7 @@ import (
 	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/gateway/internal/alerts"
 	"github.com/tapwheel/tapwheel/gateway/internal/catalog"
+	"github.com/tapwheel/tapwheel/gateway/internal/heating"
 	"github.com/tapwheel/tapwheel/gateway/internal/journal"
 	"github.com/tapwheel/tapwheel/gateway/internal/rules"
 	"github.com/tapwheel/tapwheel/store"
@@ -32,6 +33,7 @@ type Core struct {
 	alerts   *alerts.Board
 	backlog  *alerts.Backlog
 	journal  *journal.Journal
+	heating  *heating.Site
 
 	units  units
 	timers timers
@@ -70,7 +72,9 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now clock.Now, machine
 	c.plan = plan{clock: c.clock, units: &c.units, talliesAt: usageEvery}
 	c.circuits = circuits{settings: &c.settings, clock: c.clock, timers: c.timers, byName: map[devices.CircuitName]*circuit{}}
 	c.chores = newChores(&c.settings, c.clock)
-	c.writes = newWrites(c.clock, c.alerts, c.backlog, c.journal, &c.publisher.outbox)
+	c.heating = heating.New(c.clock, snapshot)
+	c.heating.Limit(settings.MaxWatts)
+	c.writes = newWrites(c.clock, c.alerts, c.backlog, c.journal, &c.publisher.outbox, c.heating) // the last rides on the others
 	retired := c.catalog.Configure(settings.forCatalog())
 
 	c.routes.add(settings.Profiles[devices.Native].ShapeOf(""))

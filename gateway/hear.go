@@ -140,6 +140,9 @@ func (c *Core) measure(u *unit, reading devices.Reading, retained bool) {
 	if reading.Power.Value > 0 && !retained {
 		u.relay.Heard()
 	}
+	if reading.Power.Known && !retained && !u.released {
+		u.heater = c.heating.Read(u.heater, u.plug(c.deviceLinkUp), reading.Power.Value)
+	}
 	// A retained counter may be of any age. One that is passed over is caught up with by the next.
 	if reading.Energy.Known && !retained && c.clock.Trusted() && !u.released {
 		c.journal.CountEnergy(u.subject(c.deviceLinkUp), reading.Energy.Value)

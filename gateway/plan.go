@@ -119,6 +119,11 @@ func (c *Core) Advance() {
 	}
 	c.alerts.Advance()
 	c.routes.advance(now)
+	for _, id := range c.heating.Advance(sliceSize) {
+		if u := c.units.byID[id]; u != nil {
+			c.update(u)
+		}
+	}
 	for range sliceSize {
 		switch due, _ := c.timers.Pop(now); due := due.(type) {
 		case *unit:
@@ -138,7 +143,7 @@ func (c *Core) nextWork() clock.Instant {
 	if c.catalog.CalendarsChanged {
 		return now
 	}
-	at := min(c.plan.deadline(), c.writes.stuckAt, c.alerts.Deadline(), c.routes.refreshAt)
+	at := min(c.plan.deadline(), c.writes.stuckAt, c.alerts.Deadline(), c.heating.Deadline(), c.routes.refreshAt)
 	if next, pending := c.timers.Next(); pending {
 		at = min(at, next)
 	}

@@ -44,7 +44,11 @@ func (c *Core) reconcile(u *unit) (until time.Time) {
 	f.Memory, expiry = rules.Expire(f, c.clock.Wall)
 	c.remember(u, f.Memory)
 	c.chores.dropCleared(u)
-	d := c.decideOwed(u, f)
+	if !u.released {
+		u.heater = c.heating.Follow(u.heater, u.plug(c.deviceLinkUp), f)
+		f.Warmup = u.heater.Warmup()
+	}
+	d, recount := c.heating.Admit(u.heater, u.plug(c.deviceLinkUp), c.decideOwed(u, f))
 	if u.released && !u.relay.Owed() && !u.memory.Timed {
 		c.remove(u)
 		c.save(u)
@@ -61,13 +65,13 @@ func (c *Core) reconcile(u *unit) (until time.Time) {
 	if c.catalog.WaitIsOver(&u.Device) {
 		c.save(u)
 	}
-	c.timers.arm(&u.timer, u, min(c.watch(u), c.plan.edgeOf(u, rules.Earliest(d.Recheck, expiry)), c.planCommand(u), c.chores.plan(u, until)))
+	c.timers.arm(&u.timer, u, min(recount, c.watch(u), c.plan.edgeOf(u, rules.Earliest(d.Recheck, expiry)), c.planCommand(u), c.chores.plan(u, until)))
 	return until
 }
 
 func (c *Core) want(u *unit, d rules.Decision, until time.Time) {
 	if d.State != u.relay.Wanted() {
-		u.onEdge = d.State != devices.None && u.edge != 0 && u.edge <= c.clock.Uptime
+		u.onEdge = d.State != devices.None && d.Reason != devices.ReasonBudget && u.edge != 0 && u.edge <= c.clock.Uptime
 	}
 	if (d.State != u.relay.Wanted() || d.Reason != u.reason) && !u.released {
 		c.settings.Log.Debug("wanted state changed", "device", u.ID, "wanted", d.State, "reason", d.Reason)

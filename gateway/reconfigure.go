@@ -39,6 +39,8 @@ func (c *Core) Reconfigure(next Settings) error {
 	}
 	c.settings.Policy, c.settings.Staggers, c.settings.Calendars = next.Policy, next.Staggers, next.Calendars
 	c.settings.Backstop = next.Backstop
+	c.settings.MaxWatts, c.settings.Earliest = next.MaxWatts, next.Earliest
+	c.heating.Limit(next.MaxWatts)
 	c.reroute(append(affected, displaced...), profiles)
 	c.circuits.restagger(c.units.all)
 	watchSettings(c.alerts, c.backlog, &next)

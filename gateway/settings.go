@@ -24,6 +24,10 @@ type Settings struct {
 	// Staggers holds the circuits that are configured. The one named "default"
 	// paces the devices that have no circuit.
 	Staggers map[devices.CircuitName]time.Duration
+	// MaxWatts holds those of them that have a limit.
+	MaxWatts map[devices.CircuitName]int
+	// Earliest is the longest that a device starts before its window; 0 for the default.
+	Earliest time.Duration
 	// HasCloud says that requests come through a broker of their own.
 	HasCloud bool
 	// Embedded says that the local broker is the embedded one.
@@ -45,6 +49,7 @@ func (s *Settings) Topics() api.Topics { return api.TopicsOf(s.ID) }
 func (s *Settings) forCatalog() catalog.Settings {
 	return catalog.Settings{
 		Topics: s.Topics(), Calendars: s.Calendars, Profiles: s.Profiles, LongestHold: s.Policy.Hold, Embedded: s.Embedded, ZoneUnset: s.ZoneUnset,
+		Earliest: s.earliest(), Circuits: s.Staggers, MaxWatts: s.MaxWatts,
 	}
 }
 

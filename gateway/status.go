@@ -63,7 +63,11 @@ func (c *Core) statusOf(u *unit) api.DeviceStatus {
 	} else if u.profile != nil {
 		status.Unprotected = unlessEmpty(u.upkeep.Unprotected(c.chores.facts(u, next.At)))
 	}
-	if at, waits := u.startsAt(c.clock.Uptime); waits {
+	at, starts := u.startsAt(c.clock.Uptime)
+	if u.heater.Waits() {
+		at, starts = c.heating.Starts(u.heater)
+	}
+	if starts && (status.Next == nil || c.clock.WallOf(at).Before(next.At)) { // no start is promised after its end
 		status.Starts = new(c.catalog.Shown(&u.Device, c.clock.WallOf(at)))
 	}
 	if u.Lock != nil {
@@ -123,7 +127,7 @@ func (c *Core) explain(u *unit) api.Explanation {
 	c.update(u)
 	now := c.clock.Wall
 	e := api.Explanation{At: c.catalog.Shown(&u.Device, now), Status: c.statusOf(u), Schedule: c.catalog.ScheduleNow(&u.Device), BrokerDown: !c.deviceLinkUp}
-	e.Rules = inZone(e.At.Location(), rules.Opinions(c.catalog.Facts(&u.Device, u.memory), now, u.relay.Owed()))
+	e.Rules = inZone(e.At.Location(), withHeating(c.heating, u.heater, rules.Opinions(c.catalog.Facts(&u.Device, u.memory), now, u.relay.Owed())))
 	e.Bookings = inZone(e.At.Location(), rules.Bookings(c.catalog.Facts(&u.Device, u.memory), now))
 	if len(e.Bookings) > 0 {
 		e.Pending = &e.Bookings[0]

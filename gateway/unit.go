@@ -6,6 +6,7 @@ import (
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/gateway/internal/alerts"
+	"github.com/tapwheel/tapwheel/gateway/internal/heating"
 	"github.com/tapwheel/tapwheel/gateway/internal/journal"
 	"github.com/tapwheel/tapwheel/gateway/internal/upkeep"
 	"github.com/tapwheel/tapwheel/store"
@@ -23,6 +24,7 @@ type unit struct {
 	meter        *devices.Meter   // nil until it gives a reading
 	upkeep       *upkeep.Plug     // nil until it has a timer or settings to see to
 	turn         *turn            // nil unless it waits for its circuit
+	heater       *heating.Heater  // nil unless its warm-up or its load matters
 
 	tally journal.Tally
 	heard clock.Instant // when it last gave its state; 0 if it has not
@@ -111,6 +113,7 @@ func (c *Core) remove(u *unit) {
 		delete(c.units.byID, u.ID)
 		c.catalog.Move(&u.Device, nil)
 		c.journal.Leave(u.subject(c.deviceLinkUp))
+		c.heating.Forget(u.ID, u.heater)
 	}
 	for _, w := range watches {
 		if u.alerts&w.set != 0 {

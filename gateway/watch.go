@@ -36,6 +36,7 @@ var (
 type scene struct {
 	now    clock.Instant
 	linkUp bool
+	clock  *clock.Timeline
 }
 
 type watch struct {
@@ -55,6 +56,7 @@ var watches = [...]watch{
 	watchOf(api.AlertFlapping, examineFlapping),
 	watchOf(api.AlertOffline, examinePresence),
 	watchOf(api.AlertUnconfirmed, examineConfirmation),
+	watchOf(api.AlertLate, examineLateness),
 }
 
 // watch raises and clears a unit's alerts, and says when to look again.
@@ -62,7 +64,7 @@ func (c *Core) watch(u *unit) clock.Instant {
 	wake := clock.Never
 	for i := range watches {
 		w := &watches[i]
-		f := w.examine(u, scene{c.clock.Uptime, c.deviceLinkUp})
+		f := w.examine(u, scene{c.clock.Uptime, c.deviceLinkUp, c.clock})
 		if u.released && !u.relay.Owed() {
 			f = well // it is off, and stays only to have its timer cleared
 		}

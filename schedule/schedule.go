@@ -29,7 +29,9 @@ type Schedule struct {
 	Windows  []Window `json:"windows"`
 	Timezone string   `json:"timezone,omitempty"` // "" means the gateway's
 	Enabled  bool     `json:"enabled"`
-	Apply    Apply    `json:"apply"`
+	// Ready makes each window's On the time by which the water is hot.
+	Ready bool  `json:"ready,omitempty"`
+	Apply Apply `json:"apply"`
 	// Calendars is nil to follow the default ones, and empty to follow none.
 	Calendars []CalendarName `json:"calendars,omitzero"`
 	// WorkdayAs is as in [Following].
@@ -64,7 +66,7 @@ func (s *Schedule) Equal(o *Schedule) bool {
 	if s == nil || o == nil {
 		return s == o
 	}
-	return s.Timezone == o.Timezone && s.Enabled == o.Enabled && s.Apply == o.Apply &&
+	return s.Timezone == o.Timezone && s.Enabled == o.Enabled && s.Ready == o.Ready && s.Apply == o.Apply &&
 		slices.EqualFunc(s.Windows, o.Windows, Window.Equal) && s.WorkdayAs == o.WorkdayAs &&
 		slices.Equal(s.Calendars, o.Calendars) && (s.Calendars == nil) == (o.Calendars == nil)
 }
@@ -84,6 +86,7 @@ func (s *Schedule) Phrase() words.Phrase {
 	}
 	add(len(windows) > 0, "summary.hours", strings.Join(windows, "; "))
 	add(len(windows) == 0, "summary.no_windows")
+	add(s.Ready, "summary.ready")
 	add(!s.Enabled, "summary.disabled")
 	add(s.Timezone != "", "summary.zone", s.Timezone)
 	add(s.Calendars != nil, "summary.calendars", words.Join("list.comma", s.Calendars))

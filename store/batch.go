@@ -5,6 +5,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/warmup"
 )
 
 // Snapshot is the whole stored state, history and usage aside.
@@ -19,6 +20,7 @@ type Snapshot struct {
 	Outbox    Rows[OutboxItem]
 	Applied   Rows[Applied]
 	Counters  map[devices.ID]*Counter
+	Warmups   map[devices.ID]*warmup.Record
 	Profiles  map[devices.ProfileName]*Profile
 	Notices   []*Notice
 	// Damage, unless nil, says what had to be left behind in a damaged file.
@@ -37,6 +39,7 @@ type Batch struct {
 	Outbox    SequenceChange[OutboxItem]
 	Applied   SequenceChange[Applied]
 	Counters  map[devices.ID]*Counter
+	Warmups   map[devices.ID]*warmup.Record
 	Profiles  map[devices.ProfileName]*Profile
 	Notices   map[NoticeKey]*Notice
 	History   []Entry
@@ -49,7 +52,7 @@ type Batch struct {
 // Empty says that committing the batch would not touch the disk.
 func (b *Batch) Empty() bool {
 	return len(b.Devices)+len(b.Releases)+len(b.Revisions)+len(b.Alerts)+len(b.Groups)+len(b.Calendars)+len(b.History)+len(b.Usage) == 0 &&
-		len(b.Counters)+len(b.Profiles)+len(b.Notices) == 0 && !b.Trim && b.Clock == nil && b.Outbox.empty() && b.Applied.empty()
+		len(b.Counters)+len(b.Profiles)+len(b.Notices)+len(b.Warmups) == 0 && !b.Trim && b.Clock == nil && b.Outbox.empty() && b.Applied.empty()
 }
 
 // Rows are consecutive rows of a table that grows at one end and is cut at the other.

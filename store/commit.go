@@ -17,6 +17,7 @@ func (s *Store) Commit(b *Batch) error {
 		putRecords(w, "calendars", "name", b.Calendars)
 		putRecords(w, "releases", "command_topic", b.Releases)
 		putRecords(w, "counters", "device", b.Counters)
+		putRecords(w, "warmups", "device", b.Warmups)
 		putRecords(w, "profiles", "name", b.Profiles)
 		for target, revision := range b.Revisions {
 			if revision.Number == nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/warmup"
 )
 
 // Load reads the whole state. Devices come in order of id.
@@ -30,8 +31,10 @@ func readSnapshot(db *sql.DB) (*Snapshot, error) {
 	snapshot := &Snapshot{Releases: map[string]*Release{}, Alerts: map[AlertKey]*Alert{}}
 	snapshot.Groups, snapshot.Calendars = map[devices.GroupName]*schedule.Schedule{}, map[schedule.CalendarName]*schedule.Calendar{}
 	snapshot.Counters, snapshot.Profiles = map[devices.ID]*Counter{}, map[devices.ProfileName]*Profile{}
+	snapshot.Warmups = map[devices.ID]*warmup.Record{}
 	err := errors.Join(
 		eachRecord(db, "counters", func(id devices.ID, counter *Counter) { snapshot.Counters[id] = counter }),
+		eachRecord(db, "warmups", func(id devices.ID, record *warmup.Record) { snapshot.Warmups[id] = record }),
 		eachRecord(db, "profiles", func(name devices.ProfileName, p *Profile) { snapshot.Profiles[name] = p }),
 		eachRecord(db, "groups", func(name devices.GroupName, s *schedule.Schedule) { snapshot.Groups[name] = s }),
 		eachRecord(db, "calendars", func(name schedule.CalendarName, c *schedule.Calendar) { snapshot.Calendars[name] = c }),

@@ -101,6 +101,10 @@ var migrations = [...]string{
 		device TEXT PRIMARY KEY,
 		record TEXT NOT NULL
 	) STRICT, WITHOUT ROWID;
+	CREATE TABLE warmups (
+		device TEXT PRIMARY KEY,
+		record TEXT NOT NULL
+	) STRICT;
 	CREATE TABLE profiles (
 		name   TEXT PRIMARY KEY,
 		record TEXT NOT NULL

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tapwheel/tapwheel/schedule"
+	"github.com/tapwheel/tapwheel/warmup"
 )
 
 // vitalTables say what must be on and off. With part of one, the gateway could
@@ -21,6 +22,7 @@ var decoders = map[string]func([]byte) error{
 	"devices": decodes[DeviceRow], "groups": decodes[schedule.Schedule], "calendars": decodes[schedule.Calendar], "releases": decodes[Release],
 	"alerts": decodes[Alert], "clock": decodes[ClockRecord], "outbox": decodes[OutboxItem], "counters": decodes[Counter], "profiles": decodes[Profile],
 	"notices": decodes[Notice],
+	"warmups": decodes[warmup.Record],
 }
 
 func decodes[T any](record []byte) error { return json.Unmarshal(record, new(T)) }

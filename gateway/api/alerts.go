@@ -24,10 +24,11 @@ const (
 	AlertFlapping    AlertKind = "flapping"
 	AlertOffline     AlertKind = "offline"
 	AlertUnconfirmed AlertKind = "unconfirmed"
+	AlertLate        AlertKind = "late"
 )
 
 // AlertKinds lists every kind, causes before their symptoms.
-var AlertKinds = []AlertKind{AlertLink, AlertClock, AlertStorage, AlertConfig, AlertNotify, AlertCalendar, AlertFault, AlertButton, AlertFlapping, AlertOffline, AlertUnconfirmed}
+var AlertKinds = []AlertKind{AlertLink, AlertClock, AlertStorage, AlertConfig, AlertNotify, AlertCalendar, AlertFault, AlertButton, AlertFlapping, AlertOffline, AlertUnconfirmed, AlertLate}
 
 // Alert is something wrong that a person can put right.
 type Alert struct {

@@ -38,6 +38,8 @@ type Opinion struct {
 	Source store.Source      `json:"source,omitempty"` // of a lock or an override
 	By     string            `json:"by,omitempty"`     // the person who made one, if known
 	Group  devices.GroupName `json:"group,omitempty"`  // that made an override
+	Basis  *WarmupBasis      `json:"basis,omitempty"`  // of a warm-up
+	Wait   *Wait             `json:"wait,omitempty"`   // for a circuit's budget
 }
 
 // ScheduleNow is the part of a schedule that bears on the present instant.

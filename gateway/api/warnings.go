@@ -11,18 +11,19 @@ type WarningCode string
 
 // The kinds of warning.
 const (
-	WarnCreated       WarningCode = "created"
-	WarnOvernight     WarningCode = "overnight"
-	WarnWatts         WarningCode = "watts"
-	WarnTopic         WarningCode = "command_topic"
-	WarnSimilarGroup  WarningCode = "similar_group"
-	WarnNoMembers     WarningCode = "no_members"
-	WarnNoSchedule    WarningCode = "no_schedule"
-	WarnZone          WarningCode = "timezone"
-	WarnDatesPassed   WarningCode = "dates_passed"
-	WarnLeapDay       WarningCode = "leap_day"
-	WarnNoDaysOff     WarningCode = "no_days_off"
-	WarnCalendarsKept WarningCode = "calendars_kept"
+	WarnCreated        WarningCode = "created"
+	WarnOvernight      WarningCode = "overnight"
+	WarnWatts          WarningCode = "watts"
+	WarnTopic          WarningCode = "command_topic"
+	WarnSimilarGroup   WarningCode = "similar_group"
+	WarnSimilarCircuit WarningCode = "similar_circuit"
+	WarnNoMembers      WarningCode = "no_members"
+	WarnNoSchedule     WarningCode = "no_schedule"
+	WarnZone           WarningCode = "timezone"
+	WarnDatesPassed    WarningCode = "dates_passed"
+	WarnLeapDay        WarningCode = "leap_day"
+	WarnNoDaysOff      WarningCode = "no_days_off"
+	WarnCalendarsKept  WarningCode = "calendars_kept"
 )
 
 // Warning names something that was accepted, but looks like a slip.

@@ -37,6 +37,9 @@ type Config struct {
 	Backstop devices.Backstop
 	Profiles devices.Profiles
 	Staggers map[devices.CircuitName]time.Duration
+	// MaxWatts has the circuits with a limit.
+	MaxWatts map[devices.CircuitName]int
+	Earliest time.Duration
 	// HomeAssistant is nil unless discovery is on.
 	HomeAssistant *HomeAssistant
 	Destinations  []notify.Destination

@@ -39,8 +39,16 @@ func (s backstopSection) resolve() (b devices.Backstop, err error) {
 }
 
 type circuitSection struct {
-	Stagger *string `toml:"stagger" example:"'2s'"`
+	Stagger  *string `toml:"stagger" example:"'2s'"`
+	MaxWatts *int64  `toml:"max_watts" example:"7000"`
 }
+
+type readySection struct {
+	Earliest *string `toml:"earliest" example:"'4h'"`
+}
+
+// A limit below leastLimit was surely given in amperes or kW.
+const leastLimit, greatestLimit = 100, 100_000_000
 
 // resolveDevices reads the sections that say how devices are driven.
 func (c *Config) resolveDevices(f file) (err error) {
@@ -50,13 +58,22 @@ func (c *Config) resolveDevices(f file) (err error) {
 	if c.Backstop, err = f.Backstop.resolve(); err != nil {
 		return err
 	}
-	c.Staggers = map[devices.CircuitName]time.Duration{}
+	if c.Earliest, err = duration(f.Ready.Earliest, devices.DefaultEarliest); err != nil {
+		return fmt.Errorf("ready.earliest: %w", err)
+	}
+	c.Staggers, c.MaxWatts = map[devices.CircuitName]time.Duration{}, map[devices.CircuitName]int{}
 	for _, name := range slices.Sorted(maps.Keys(f.Circuits)) {
 		if err := devices.CheckName(name); err != nil {
 			return fmt.Errorf("circuits: the name %w", err)
 		}
 		if c.Staggers[devices.CircuitName(name)], err = duration(f.Circuits[name].Stagger, devices.DefaultStagger); err != nil {
 			return fmt.Errorf("circuits.%s.stagger: %w", name, err)
+		}
+		if limit := f.Circuits[name].MaxWatts; limit != nil {
+			if *limit < leastLimit || *limit > greatestLimit {
+				return fmt.Errorf("circuits.%s.max_watts: %d is not from %d to %d; give watts, such as 7000, or leave it out for no limit", name, *limit, leastLimit, greatestLimit)
+			}
+			c.MaxWatts[devices.CircuitName(name)] = int(*limit)
 		}
 	}
 	c.Profiles, err = devices.LoadProfiles(string(c.Topics()), f.Profiles)

@@ -32,6 +32,7 @@ type file struct {
 	Retry     retrySection              `toml:"retry"`
 	Button    buttonSection             `toml:"button"`
 	Backstop  backstopSection           `toml:"backstop"`
+	Ready     readySection              `toml:"ready"`
 	Circuits  map[string]circuitSection `toml:"circuits"`
 	Profiles  map[string]devices.Spec   `toml:"profiles"`
 

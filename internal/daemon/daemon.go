@@ -128,6 +128,7 @@ func settingsOf(o Options, links brokers) gateway.Settings {
 		Embedded: links.embedded != nil, ZoneUnset: cfg.ZoneUnset,
 		Policy: cfg.Policy, Backstop: cfg.Backstop, Profiles: cfg.Profiles, Staggers: cfg.Staggers, Calendars: cfg.Calendars,
 		Destinations: cfg.NotifyKinds(), Mistakes: cfg.Mistakes,
+		MaxWatts: cfg.MaxWatts, Earliest: cfg.Earliest,
 	}
 	if h := cfg.HomeAssistant; h != nil {
 		settings.Advertiser = homeassistant.Discovery{Prefix: h.Prefix, Override: h.Override, Gateway: cfg.Topics(), Version: o.Version}

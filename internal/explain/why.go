@@ -90,6 +90,10 @@ func (y why) rule(o api.Opinion) words.Phrase {
 		return words.Say("why.override", MadeBy(o), o.State, y.when(o.Since), y.when(o.Until))
 	case devices.ReasonClock:
 		return words.Say("why.clock")
+	case devices.ReasonWarmup:
+		return y.warmup(o)
+	case devices.ReasonBudget:
+		return waiting(o.Wait)
 	case devices.ReasonSchedule:
 		return clauses(y.hours(), y.calendar())
 	case devices.ReasonRelease:
@@ -202,6 +206,8 @@ func (y why) next() words.Phrase {
 	switch s := y.Status; {
 	case s.Starts != nil:
 		return words.Say("why.starts", y.when(*s.Starts))
+	case s.Reason == devices.ReasonBudget:
+		return words.Say("why.no_start")
 	case s.Next != nil:
 		return words.Say("why.edge", s.Next.State, y.when(s.Next.At))
 	}

@@ -18,7 +18,7 @@ const (
 )
 
 var (
-	optionalKeys  = []string{"revision", "timezone", "enabled", "apply", "calendars", "workday_as"}
+	optionalKeys  = []string{"revision", "timezone", "enabled", "apply", "calendars", "workday_as", "ready"}
 	longFormKeys  = slices.Concat([]string{"device", "group", "windows"}, optionalKeys)
 	shortFormOnly = []string{"Mac", "eId", "week", "opentime", "closetime"}
 	shortFormKeys = slices.Concat(shortFormOnly, optionalKeys)
@@ -34,6 +34,7 @@ type Schedule struct {
 	Apply     schedule.Apply          `json:"apply"`
 	Calendars []schedule.CalendarName `json:"calendars,omitzero"`
 	WorkdayAs schedule.As             `json:"workday_as,omitempty"`
+	Ready     bool                    `json:"ready,omitempty"`
 	Windows   []schedule.Window       `json:"windows"`
 }
 
@@ -42,7 +43,7 @@ func FormatSchedule(change api.SetSchedule) Schedule {
 	s := change.Schedule
 	return Schedule{
 		Device: change.Device, Revision: change.Revision, Timezone: s.Timezone, Enabled: s.Enabled, Apply: s.Apply,
-		Group: change.Group, Calendars: s.Calendars, WorkdayAs: s.WorkdayAs, Windows: append([]schedule.Window{}, s.Windows...),
+		Group: change.Group, Calendars: s.Calendars, WorkdayAs: s.WorkdayAs, Ready: s.Ready, Windows: append([]schedule.Window{}, s.Windows...),
 	}
 }
 
@@ -56,6 +57,7 @@ func readSchedule(o object) api.Change {
 	s := &change.Schedule
 	s.Enabled = o.get("enabled").boolOr(true) && s.Enabled
 	s.Apply = oneOf(o.get("apply"), schedule.ApplyNow, schedule.ApplyNow, schedule.ApplyNextEdge)
+	s.Ready = o.get("ready").boolOr(false)
 	s.Calendars = readCalendarNames(o.get("calendars"))
 	if as := o.get("workday_as"); as.given() {
 		if day := parsed(as, as.text(), schedule.ParseWeekday); day != time.Monday {

@@ -48,7 +48,7 @@ func asPayload(parameters url.Values) []byte {
 
 func asValue(key, text string) (value []byte) {
 	switch key = strings.ToLower(key); {
-	case (key == "revision" || key == "enabled") && json.Valid([]byte(text)):
+	case (key == "revision" || key == "enabled" || key == "ready") && json.Valid([]byte(text)):
 		value = []byte(text)
 	case key == "calendars":
 		value, _ = json.Marshal(strings.Fields(strings.ReplaceAll(text, ",", " ")))

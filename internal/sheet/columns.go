@@ -30,6 +30,7 @@ const (
 	Topic     Column = "topic"
 	Channel   Column = "channel"
 	Watts     Column = "watts"
+	Warmup    Column = "warmup"
 	Days      Column = "days"
 	On        Column = "on"
 	Off       Column = "off"
@@ -41,6 +42,7 @@ const (
 	Calendars Column = "calendars"
 	Enabled   Column = "enabled"
 	WorkdayAs Column = "workday_as"
+	Ready     Column = "ready"
 	Apply     Column = "apply"
 )
 
@@ -53,7 +55,7 @@ var (
 	detailColumns  = columnsOf(devices.Fields)
 	windowColumns  = []Column{Days, On, Off}
 	datedColumns   = []Column{From, To, Dates, When}
-	settingColumns = []Column{Timezone, Calendars, Enabled, WorkdayAs, Apply}
+	settingColumns = []Column{Timezone, Calendars, Enabled, WorkdayAs, Apply, Ready}
 	valueColumns   = slices.Concat(detailColumns, settingColumns)
 	fieldColumns   = slices.Concat([]Column{Device}, valueColumns)
 )
@@ -74,7 +76,8 @@ var fields = withDetails(map[Column]field{
 		return err
 	}),
 	Calendars: {readCalendars, writeCalendars},
-	Enabled:   {readEnabled, writeEnabled},
+	Enabled:   yesNoField(func(e *Entry) *bool { return &e.Schedule.Enabled }),
+	Ready:     yesNoField(func(e *Entry) *bool { return &e.Schedule.Ready }),
 	WorkdayAs: {readWorkdayAs, func(e *Entry) string { return cmp.Or(string(e.Schedule.WorkdayAs), "mon") }},
 	Apply:     {readApply, func(e *Entry) string { return string(e.Schedule.Apply) }},
 })
@@ -194,23 +197,24 @@ func writeCalendars(e *Entry) string {
 	return join(names, ", ", func(name schedule.CalendarName) string { return string(name) })
 }
 
-func readEnabled(e *Entry, text string) error {
-	switch folded(text) {
-	case "yes", "y", "true", "1", "是", "启用":
-		e.Schedule.Enabled = true
-	case "no", "n", "false", "0", "否", "停用", "禁用":
-		e.Schedule.Enabled = false
-	default:
-		return words.Say("sheet.enabled.invalid", clip(text))
+func yesNoField(of func(*Entry) *bool) field {
+	read := func(e *Entry, text string) error {
+		switch folded(text) {
+		case "yes", "y", "true", "1", "是", "启用":
+			*of(e) = true
+		case "no", "n", "false", "0", "否", "停用", "禁用":
+			*of(e) = false
+		default:
+			return words.Say("sheet.enabled.invalid", clip(text))
+		}
+		return nil
 	}
-	return nil
-}
-
-func writeEnabled(e *Entry) string {
-	if e.Schedule.Enabled {
-		return "yes"
-	}
-	return "no"
+	return field{read, func(e *Entry) string {
+		if *of(e) {
+			return "yes"
+		}
+		return "no"
+	}}
 }
 
 func readWorkdayAs(e *Entry, text string) error {

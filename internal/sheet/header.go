@@ -28,6 +28,7 @@ var spellings = map[Column]string{
 	Topic:     "topic mqtttopic 主题 mqtt主题 主題",
 	Channel:   "channel 通道 通道号 通道號",
 	Watts:     "watts watt wattage ratedpower powerrating 功率 额定功率 設備功率 设备功率 額定功率 瓦数",
+	Warmup:    "warmup warmuptime 预热时长 预热时间 預熱時間",
 	Days:      "days day week weekdays 星期 周 重复",
 	On:        "on ontime timeon opentime start starttime 开机时间 开机 开启时间 开始时间 開機時間",
 	Off:       "off offtime timeoff closetime end endtime 关机时间 关机 关闭时间 结束时间 關機時間",
@@ -40,6 +41,7 @@ var spellings = map[Column]string{
 	Enabled:   "enabled 启用 是否启用 啟用",
 	WorkdayAs: "workdayas 调休按 补班按",
 	Apply:     "apply 生效 生效方式",
+	Ready:     "ready 提前预热",
 	remark:    "no note notes comment comments remark remarks 序号 备注 说明 序號 備註",
 }
 

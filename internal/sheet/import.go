@@ -270,6 +270,7 @@ var settings = map[Column]func(to, from *schedule.Schedule){
 	Timezone:  func(to, from *schedule.Schedule) { to.Timezone = from.Timezone },
 	Calendars: func(to, from *schedule.Schedule) { to.Calendars = from.Calendars },
 	Enabled:   func(to, from *schedule.Schedule) { to.Enabled = from.Enabled },
+	Ready:     func(to, from *schedule.Schedule) { to.Ready = from.Ready },
 	WorkdayAs: func(to, from *schedule.Schedule) { to.WorkdayAs = from.WorkdayAs },
 	Apply:     func(to, from *schedule.Schedule) { to.Apply = from.Apply },
 }

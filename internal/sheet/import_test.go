@@ -131,7 +131,7 @@ func randomID(r *rand.Rand) string {
 
 func randomSchedule(r *rand.Rand) schedule.Schedule {
 	s := schedule.Schedule{
-		Enabled: pick(r, true, false), Apply: pick(r, schedule.ApplyNow, schedule.ApplyNextEdge),
+		Enabled: pick(r, true, false), Ready: pick(r, true, false), Apply: pick(r, schedule.ApplyNow, schedule.ApplyNextEdge),
 		Timezone: pick(r, "", "UTC", "Etc/GMT+8"), WorkdayAs: pick[schedule.As](r, "", "fri", "sun"),
 	}
 	if r.IntN(3) > 0 {

@@ -10,6 +10,7 @@ import (
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/gateway/clock"
+	"github.com/tapwheel/tapwheel/gateway/internal/rules"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -21,6 +22,10 @@ type Settings struct {
 	Calendars   []schedule.CalendarName
 	Profiles    devices.Profiles
 	LongestHold time.Duration
+	Earliest    time.Duration
+	// Circuits has the staggers of those that are configured.
+	Circuits map[devices.CircuitName]time.Duration
+	MaxWatts map[devices.CircuitName]int
 	// Embedded says that the local broker is the embedded one, and ZoneUnset that the zone is the box's.
 	Embedded, ZoneUnset bool
 }
@@ -33,6 +38,8 @@ type Devices interface {
 	At(topic string) (*store.DeviceRow, *store.Release)
 	Count() (devices, releases int)
 	All() iter.Seq[*store.Device]
+	// Warmup gives a device's planned start, or nil if it has none yet.
+	Warmup(devices.ID) *rules.Warmup
 }
 
 // Catalog is the committed state.

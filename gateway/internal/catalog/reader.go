@@ -162,6 +162,9 @@ func (r *reader) factsUnder(s *schedule.Schedule, d *store.Device, memory store.
 	}
 	if active(s) != nil {
 		f.Timetable = r.timetable(s, d.Group)
+		if s.Ready {
+			f.Earliest, f.Warmup = r.settings.Earliest, r.warmupOf(d)
+		}
 	}
 	return f
 }

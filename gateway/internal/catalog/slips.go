@@ -115,6 +115,7 @@ func (d *Draft) warnOfDevice(s api.SetDevice, before store.Device, row *store.De
 	if row.Group != before.Group {
 		d.noteGroup(row.Group)
 	}
+	d.warnOfCircuit(&before, &row.Device)
 	if has(s, devices.KeyWatts) && 0 < row.Watts && row.Watts <= leastWatts {
 		d.warn(api.WarnWatts, "warning.watts", row.ID, row.Watts)
 	}

@@ -26,6 +26,8 @@ func Press(f Facts, state devices.State, now time.Time) (hold *store.Hold, benea
 	hold = &store.Hold{State: state, Since: now, Provisional: !f.Clock.Trusted}
 	if state == devices.On {
 		hold.Until = Earliest(f.nextScheduled(now, devices.None), now.Add(f.LongestHold).Truncate(time.Second))
+	} else if d := warmupRule.decide(f, now); d.State == devices.On && f.Clock.Trusted {
+		hold.Through = d.Recheck
 	}
 	return hold, beneath
 }
@@ -53,6 +55,9 @@ func expireHold(f Facts, now time.Time) (store.Memory, time.Time) {
 		f.Hold = nil
 		return f.Memory, time.Time{}
 	case hold.State == devices.Off:
+		if now.Before(hold.Through) {
+			now = hold.Through
+		}
 		if until := f.nextScheduled(now, devices.On); !until.Equal(hold.Until) {
 			f.Hold = new(*hold)
 			f.Hold.Until = until

@@ -21,6 +21,9 @@ type Facts struct {
 	Clock      Clock
 	// LongestHold is how long a press keeps a device on.
 	LongestHold time.Duration
+	// Earliest is the longest that it may start before a window; 0 unless its schedule has ready.
+	Earliest time.Duration
+	Warmup   *Warmup
 }
 
 // Clock is the gateway's opinion of the system clock.
@@ -53,7 +56,7 @@ type rule struct {
 }
 
 // table is in order of rank: the first with an opinion decides.
-var table = [...]rule{lockRule, faultRule, buttonRule, overrideRule, clockRule, scheduleRule}
+var table = [...]rule{lockRule, faultRule, buttonRule, overrideRule, clockRule, warmupRule, scheduleRule}
 
 // Decide is the only source of a wanted state. owed says that the gateway may have the device on.
 func Decide(f Facts, t time.Time, owed bool) Decision {
@@ -74,10 +77,14 @@ func Decide(f Facts, t time.Time, owed bool) Decision {
 
 // NextChange gives the first change of state after a decision; the zero time if there is none.
 func NextChange(f Facts, current Decision) (time.Time, devices.State) {
-	// Every rule but the schedule has few boundaries, so this ends soon.
-	for !current.Recheck.IsZero() {
+	// Every rule but the schedule has few boundaries, so this ends soon, unless warm-ups bridge every gap.
+	var bridgedSince time.Time
+	for !current.Recheck.IsZero() && (bridgedSince.IsZero() || current.Recheck.Sub(bridgedSince) < longestBridge) {
 		at := current.Recheck
 		next := Decide(f, at, current.State == devices.On)
+		if next.Reason == devices.ReasonWarmup && bridgedSince.IsZero() {
+			bridgedSince = at
+		}
 		if next.State != current.State && next.State != devices.None {
 			return at, next.State
 		}

@@ -19,6 +19,7 @@ import { usualWindow, windowsEditor } from "./windows.js";
 
 function settingsEditor({ request, usual_calendars }, known, changed) {
   const enabled = input("enabled", null, { type: "checkbox", checked: request.enabled });
+  const ready = input("ready", null, { type: "checkbox", checked: request.ready });
   const calendars = calendarsEditor(request.calendars, usual_calendars, known, changed);
   const workday = select(
     "workday_as",
@@ -35,6 +36,7 @@ function settingsEditor({ request, usual_calendars }, known, changed) {
     "div.card.stack",
     {},
     h("label.check", {}, enabled, h("span", {}, t("schedule.enabled"), h("small", {}, t("schedule.enabledHint")))),
+    h("label.check", {}, ready, h("span", {}, t("field.ready"), h("small", {}, t("schedule.readyHint")))),
     calendars.element,
     h(
       "details",
@@ -56,6 +58,7 @@ function settingsEditor({ request, usual_calendars }, known, changed) {
   );
   const read = () => ({
     enabled: enabled.checked,
+    ready: ready.checked,
     calendars: calendars.read(),
     workday_as: workday.value,
     apply: apply.value,

@@ -13,6 +13,7 @@ import { windowText } from "./time.js";
  * @typedef {object} Schedule
  * @property {{days: string, on: string, off: string}[]} windows
  * @property {boolean} enabled
+ * @property {boolean} [ready]
  * @property {string} apply
  * @property {string[]} [calendars]
  * @property {string} [workday_as]
@@ -35,6 +36,7 @@ import { windowText } from "./time.js";
  * @property {string} topic
  * @property {number} [channel]
  * @property {number} watts
+ * @property {string} warmup
  *
  * @typedef {object} Draft What /console/schedule gives.
  * @property {string} etag
@@ -62,9 +64,9 @@ export const ruleTexts = ({ why, said }, rules) =>
  * Its keys are those of the "device" request.
  * @param {Device} device
  */
-export function detailsOf({ why: { status }, topic, channel, watts }) {
+export function detailsOf({ why: { status }, topic, channel, watts, warmup }) {
   const { device, name, group, circuit, profile } = status;
-  return { device, name, group, circuit, profile, topic, channel, watts };
+  return { device, name, group, circuit, profile, topic, channel, watts, warmup };
 }
 
 /** @param {Device} device */
@@ -119,6 +121,7 @@ function shownSchedule({ etag, request, stored, fallback, usual_calendars, membe
       [t("schedule.title")]: whose,
       [t("field.windows")]: hoursText(request),
       [t("field.enabled")]: t(request.enabled ? "yes" : "no"),
+      [t("field.ready")]: t(request.ready ? "yes" : "no"),
       [t("field.calendars")]: listText(request.calendars ?? usual_calendars),
       [t("field.workday_as")]: t(`day.${request.workday_as ?? "mon"}`),
       [t("field.apply")]: t(`schedule.${request.apply}`),
