@@ -54,6 +54,9 @@ func (w *world) settings(c config) gateway.Settings {
 	for name, stagger := range staggers {
 		settings.Staggers[devices.CircuitName(name)] = stagger
 	}
+	if w.model.heats {
+		settings.MaxWatts = map[devices.CircuitName]int{limitedCircuit: limitedWatts}
+	}
 	return settings
 }
 

@@ -89,6 +89,7 @@ func (w *world) sendCommand() bool {
 	}
 	w.checkSent(d, c.State)
 	w.checkSwitchOn(d, c)
+	w.checkBudget(d, c)
 	w.checkCommand(d, c)
 	w.model.commanded(d.id, c.State, c.Until, w.moment())
 	d.toldInSession = w.local.session + 1
@@ -212,7 +213,7 @@ func (w *world) deliver(d *device, leaf, payload string, retained bool) {
 		r.state = off
 		w.tripped(d)
 	} else {
-		r.pressed = before.Confirmed && after.Wanted != before.Wanted
+		r.pressed = before.Confirmed && after.Wanted != before.Wanted && after.Reason != devices.ReasonBudget
 		r.leftAlone = after.Wanted == devices.None
 	}
 	w.checkPress(r)

@@ -22,7 +22,7 @@ func (w *world) fail(invariant, format string, args ...any) {
 
 // Replies, commands and events are checked as they come, and these at rest.
 var (
-	always     = []func(*world){ordersAreObeyed, reasonsAreTrue, eachDevice(wantedIsSent)}
+	always     = []func(*world){ordersAreObeyed, reasonsAreTrue, warmupsAreTimely, waitsAreNeeded, eachDevice(wantedIsSent)}
 	onceStored = []func(*world){eachID(changesAreKept), sharedChangesAreKept}
 	onceCalm   = []func(*world){eachDevice(offFollowsOn), eachDevice(nothingIsAbandoned), eachDevice(deviceConverges), eachID(statusConverges), alertsEnd}
 )
@@ -224,6 +224,11 @@ func (w *world) standingAlerts(listed []string) []string {
 		name := alert{Kind: string(o.act), Device: id}.name()
 		if id != "" && o.state == off && (o.act == tripping || o.act == pressing) && (o.binding || slices.Contains(listed, name)) {
 			names = append(names, name)
+		}
+	}
+	for _, id := range w.model.live.owners {
+		if late := (alert{Kind: "late", Device: id}).name(); w.model.heats && slices.Contains(listed, late) {
+			names = append(names, late)
 		}
 	}
 	if id := w.model.live.owners[acmeTopic]; id != "" && w.config.edition == "" { // it cannot be reached or heard

@@ -199,7 +199,7 @@ func (m *model) judge(r report, now moment) (may, must bool) {
 	must = may && v.confirmed && current && now.elapsed > v.maySettleUntil && sinceUntil.Abs() > settleTime &&
 		(v.announces || now.elapsed < v.strayedUntil)
 	chatters := r.state == on && v.noisyUntil-now.elapsed > chatterAfter*flapWindow
-	return may, must && !chatters
+	return may, must && !chatters && m.claims[id].reason != "budget"
 }
 
 func (m *model) reported(r report, now moment) {

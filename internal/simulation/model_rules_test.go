@@ -41,6 +41,7 @@ type model struct {
 	config        config
 	circuits      map[string]circuit
 	startedAt     time.Duration
+	heats         bool // it is a heating week
 
 	trusted       bool
 	doubtedSince  time.Duration
@@ -81,8 +82,10 @@ type wish struct {
 
 // rules is in order of rank.
 var rules = []func(m *model, s seat, now moment) wish{
+	(*model).byBudget,
 	(*model).byPeople,
 	(*model).byClock,
+	(*model).byWarmup,
 	(*model).bySchedule,
 	(*model).byRelease,
 	func(*model, seat, moment) wish { return wish{reason: "none"} },
@@ -141,7 +144,7 @@ func (m *model) bySchedule(s seat, now moment) wish {
 	}
 	w := wish{state: off, reason: "schedule"}
 	if isOn, edge := e.schedule.at(now.wall); isOn {
-		w.state, w.until = on, edge
+		w.state, w.until, w.anyUntil = on, edge, e.schedule.ready // a warm-up may bridge the next gap
 	}
 	w.optional = waiting
 	return w

@@ -12,6 +12,7 @@ type plan struct {
 	windows            []window
 	zone               string
 	disabled, nextEdge bool
+	ready              bool
 	calendars          []string // nil if it names none
 	workdayAs          string   // empty for Monday
 }

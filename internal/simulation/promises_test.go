@@ -55,7 +55,7 @@ func ordersAreObeyed(w *world) {
 			continue
 		}
 		claim := m.claims[id]
-		if o.state == on && claim.state != on && o.covers(now) && (m.trusted || o.fresh) && !w.isLocking(id) {
+		if o.state == on && claim.state != on && claim.reason != "budget" && o.covers(now) && (m.trusted || o.fresh) && !w.isLocking(id) {
 			w.fail("an on that nobody opposes is obeyed", "%s is wanted %v despite %v", id, claim, o)
 		}
 		if keeping, found := w.orders.keepingOff(o.address, now); found && claim.state != off {

@@ -72,6 +72,7 @@ func (w *world) longSchedule(id string) (object, change) { return w.spell(id, w.
 func (w *world) randomPlan() plan {
 	p := plan{zone: pick(w, zones...), disabled: w.oneIn(6), nextEdge: w.oneIn(4)}
 	p.calendars, p.workdayAs = w.someCalendars(), pick(w, "", "", "fri", "sun")
+	p.ready = w.model.heats && !w.oneIn(3)
 	for range pick(w, 0, 1, 1, 2, 2, 3) {
 		p.windows = append(p.windows, w.sometimesDated(w.randomWindow()))
 	}
@@ -108,6 +109,9 @@ func spellPlan(p plan) object {
 	}
 	if p.disabled {
 		body["enabled"] = false
+	}
+	if p.ready {
+		body["ready"] = true
 	}
 	if p.nextEdge {
 		body["apply"] = "next_edge"

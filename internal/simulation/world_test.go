@@ -35,6 +35,9 @@ type world struct {
 	notes  []note
 	calm   bool
 
+	calmSince, lastPause time.Duration
+	starts               map[string]start
+
 	epoch   time.Time     // the true time at the start
 	now     time.Duration // since then
 	skew    time.Duration // how wrong the machine's clock is
@@ -126,11 +129,12 @@ func (w *world) run(story func()) (err error) {
 }
 
 func (w *world) week() {
+	w.model.heats, w.starts = w.oneIn(2), map[string]start{}
 	w.heal()
 	for range 7 {
 		w.storm()
 		w.note("-- calm")
-		w.calm = true
+		w.calm, w.calmSince = true, w.now
 		w.heal()
 		w.runFor(calmLength)
 		w.check(onceCalm)

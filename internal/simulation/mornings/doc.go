@@ -1,0 +1,5 @@
+// Package mornings measures ready and max_watts: a school's tanks and thermostats,
+// behind plugs of mixed kinds, run by the gateway's real core. It has only tests.
+//
+//	go test ./internal/simulation/mornings -v -year -seed 101
+package mornings
