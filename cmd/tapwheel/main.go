@@ -31,6 +31,7 @@ var subcommands = []func(*options) *cobra.Command{
 	lockCommand,
 	unlockCommand,
 	statusCommand,
+	circuitsCommand,
 	fleetCommand,
 	whyCommand,
 	historyCommand,

@@ -111,9 +111,9 @@ func (p preview) run(cmd *cobra.Command, args []string) error {
 
 	timetable := shown.schedule.Timetable(shown.zone, shown.following.Names, shown.following.Calendars)
 	if p.json {
-		return errors.Join(writeEdges(cmd.OutOrStdout(), timetable, first, p.days), writeOverrides(cmd.ErrOrStderr(), shown.overrides))
+		return errors.Join(writeEdges(cmd.OutOrStdout(), timetable, first, p.days), p.writeWarmups(cmd, shown.schedule, first), writeOverrides(cmd.ErrOrStderr(), shown.overrides))
 	}
-	return errors.Join(writeBars(cmd.OutOrStdout(), timetable, shown, first, p.days), writeOverrides(cmd.OutOrStdout(), shown.overrides))
+	return errors.Join(writeBars(cmd.OutOrStdout(), timetable, shown, first, p.days), p.writeWarmups(cmd, shown.schedule, first), writeOverrides(cmd.OutOrStdout(), shown.overrides))
 }
 
 func (p preview) planOfDevice(cmd *cobra.Command) (plan, error) {

@@ -57,6 +57,7 @@ type Device struct {
 	Topic   string          `json:"topic"`
 	Channel devices.Channel `json:"channel,omitempty"`
 	Watts   int32           `json:"watts"`
+	Warmup  devices.Warmup  `json:"warmup"`
 }
 
 // Worded is that of [Wordable].
@@ -72,7 +73,7 @@ func (s *Service) device(c Call) (any, *api.Error) {
 	}
 	weeks, _ := strconv.Atoi(c.Query("week"))
 	shown := Device{
-		Why: d.Why, Followed: d.Followed, Warnings: d.Warnings, Channel: d.Channel, Watts: d.Watts,
+		Why: d.Why, Followed: d.Followed, Warnings: d.Warnings, Channel: d.Channel, Watts: d.Watts, Warmup: d.Warmup,
 		OwnHours: d.Schedule != nil, OwnCalendars: d.Schedule != nil && d.Schedule.Calendars != nil,
 		Week: bars.Of(d).Days(7*min(max(weeks, 0), maxWeeksAhead), 7),
 	}

@@ -23,12 +23,15 @@ func (s *Service) Routes() []Route {
 		{Pattern: "GET /api/v1/status", Need: api.Read, Answer: s.status},
 		{Pattern: "GET /api/v1/devices", Need: api.Read, Answer: s.statuses},
 		{Pattern: "GET /api/v1/devices/{id}", Need: api.Read, Answer: s.deviceStatus},
+		{Pattern: "GET /api/v1/circuits", Need: api.Read, Answer: s.circuits},
 		// A GET that changes things must not ride on a browser's cookie.
 		{Pattern: "GET " + usertimerPath, Need: api.Administer, Only: api.SourceAPI, Answer: s.usertimer},
 		{Pattern: "POST " + usertimerPath, Need: api.Administer, Only: api.SourceAPI, Answer: s.usertimer},
 
 		{Pattern: "GET /console/site", Need: api.Read, Answer: s.site},
 		{Pattern: "GET /console/device", Need: api.Read, Answer: s.device},
+		{Pattern: "GET /console/circuits", Need: api.Read, Answer: s.circuits},
+		{Pattern: "GET /console/warmups", Need: api.Read, Answer: s.warmups},
 		{Pattern: "GET /console/stored-schedule", Need: api.Read, Answer: s.schedule},
 		{Pattern: "GET /console/not-off", Need: api.Read, Answer: s.notOff},
 		{Pattern: "GET /console/history", Need: api.Read, Answer: s.history},

@@ -6,6 +6,7 @@
 import { forgetMe, isAdmin, loadMe } from "./access.js";
 import { get, link, Refusal } from "./api.js";
 import { calendarScreen, calendarsScreen } from "./calendars.js";
+import { circuitsScreen } from "./circuits.js";
 import { deviceScreen } from "./device.js";
 import { groupsScreen } from "./groups.js";
 import { icon } from "./icons.js";
@@ -24,6 +25,7 @@ const screens = new Map([
   ["", overviewScreen],
   ["device", deviceScreen],
   ["groups", groupsScreen],
+  ["circuits", circuitsScreen],
   ["schedule", scheduleScreen],
   ["calendars", calendarsScreen],
   ["calendar", calendarScreen],
@@ -32,7 +34,14 @@ const screens = new Map([
   ["people", peopleScreen],
 ]);
 const adminScreens = new Set(["schedule", "people"]);
-const tabs = { devices: "", groups: "groups", calendars: "calendars", reports: "reports", sheet: "sheet" };
+const tabs = {
+  devices: "",
+  groups: "groups",
+  circuits: "circuits",
+  calendars: "calendars",
+  reports: "reports",
+  sheet: "sheet",
+};
 
 const main = document.getElementById("screen");
 let screen = null; // null until the address's screen has loaded
@@ -51,6 +60,7 @@ function route() {
 function currentTab() {
   const { name, query } = route();
   if (name === "people") return null;
+  if (name === "circuits") return name;
   if (name === "schedule" && query.group) return "groups";
   return { groups: "groups", calendars: "calendars", calendar: "calendars", reports: "reports", sheet: "sheet" }[name] ?? "devices";
 }

@@ -89,6 +89,7 @@ export async function editDetails(shown, done) {
     effect,
     topicField,
     channelField,
+    field(t("field.warmup"), input("warmup", old.warmup), t("details.warmupHint")),
     h(
       "datalist",
       { id: "groups" },

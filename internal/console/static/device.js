@@ -76,7 +76,7 @@ function weekCard({ why, schedule, week: days }, ahead, turn) {
 }
 
 function detailsCard(data, name, changed) {
-  const { device, group, circuit, profile, topic, channel, watts } = detailsOf(data);
+  const { device, group, circuit, profile, topic, channel, watts, warmup } = detailsOf(data);
   const shown = {
     device,
     group: group && h("a", { href: link("", { group }) }, group),
@@ -85,6 +85,7 @@ function detailsCard(data, name, changed) {
     topic,
     channel,
     watts: watts && `${number(watts)} W`,
+    warmup,
   };
   return card(
     "details",

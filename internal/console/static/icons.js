@@ -10,6 +10,7 @@ const drop = "M12 3c3.3 4 6.5 7.2 6.5 11.5a6.5 6.5 0 0 1-13 0C5.5 10.2 8.7 7 12 
 const paths = {
   devices: drop,
   groups: "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z",
+  circuits: "M9 3v5M15 3v5M6 8h12v3a6 6 0 0 1-12 0zM12 17v4",
   calendars: "M5 5h14a1 1 0 0 1 1 1v13a1 1 0 0 1-1 1H5a1 1 0 0 1-1-1V6a1 1 0 0 1 1-1zM4 10h16M8 3v4M16 3v4",
   sheet: "M5 4h14a1 1 0 0 1 1 1v14a1 1 0 0 1-1 1H5a1 1 0 0 1-1-1V5a1 1 0 0 1 1-1zM4 9h16M4 14.5h16M10 9v11",
   reports: "M4 20h16M7 20v-7M12 20V5M17 20V9",

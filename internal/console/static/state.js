@@ -42,6 +42,7 @@ export function reported(status, brokerDown) {
 export function nextText(status, now) {
   const at = (instant) => `${when(instant, now)} ${offsetUnlike(now, site.now)}`.trim();
   if (status.starts) return t("next.starts", { time: at(status.starts) });
+  if (status.reason === "budget") return t("next.unpromised");
   if (!status.next) return t("next.none");
   // What a person started ends at whichever second they happened to ask.
   const instant = status.reason === "schedule" ? status.next.at : status.next.at.slice(0, 16);
