@@ -51,7 +51,7 @@ func (c *chores) plan(u *unit, end time.Time) clock.Instant {
 		return clock.Never
 	}
 	if u.upkeep == nil {
-		if !upkeep.Needed(u.profile) || !(c.settings.Backstop.Enabled || u.memory.Timed) {
+		if !upkeep.Needed(u.profile) || (!c.settings.Backstop.Enabled && !u.memory.Timed) {
 			return clock.Never
 		}
 		u.upkeep = new(upkeep.Plug)

@@ -132,8 +132,7 @@ func (s *site) disconnect(p *plug) {
 	p.connected = false
 }
 
-// request gives its refusal, if any.
-func (s *site) request(verb api.Verb, p *plug, format string, args ...any) (refusal *api.Error) {
+func (s *site) request(verb api.Verb, p *plug, format string, args ...any) {
 	payload := strings.Replace(fmt.Sprintf(`{"device":%q,%s}`, p.id, fmt.Sprintf(format, args...)), ",}", "}", 1)
 	s.note("%s %s", verb, payload)
 	request, refusal := protocol.Parse(verb, []byte(payload))
@@ -143,7 +142,9 @@ func (s *site) request(verb api.Verb, p *plug, format string, args ...any) (refu
 	request.Source = api.SourceCommandLine
 	s.core.Submit(request, func(r api.Reply) { refusal = r.Error })
 	s.settle()
-	return refusal
+	if refusal != nil && refusal.Code != api.CodeNotFound { // a random deletion may find no schedule
+		s.t.Fatal(refusal)
+	}
 }
 
 func (s *site) schedule(p *plug, on, off string) {
