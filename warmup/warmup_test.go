@@ -178,3 +178,32 @@ func TestWhatAHeaterCountsFor(t *testing.T) {
 	b.Lost()
 	counts("lost while heating", false, 2000)
 }
+
+func TestAMeterThatLagsIsWaitedFor(t *testing.T) {
+	b := newBench()
+	for day := range 2 {
+		b.pass(13 * time.Hour)
+		b.SwitchedOn(b.now)
+		b.pass(20 * time.Second)
+		if b.Read(b.now, 0); day > 0 && b.Rested() {
+			t.Error("its stale reading was believed again")
+		}
+		b.pass(time.Minute)
+		b.Read(b.now, 2000)
+		b.pass(20 * time.Minute)
+		b.Read(b.now, 0)
+		b.SwitchedOff(b.now)
+	}
+	if len(b.Samples) != 2 {
+		t.Errorf("it learnt %v", b.Samples)
+	}
+}
+
+func TestAStuckRelayStillCounts(t *testing.T) {
+	b := newBench()
+	b.pass(time.Hour)
+	b.Read(b.now, 2000)
+	if got := b.Draw(b.now.Steady, 2000, time.Hour, true); got.Counted != 2000 || got.Shown != 2000 {
+		t.Errorf("it counts for %+v", got)
+	}
+}

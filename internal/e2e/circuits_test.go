@@ -11,7 +11,7 @@ import (
 )
 
 func TestACircuitsLoadAndPlanAreShown(t *testing.T) {
-	page, address := openBrowser(t, "zh-CN"), mqtttest.FreeAddr(t)
+	address := mqtttest.FreeAddr(t)
 	b := webBox(t, address, "[ready]\nearliest = \"2h\"\n[circuits.east]\nmax_watts = 5000\nstagger = \"10ms\"\n")
 	b.start()
 	prints := func(words string, args ...string) {
@@ -44,6 +44,7 @@ func TestACircuitsLoadAndPlanAreShown(t *testing.T) {
 	}
 	prints("cannot be hot in time", "status")
 
+	page := openBrowser(t, "zh-CN")
 	page.signIn("http://"+address, strings.TrimSpace(b.cli("token")))
 	page.visit("circuits")
 	page.sees(".circuit", "4,000 W，上限 5,000 W", "排队中", "来不及", "三楼饮水机 d")

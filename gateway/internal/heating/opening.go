@@ -97,7 +97,7 @@ func (h *Heater) jobUnder(f rules.Facts, now time.Time) budget.Job {
 		n.known = time.Time{}
 		return budget.Job{}
 	}
-	job := jobFor(n.Opening, f.Earliest, h.plannedWatts(), n.estimate.Need)
+	job := jobFor(n.Opening, f.Earliest, h.plannedWatts(), allowance(n.estimate, h.circuit != nil))
 	if n.known.IsZero() || now.Before(n.known) {
 		if n.known = now; h.begun() {
 			n.known = job.From
@@ -105,6 +105,14 @@ func (h *Heater) jobUnder(f rules.Facts, now time.Time) budget.Job {
 	}
 	job.From = later(job.From, n.known)
 	return job
+}
+
+// allowance adds one pause to what has been learnt, on a circuit where a neighbour's thermostat may cause one.
+func allowance(e warmup.Estimate, limited bool) time.Duration {
+	if limited && e.Like != (warmup.Sample{}) {
+		return e.Need + budget.Dwell
+	}
+	return e.Need
 }
 
 // jobFor takes an earliest of 0 to mean that the schedule has no ready.

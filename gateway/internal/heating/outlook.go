@@ -105,7 +105,7 @@ func (o Outlook) pendingOf(index int, from, to time.Time) (all []pending) {
 			closes = edge.At
 			continue
 		}
-		need := estimate(&m.record, m.set, closes, edge.At).Need
+		need := allowance(estimate(&m.record, m.set, closes, edge.At), o.limit < math.MaxInt)
 		all = append(all, pending{index, edge.At, closes, jobFor(edge.At, earliest, m.watts, need)})
 	}
 	return all
