@@ -74,6 +74,7 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
+	warnOfCircuits(g, o)
 	db.OnDamage(func(damage error) { g.Trouble(api.AlertStorage, "damaged", damage) })
 	collectGarbageAt(gcWhileRunning)
 	notifier := newNotifier(g, links, current)

@@ -55,6 +55,7 @@ func (r *reloader) reload() error {
 func (r *reloader) apply(next *config.Config) error {
 	o := r.options
 	o.Config = next
+	defer warnOfCircuits(r.gateway, o)
 	if r.links.embedded == nil {
 		return r.gateway.Reconfigure(settingsOf(o, r.links))
 	}

@@ -24,6 +24,8 @@ func TestACircuitsLoadAndPlanAreShown(t *testing.T) {
 	}
 	b.refuses("with its unit", "device", "a", "--warmup", "40")
 	prints(`spelt nearly like "east"`, "device", "e", "--circuit", "eats")
+	b.cli("reload")
+	b.awaitOutput("spelt nearly like")
 	opening := time.Now().UTC().Add(6 * time.Hour)
 	connectBackEnd(t, b.brokerURL).apply("schedule", fmt.Sprintf(`{"group":"g","ready":true,"windows":[{"days":"daily","on":%q,"off":%q}]}`,
 		opening.Format("15:04"), opening.Add(time.Hour).Format("15:04")))
