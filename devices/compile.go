@@ -12,6 +12,9 @@ import (
 
 // Compile checks a spec, its channels and its samples. Its errors start with the key at fault.
 func Compile(name ProfileName, prefix string, spec Spec) (*Profile, error) {
+	if len(spec.Without) > 0 {
+		return nil, errors.New("without: needs extends; set that, or remove it")
+	}
 	p, err := compile(name, prefix, spec, 0)
 	if err != nil {
 		return nil, err
@@ -61,7 +64,7 @@ func (p *Profile) parsePattern(text string, allowed ...variable) (pattern, error
 }
 
 func (p *Profile) parsePayload(text string, extra ...variable) (template, error) {
-	allowed := append([]variable{varDevice, varTopic, varReason, varAt}, extra...)
+	allowed := append([]variable{varDevice, varTopic, varReason, varAt, varUnix, varSeq}, extra...)
 	if p.Spec.RootLevels < 0 {
 		allowed = append(allowed, varLeaf)
 	}
@@ -142,7 +145,7 @@ func (p *Profile) compileRead(r read) error {
 		r.Keys = []string{""}
 	}
 	for _, text := range r.Topics {
-		topic, err := p.parseOwnTopic(text)
+		topic, err := p.parseReportTopic(text)
 		switch {
 		case err != nil:
 			return fmt.Errorf("topics: %w", err)
@@ -153,7 +156,7 @@ func (p *Profile) compileRead(r read) error {
 		}
 		at := slices.IndexFunc(p.sources, func(s *Source) bool { return s.topic == topic })
 		if at < 0 {
-			at, p.sources = len(p.sources), append(p.sources, &Source{topic: topic})
+			at, p.sources = len(p.sources), append(p.sources, &Source{topic: topic, profile: p})
 		}
 		p.sources[at].reads = append(p.sources[at].reads, r)
 	}
@@ -185,6 +188,9 @@ func (p *Profile) checkSample(sample SampleSpec) error {
 	heard := false
 	for source := range p.For(Channel(sample.Channel)).Match(strings.ReplaceAll(sample.Topic, string(varPrefix), p.prefix)) {
 		heard = true
+		if source.Shared() && source.Sender([]byte(sample.Payload)) == "" {
+			continue
+		}
 		got = cmp.Or(got, source.Read([]byte(sample.Payload)))
 	}
 	if !heard {

@@ -171,7 +171,7 @@ func (s Shape) Filters() (filters []string) {
 }
 
 // Match yields each way in which a message could be from a device of this
-// profile: the source, and the device's topic or root.
+// profile: the source, and the device's topic or root, unless the source is shared.
 func (p *Profile) Match(topic string) iter.Seq2[*Source, string] {
 	return func(yield func(*Source, string) bool) {
 		for _, source := range p.sources {

@@ -95,8 +95,9 @@ var units = map[string]struct {
 
 // Source is one of the topics on which a profile's devices speak.
 type Source struct {
-	topic pattern
-	reads []read
+	profile *Profile
+	topic   pattern
+	reads   []read
 	// each reads a bridge's message, which names the devices that it is about.
 	each func(payload []byte) map[string]Reading
 }

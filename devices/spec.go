@@ -11,6 +11,11 @@ import (
 
 // Spec is a profile as it is written in TOML, under [profiles.NAME].
 type Spec struct {
+	// Extends names a built-in profile to start from, and Without the parts of it
+	// to leave out. Decoding applies both, so a Spec always stands alone.
+	Extends string `toml:"extends" example:"'tasmota'" json:"-"`
+	Without Words  `toml:"without" example:"['timer']" json:"-"`
+
 	TopicExample string `toml:"topic_example" example:"'A1B2C3'"`
 	// GroupTopics reach many devices at once, so no device may have one.
 	GroupTopics Words `toml:"group_topics" example:"['all']"`
@@ -19,6 +24,8 @@ type Spec struct {
 	// RootLevels makes {root} the first so many levels of a device's topic or,
 	// if negative, all but the last so many.
 	RootLevels int64 `toml:"root_levels" example:"1"`
+	// SenderKeys find a device's topic in a message on a topic that all of them share.
+	SenderKeys Words `toml:"sender_keys" example:"['sn']" json:",omitempty"`
 
 	CommandTopic string `toml:"command_topic" example:"'acme/{topic}/set'"`
 	On           string `toml:"on" example:"'ON'"`
@@ -112,11 +119,14 @@ type Profiles map[ProfileName]*Profile
 // LoadProfiles compiles the built-in profiles and a site's own, and checks each
 // against its samples. prefix is the start of the gateway's own topics.
 func LoadProfiles(prefix string, own map[string]Spec) (Profiles, error) {
-	var file struct{ Profiles map[string]Spec }
+	var file struct{ Profiles map[string]plainSpec }
 	if _, err := toml.Decode(builtInText, &file); err != nil {
 		return nil, err
 	}
-	specs := maps.Clone(file.Profiles)
+	specs := map[string]Spec{}
+	for name, spec := range file.Profiles {
+		specs[name] = Spec(spec)
+	}
 	maps.Copy(specs, own)
 	profiles := Profiles{}
 	for _, name := range slices.Sorted(maps.Keys(specs)) {

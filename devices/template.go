@@ -18,6 +18,7 @@ import (
 type variable string
 
 const (
+	noVariable variable = "none"
 	varPrefix  variable = "{prefix}"
 	varDevice  variable = "{device}"
 	varTopic   variable = "{topic}"
@@ -27,6 +28,8 @@ const (
 	varIndex   variable = "{index}"
 	varReason  variable = "{reason}"
 	varAt      variable = "{at}"
+	varUnix    variable = "{unix}"
+	varSeq     variable = "{seq}"
 	varUntil   variable = "{until}"
 	varSeconds variable = "{seconds}"
 )
@@ -78,13 +81,36 @@ type Command struct {
 	At     time.Time `json:"at"`
 	// Until lets firmware switch itself off if the gateway dies.
 	Until time.Time `json:"until,omitzero"`
+	// Seq is its device's. Each payload that has {seq} advances it.
+	Seq *Sequence `json:"-"`
+}
+
+// Sequence numbers the messages to one device. It is never behind Unix time,
+// so it goes on rising after a restart without having been stored.
+type Sequence uint32
+
+func (s *Sequence) advance(now time.Time) Sequence {
+	next := Sequence(max(1, now.Unix()))
+	if s != nil {
+		next = max(next, *s+1)
+		*s = next
+	}
+	return next
 }
 
 // fill needs no escaping: no id or topic may hold a character that JSON escapes.
 func (t template) fill(c *Command) []byte {
 	out := append(make([]byte, 0, 128), t.text[0]...)
+	var seq Sequence
 	for i, v := range t.variables {
 		switch v {
+		case varSeq:
+			if seq == 0 {
+				seq = c.Seq.advance(c.At)
+			}
+			out = strconv.AppendUint(out, uint64(seq), 10)
+		case varUnix:
+			out = strconv.AppendInt(out, c.At.Unix(), 10)
 		case varDevice:
 			out = append(out, c.Device...)
 		case varTopic:
@@ -105,7 +131,7 @@ func (t template) fill(c *Command) []byte {
 	return out
 }
 
-// pattern is a topic with one variable, which fills whole levels.
+// pattern is a topic with one variable, which fills whole levels. A shared topic has none.
 type pattern struct {
 	before, after string
 	variable      variable
@@ -116,11 +142,14 @@ func parsePattern(text, prefix string, allowed ...variable) (pattern, error) {
 	if err != nil {
 		return pattern{}, err
 	}
-	if len(t.variables) != 1 {
-		return pattern{}, fmt.Errorf("%.80q must have exactly one of %s, to tell devices apart", text, allowed)
+	p := pattern{before: t.text[0], variable: noVariable}
+	if len(t.variables) > 1 || (len(t.variables) == 0 && len(allowed) > 0) {
+		return p, fmt.Errorf("%.80q must have exactly one of %s, to tell devices apart", text, allowed)
 	}
-	p := pattern{before: t.text[0], after: t.text[1], variable: t.variables[0]}
-	if !strings.HasSuffix("/"+p.before, "/") || !strings.HasPrefix(p.after+"/", "/") {
+	if len(t.variables) == 1 {
+		p.after, p.variable = t.text[1], t.variables[0]
+	}
+	if !p.shared() && (!strings.HasSuffix("/"+p.before, "/") || !strings.HasPrefix(p.after+"/", "/")) {
 		return p, fmt.Errorf("%.80q has %s inside a level; make the whole level part of each device's topic", text, p.variable)
 	}
 	if strings.ContainsFunc(text, unicode.IsSpace) {
@@ -129,9 +158,19 @@ func parsePattern(text, prefix string, allowed ...variable) (pattern, error) {
 	return p, checkTopicText(strings.TrimPrefix(p.fill("x"), "/"))
 }
 
-func (p pattern) fill(value string) string { return p.before + value + p.after }
+func (p pattern) fill(value string) string {
+	if p.shared() {
+		return p.before
+	}
+	return p.before + value + p.after
+}
+
+func (p pattern) shared() bool { return p.variable == noVariable }
 
 func (p pattern) match(topic string) (value string, ok bool) {
+	if p.shared() {
+		return "", topic == p.before
+	}
 	if value, ok = strings.CutPrefix(topic, p.before); ok {
 		value, ok = strings.CutSuffix(value, p.after)
 	}

@@ -83,12 +83,14 @@ func (c *Core) NextCommand() (Outgoing, bool) {
 
 func (c *Core) send(u *unit, until time.Time) Outgoing {
 	command := devices.Command{
-		Device: u.ID, Topic: u.Topic, State: u.relay.Wanted(), Reason: u.reason, At: c.catalog.Shown(&u.Device, c.clock.Wall), Until: until,
-	}
-	if topic, payload, ok := u.profile.Query(&command); ok && u.relay.NeedsQuery() {
-		c.sender.query = &Message{Topic: topic, Payload: payload}
+		Device: u.ID, Topic: u.Topic, State: u.relay.Wanted(), Reason: u.reason, At: c.catalog.Shown(&u.Device, c.clock.Wall), Until: until, Seq: &u.seq,
 	}
 	out := Outgoing{Message: Message{Topic: u.profile.CommandTopic(u.Topic), Payload: u.profile.Payload(&command)}}
+	if u.relay.NeedsQuery() {
+		if topic, payload, ok := u.profile.Query(&command); ok {
+			c.sender.query = &Message{Topic: topic, Payload: payload}
+		}
+	}
 	u.recordCommand(c.journal, c.clock.Uptime)
 	c.stats.Commands++
 	if u.relay.Attempts() > 0 {

@@ -16,6 +16,9 @@ import (
 func (c *Core) Receive(m Message) {
 	for _, profile := range c.routes.profiles {
 		for source, sender := range profile.Match(m.Topic) {
+			if source.Shared() {
+				sender = source.Sender(m.Payload)
+			}
 			if !source.FromRoot() {
 				if u := c.units.byTopic[profile.Plug(sender)]; u != nil && u.profile == profile {
 					c.hear(u, source.Read(m.Payload), m.Retained)

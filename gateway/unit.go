@@ -34,12 +34,14 @@ type unit struct {
 	shown      uint64 // hash of the status last published
 	advertised uint64 // hash of the name last advertised
 	index      int32  // in units.all
+	seq        devices.Sequence
 	queues     queueMark
 	alerts     alerts.Set
 	// recorded is the last command or press in the history, and awaited says that its confirmation is not there.
 	recorded devices.State
 	awaited  bool
 	onEdge   bool // a timed change awaits its command
+	unshown  bool // a republish has yet to give its status
 	released bool
 	gone     bool
 }

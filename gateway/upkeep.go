@@ -130,7 +130,7 @@ func (c *Core) nextChore() (Outgoing, bool) {
 		if u.gone || u.upkeep == nil || u.profile == nil {
 			continue
 		}
-		work := u.upkeep.Next(c.chores.facts(u, end), devices.Command{Device: u.ID, Topic: u.Topic, Reason: u.reason, At: c.catalog.Shown(&u.Device, c.clock.Wall)})
+		work := u.upkeep.Next(c.chores.facts(u, end), devices.Command{Device: u.ID, Topic: u.Topic, Reason: u.reason, At: c.catalog.Shown(&u.Device, c.clock.Wall), Seq: &u.seq})
 		c.chores.rest = work.Messages
 		c.chores.setTimed(u, u.memory.Timed || work.Timed)
 		if work.RepeatOn {

@@ -67,6 +67,9 @@ func decode(text string) (f file, err error) {
 		return f, err
 	}
 	_, err = toml.Decode(text, &f)
+	if refusal, ok := errors.AsType[toml.ParseError](err); ok { // only a profile's extends is left to refuse
+		err = fmt.Errorf("%.80s.%s", refusal.LastKey, refusal.Message)
+	}
 	return f, err
 }
 

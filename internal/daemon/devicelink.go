@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/link"
@@ -21,7 +22,7 @@ const reportQoS = 0
 const commandWindow = 1024
 
 func runDeviceLink(ctx context.Context, o Options, links brokers, current *atomic.Pointer[config.Config], g *gateway.Gateway) {
-	gate := &floodGate{pass: g.Receive, faultTest: func(topic string) func([]byte) bool { return current.Load().Profiles.FaultTest(topic) }}
+	gate := &floodGate{pass: g.Receive, profiles: func() devices.Profiles { return current.Load().Profiles }}
 	defer gate.release()
 	options := links.devices
 	options.Log, options.Window, options.OnlyQoS0, options.NoSpaces = o.Log, commandWindow, true, links.embedded != nil

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
 )
 
@@ -16,15 +17,16 @@ const (
 
 // floodGate thins out a flooding topic, since a broker drops anyone's messages
 // for a subscriber that falls behind. It passes on the topic's first fault in
-// each window and its last message, and changes no order.
+// each window and its last message, and changes no order. Each sender on a
+// shared topic counts as a topic of its own.
 type floodGate struct {
-	pass      func(gateway.Message)
-	faultTest func(topic string) func(payload []byte) bool
+	pass     func(gateway.Message)
+	profiles func() devices.Profiles
 
 	mu        sync.Mutex
 	windowEnd time.Time
 	topics    map[string]*topicFlow // in this window
-	held      []gateway.Message     // the last of each flooding topic, oldest first
+	held      []heldMessage         // the last of each flooding topic, oldest first
 	timed     bool                  // a release is due
 }
 
@@ -32,33 +34,57 @@ type topicFlow struct {
 	count   int
 	isFault func([]byte) bool // set once it floods
 	faulted bool
+
+	senderOf func([]byte) string // set once it floods, if it is shared
+	senders  map[string]*topicFlow
+}
+
+type heldMessage struct {
+	gateway.Message
+	sender string
 }
 
 func (f *floodGate) receive(m gateway.Message) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if !f.floods(m) {
+	flow, sender := f.flowOf(m)
+	if !f.floods(flow, m) {
 		f.passHeld()
 		f.pass(m)
 		return
 	}
-	f.held = append(slices.DeleteFunc(f.held, func(held gateway.Message) bool { return held.Topic == m.Topic }), m)
+	f.held = append(slices.DeleteFunc(f.held, func(held heldMessage) bool { return held.Topic == m.Topic && held.sender == sender }), heldMessage{m, sender})
 	if !f.timed {
 		f.timed = true
 		time.AfterFunc(floodWindow, f.release)
 	}
 }
 
-// floods counts m, and says whether a later message may take its place.
-func (f *floodGate) floods(m gateway.Message) bool {
+// flowOf reads no payload until a shared topic has used up its allowance.
+func (f *floodGate) flowOf(m gateway.Message) (flow *topicFlow, sender string) {
 	if now := time.Now(); !now.Before(f.windowEnd) {
 		f.windowEnd, f.topics = now.Add(floodWindow), map[string]*topicFlow{}
 	}
-	flow := f.topics[m.Topic]
-	if flow == nil {
-		flow = new(topicFlow)
-		f.topics[m.Topic] = flow
+	flow = flowIn(f.topics, m.Topic)
+	if flow.count == floodAllowance && flow.senderOf == nil {
+		flow.senderOf, flow.senders = f.profiles().SenderTest(m.Topic), map[string]*topicFlow{}
 	}
+	if flow.senderOf == nil {
+		return flow, ""
+	}
+	sender = flow.senderOf(m.Payload)
+	return flowIn(flow.senders, sender), sender
+}
+
+func flowIn(flows map[string]*topicFlow, key string) *topicFlow {
+	if flows[key] == nil {
+		flows[key] = new(topicFlow)
+	}
+	return flows[key]
+}
+
+// floods counts m, and says whether a later message may take its place.
+func (f *floodGate) floods(flow *topicFlow, m gateway.Message) bool {
 	flow.count++
 	if flow.count <= floodAllowance {
 		return false
@@ -67,7 +93,7 @@ func (f *floodGate) floods(m gateway.Message) bool {
 		return true
 	}
 	if flow.isFault == nil {
-		flow.isFault = f.faultTest(m.Topic)
+		flow.isFault = f.profiles().FaultTest(m.Topic)
 	}
 	flow.faulted = flow.isFault(m.Payload)
 	return !flow.faulted
@@ -83,7 +109,7 @@ func (f *floodGate) release() {
 
 func (f *floodGate) passHeld() {
 	for _, m := range f.held {
-		f.pass(m)
+		f.pass(m.Message)
 	}
 	f.held = nil
 }
