@@ -21,6 +21,9 @@ type Meter struct {
 	// Notable is Latest as of the last change that was worth publishing.
 	Notable Readings
 	notedAt time.Duration
+	// Shown is what was last published. Until QuietUntil, Notable goes only with another change.
+	Shown      Readings
+	QuietUntil time.Duration
 
 	Counter Counter
 }

@@ -1,6 +1,10 @@
 package gateway
 
-import "context"
+import (
+	"context"
+
+	"github.com/tapwheel/tapwheel/devices"
+)
 
 // Message is an MQTT message to or from the gateway.
 type Message struct {
@@ -34,6 +38,12 @@ func (g *Gateway) NextCommand(ctx context.Context) (Outgoing, error) {
 
 // Delivered takes published events out of the outbox.
 func (g *Gateway) Delivered(receipt Receipt) { g.with(func(c *Core) { c.Delivered(receipt) }) }
+
+// FoundStatus says that the requests' broker retains a status of a device. If
+// there is no such device, the status is cleared.
+func (g *Gateway) FoundStatus(id devices.ID) {
+	g.with(func(c *Core) { c.publisher.clearStray(id, &c.units) })
+}
 
 // NextPublication waits for an event or a status to publish, at QoS 1.
 func (g *Gateway) NextPublication(ctx context.Context) (Publication, error) {

@@ -4,6 +4,8 @@ import (
 	"hash/fnv"
 	"time"
 
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -13,6 +15,8 @@ const (
 	statusPause = time.Second
 	// publishedAlerts keeps that status under 100 KB.
 	publishedAlerts = 30
+	// outdated, as a unit's shown, is the fingerprint of no status.
+	outdated = 1
 )
 
 // Publication is a message for the requests' broker.
@@ -28,12 +32,13 @@ type publisher struct {
 	up       bool
 	stale    bool // the gateway's own status is
 	pauseEnd clock.Instant
-	statuses unitQueue
+	statuses unitQueue // that may have changed
+	repeats  unitQueue // that are to go again, changed or not
 	outbox   outbox
 }
 
 func newPublisher(stored store.Rows[store.OutboxItem]) publisher {
-	return publisher{statuses: unitQueue{mark: inStatuses}, outbox: outbox{Sequence: store.NewSequence(stored)}}
+	return publisher{statuses: unitQueue{mark: inStatuses}, repeats: unitQueue{mark: inRepeats}, outbox: outbox{Sequence: store.NewSequence(stored)}}
 }
 
 // republish queues every status and advert, changed or not.
@@ -41,9 +46,25 @@ func (p *publisher) republish(all []*unit) {
 	p.stale = true
 	for _, u := range all {
 		if !u.released {
-			u.shown, u.advertised = 0, 0
-			p.statuses.push(u)
+			u.unshown, u.advertised = true, 0
+			p.repeats.push(u)
 		}
+	}
+}
+
+// decided queues a status whose wanted state or reason is new. Unless that is
+// the unit's first decision, it goes ahead of a republish.
+func (p *publisher) decided(u *unit) {
+	if u.reason != "" && u.shown == 0 {
+		u.shown = outdated
+	}
+	p.statuses.push(u)
+}
+
+// clearStray orders a status cleared that no device owns. It pushes no event out of the outbox.
+func (p *publisher) clearStray(id devices.ID, known *units) {
+	if known.byID[id] == nil && len(p.outbox.Items) < maxOutbox/2 {
+		p.outbox.post(store.OutboxItem{Deleted: id})
 	}
 }
 
@@ -67,7 +88,7 @@ func (c *Core) RequestLinkDown(cause error) {
 // HasPublications says NextPublication has not yet given all it has.
 func (c *Core) HasPublications() bool {
 	p := &c.publisher
-	return p.up && (c.statusDue() || p.outbox.unsent() < p.outbox.End() || (!p.statuses.empty() && c.clock.Uptime >= c.sender.burstEnd))
+	return p.up && (c.statusDue() || p.outbox.unsent() < p.outbox.End() || ((!p.statuses.empty() || !p.repeats.empty()) && c.clock.Uptime >= c.sender.burstEnd))
 }
 
 func (c *Core) statusDue() bool {
@@ -82,7 +103,7 @@ func (c *Core) NextPublication() (Publication, bool) {
 		return Publication{}, false
 	case c.statusDue():
 		p.stale, c.alerts.Changed, p.pauseEnd = false, false, c.clock.Uptime+statusPause
-		return retained(c.settings.Topics().Status(), encode(c.Site(publishedAlerts).Status)), true
+		return retained(c.settings.RequestTopics().Status(), encode(c.Site(publishedAlerts).Status)), true
 	case p.outbox.unsent() < p.outbox.End():
 		return c.nextFromOutbox(), true
 	}
@@ -91,7 +112,7 @@ func (c *Core) NextPublication() (Publication, bool) {
 
 // nextFromOutbox clears a deleted device's advert before its status, so that the advert's reader never meets an empty one.
 func (c *Core) nextFromOutbox() (p Publication) {
-	o, topics, advertiser := &c.publisher.outbox, c.settings.Topics(), c.settings.Advertiser
+	o, topics, advertiser := &c.publisher.outbox, c.settings.RequestTopics(), c.settings.Advertiser
 	item := o.peek()
 	switch u := c.units.byID[item.Deleted]; {
 	case u != nil: // the deletion failed, is not yet stored, or was undone
@@ -111,27 +132,64 @@ func (c *Core) nextFromOutbox() (p Publication) {
 	return p
 }
 
+// nextDeviceStatus gives changes first, and then what is only published again.
 func (c *Core) nextDeviceStatus() (Publication, bool) {
+	p := &c.publisher
 	for range sliceSize {
-		u := c.publisher.statuses.pop()
+		u := p.statuses.pop()
 		if u == nil {
-			break
+			if u = p.repeats.pop(); u == nil {
+				break
+			}
+			if !u.unshown {
+				continue // a change took it ahead
+			}
+			u.shown = outdated
 		}
-		if p, due := u.dueAdvert(c.settings.Advertiser); due {
-			c.publisher.statuses.push(u) // its status follows
-			return p, true
+		if u.unshown && u.shown == 0 {
+			continue // nothing tells that it has changed, so it keeps its place
 		}
-		status := c.statusOf(u)
-		if u.meter != nil {
-			status.Readings = u.meter.Notable
-		}
-		payload := encode(status)
-		if hash := fingerprint(payload); hash != u.shown {
-			u.shown = hash
-			return retained(c.settings.Topics().DeviceStatus(u.ID), payload), true
+		if payload, due := u.dueStatus(c.statusOf(u), c.clock.Uptime, c.settings.ReadingsEvery); due {
+			if advert, due := u.dueAdvert(c.settings.Advertiser); due {
+				u.shown = outdated
+				p.statuses.push(u) // its status follows
+				return advert, true
+			}
+			u.unshown = false
+			return retained(c.settings.RequestTopics().DeviceStatus(u.ID), payload), true
 		}
 	}
 	return Publication{}, false
+}
+
+// dueStatus takes a status as published, if it has changed. New readings go
+// with any other change, and by themselves at most once in readingsEvery.
+func (u *unit) dueStatus(status api.DeviceStatus, now clock.Instant, readingsEvery time.Duration) (payload []byte, due bool) {
+	m := u.meter
+	if m != nil {
+		status.Readings = m.Shown
+	}
+	payload = encode(status)
+	due = fingerprint(payload) != u.shown
+	if m != nil && m.Shown != m.Notable && (due || now >= m.QuietUntil) {
+		if !due {
+			m.QuietUntil = now + readingsEvery
+		}
+		m.Shown, status.Readings = m.Notable, m.Notable
+		payload, due = encode(status), true
+	}
+	if due {
+		u.shown = fingerprint(payload)
+	}
+	return payload, due
+}
+
+// readingsDue is when readings that are held back may be published.
+func (u *unit) readingsDue(now clock.Instant) clock.Instant {
+	if m := u.meter; m != nil && m.Shown != m.Notable && m.QuietUntil > now {
+		return m.QuietUntil
+	}
+	return clock.Never
 }
 
 // dueAdvert gives a device's advert, if this connection has not carried it as it now is.

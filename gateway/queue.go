@@ -6,6 +6,7 @@ const (
 	inCommands queueMark = 1 << iota
 	inRetries
 	inStatuses
+	inRepeats
 	inUnsaved
 	inChores
 	inTimed

@@ -65,7 +65,7 @@ func (c *Core) reconcile(u *unit) (until time.Time) {
 	if c.catalog.WaitIsOver(&u.Device) {
 		c.save(u)
 	}
-	c.timers.arm(&u.timer, u, min(recount, c.watch(u), c.plan.edgeOf(u, rules.Earliest(d.Recheck, expiry)), c.planCommand(u), c.chores.plan(u, until)))
+	c.timers.arm(&u.timer, u, min(recount, c.watch(u), c.plan.edgeOf(u, rules.Earliest(d.Recheck, expiry)), c.planCommand(u), c.chores.plan(u, until), u.readingsDue(c.clock.Uptime)))
 	return until
 }
 
@@ -75,7 +75,7 @@ func (c *Core) want(u *unit, d rules.Decision, until time.Time) {
 	}
 	if (d.State != u.relay.Wanted() || d.Reason != u.reason) && !u.released {
 		c.settings.Log.Debug("wanted state changed", "device", u.ID, "wanted", d.State, "reason", d.Reason)
-		c.publisher.statuses.push(u)
+		c.publisher.decided(u)
 	}
 	u.reason = d.Reason
 	u.relay.Want(c.clock.Uptime, d.State, until)

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"log/slog"
 	"time"
 
@@ -30,6 +31,10 @@ type Settings struct {
 	Earliest time.Duration
 	// HasCloud says that requests come through a broker of their own.
 	HasCloud bool
+	// Prefix, unless empty, replaces Topics on that broker.
+	Prefix api.Topics
+	// ReadingsEvery is the least time between two statuses of a device that are published for its readings alone.
+	ReadingsEvery time.Duration
 	// Embedded says that the local broker is the embedded one.
 	Embedded bool
 	// ZoneUnset says that Zone is the box's, since the configuration names none.
@@ -45,6 +50,9 @@ type Settings struct {
 
 // Topics is the start of every topic that belongs to this gateway.
 func (s *Settings) Topics() api.Topics { return api.TopicsOf(s.ID) }
+
+// RequestTopics is that start on the requests' broker.
+func (s *Settings) RequestTopics() api.Topics { return cmp.Or(s.Prefix, s.Topics()) }
 
 func (s *Settings) forCatalog() catalog.Settings {
 	return catalog.Settings{

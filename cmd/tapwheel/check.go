@@ -50,7 +50,7 @@ func checkCommand(o *options) *cobra.Command {
 				HTTP:   cfg.HTTP.Listen,
 				Notify: []string{}, Heartbeat: cfg.Heartbeat != "",
 				Profiles:      cfg.Profiles.Names(),
-				ScheduleTopic: cfg.Topics().Request(api.VerbSchedule),
+				ScheduleTopic: cfg.RequestTopics().Request(api.VerbSchedule),
 			}
 			for _, d := range cfg.Destinations {
 				c.Notify = append(c.Notify, d.Name)

@@ -58,7 +58,11 @@ func readFleet(ctx context.Context, cfg *config.Config, ids []string) ([]fleet.G
 		}
 		via.URLs = []string{"mqtt://" + cfg.Local.Listen}
 	}
-	return fleet.Read(ctx, via, ids)
+	layout, ok := fleet.LayoutOf(cfg.RequestTopics(), cfg.ID)
+	if !ok {
+		return nil, fmt.Errorf("cloud.prefix: has no level that is the id, %s, so other gateways' topics are unknown; give --config a file whose prefix has one", cfg.ID)
+	}
+	return fleet.Read(ctx, via, layout, ids)
 }
 
 // readOwnGateway stands in for a guarded embedded broker, to which the

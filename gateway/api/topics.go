@@ -1,22 +1,12 @@
 package api
 
-import (
-	"strings"
-
-	"github.com/tapwheel/tapwheel/devices"
-)
+import "github.com/tapwheel/tapwheel/devices"
 
 // Topics is the prefix of one gateway's topics, such as "tapwheel/site-1".
 type Topics string
 
 // TopicsOf gives those of the gateway with an id, which may be a wildcard.
 func TopicsOf(id string) Topics { return Topics("tapwheel/" + id) }
-
-// GatewayOf gives the id in the topic of a gateway's status, if it is one.
-func GatewayOf(topic string) (id string, isStatus bool) {
-	id, _, _ = strings.Cut(strings.TrimPrefix(topic, string(TopicsOf(""))), "/")
-	return id, topic == TopicsOf(id).Status()
-}
 
 // Request is where a back end sends a verb, which may be a wildcard.
 func (t Topics) Request(verb Verb) string { return string(t) + "/request/" + string(verb) }

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/link"
 )
 
@@ -18,11 +20,20 @@ const (
 	// rest is room for a burst and for packets that the network bunches up.
 	defaultPublishRate = 80
 	maxPublishRate     = 1_000_000
+	// AWS IoT allows a client id one connect a second, and a topic one retained
+	// publish. So a second after its last connection, each is allowed again.
+	cloudMinPause = time.Second
+
+	defaultReadingsEvery = time.Hour
+	maxPrefixBytes       = 200
 )
 
 type cloudSection struct {
-	URL         list   `toml:"url" example:"'mqtts://broker.example.com:8883'"`
-	PublishRate *int64 `toml:"publish_rate" example:"80"`
+	URL           list    `toml:"url" example:"'mqtts://broker.example.com:8883'"`
+	PublishRate   *int64  `toml:"publish_rate" example:"80"`
+	Prefix        *string `toml:"prefix" example:"'acme/site-1'"`
+	Retain        *bool   `toml:"retain" example:"false"`
+	ReadingsEvery *string `toml:"readings_every" example:"'1h'"`
 	connectionKeys
 }
 
@@ -32,13 +43,28 @@ type Cloud struct {
 	URLs []string
 	// PublishRate is the most messages a second; 0 means no limit.
 	PublishRate int
+	// Prefix replaces the gateway's own topics; "" if it does not.
+	Prefix api.Topics
+	// Retain is false for a broker that has no retained messages.
+	Retain bool
+	// ReadingsEvery is how often a change of readings alone publishes a status.
+	ReadingsEvery time.Duration
 	Connection
+}
+
+// RequestTopics is the start of this gateway's topics on the requests' broker.
+func (c *Config) RequestTopics() api.Topics {
+	if c.Cloud == nil {
+		return c.Topics()
+	}
+	return cmp.Or(c.Cloud.Prefix, c.Topics())
 }
 
 func (c *Config) cloudLink() link.Options {
 	o := c.Cloud.link("cloud")
 	o.Name, o.URLs, o.ClientID = "cloud", c.Cloud.URLs, cmp.Or(c.Cloud.ClientID, c.defaultClientID())
 	o.Persistent, o.MaxBackoff, o.PublishRate = true, cloudMaxBackoff, c.Cloud.PublishRate
+	o.MinPause = cloudMinPause
 	return o
 }
 
@@ -74,6 +100,20 @@ func (s cloudSection) resolve(configPath string) (c Cloud, err error) {
 		return c, fmt.Errorf("publish_rate: use 1 to %d messages a second, or 0 for no limit", maxPublishRate)
 	}
 	c.PublishRate = int(rate)
+	c.Retain = s.Retain == nil || *s.Retain
+	if s.Prefix != nil {
+		if c.Prefix = api.Topics(*s.Prefix); !isCloudPrefix(*s.Prefix) {
+			return c, fmt.Errorf(`prefix: %.80q cannot start a topic; write one such as "acme/site-1", of at most %d bytes, with no space, wildcard, variable, $ or empty level`, *s.Prefix, maxPrefixBytes)
+		}
+	}
+	if c.ReadingsEvery, err = duration(s.ReadingsEvery, defaultReadingsEvery); err != nil {
+		return c, fmt.Errorf("readings_every: %w", err)
+	}
 	c.Connection, err = s.connectionKeys.resolve(configPath, cloudKeepAlive)
 	return c, err
+}
+
+// isCloudPrefix allows a leading slash, with which Alibaba's topics start.
+func isCloudPrefix(text string) bool {
+	return len(text) <= maxPrefixBytes && link.CheckFilter(text) == nil && !strings.ContainsAny(text, "+#*>${}") && !strings.Contains(text+"/", "//")
 }

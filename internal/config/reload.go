@@ -32,7 +32,7 @@ type fixedSetting struct {
 func (c *Config) fixedSettings() []fixedSetting {
 	var cloud []any
 	if c.Cloud != nil {
-		cloud = []any{c.Cloud.URLs, c.Cloud.ClientID, c.Cloud.KeepAlive, c.Cloud.PublishRate}
+		cloud = []any{c.Cloud.URLs, c.Cloud.ClientID, c.Cloud.KeepAlive, c.Cloud.PublishRate, c.Cloud.Prefix, c.Cloud.Retain, c.Cloud.ReadingsEvery}
 	}
 	return []fixedSetting{
 		{"id", c.ID},
@@ -41,7 +41,7 @@ func (c *Config) fixedSettings() []fixedSetting {
 		{"local.listen or local.url", []any{c.Local.Listen, c.Local.URL}},
 		{"whether local.listen has TLS", c.Local.URL == "" && c.Local.CertFile != ""},
 		{"local.qos, client_id or keepalive", []any{c.Local.QoS, c.Local.ClientID, c.Local.KeepAlive}},
-		{"cloud.url, client_id, keepalive or publish_rate", cloud},
+		{"cloud.url, client_id, keepalive, prefix, retain, readings_every or publish_rate", cloud},
 		{"http.listen, or to whether it has TLS,", []any{c.HTTP.Listen, c.HTTP.UsesTLS()}},
 		{"[home_assistant]", c.HomeAssistant},
 	}

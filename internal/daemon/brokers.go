@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"context"
 	"sync/atomic"
 
 	"github.com/tapwheel/tapwheel/internal/broker"
@@ -57,12 +58,19 @@ func (b brokers) health() error {
 	return b.embedded.Health()
 }
 
-// repeater is the way for retained messages into a session of the request link.
-func (b brokers) repeater(s *link.Session) *broker.Repeater {
+// outlet is the way for statuses and events into a session of the request link.
+type outlet interface {
+	Publish(context.Context, link.Message) error
+	Run(context.Context) error
+}
+
+// outlet also gives the way for the session's last message, once Run has ended.
+func (b brokers) outlet(s *link.Session) (out outlet, last func(context.Context, link.Message) error) {
 	if b.hasCloud {
-		return broker.NewRepeater(nil, s)
+		spacer := link.NewSpacer(s.Publish)
+		return spacer, spacer.PublishLast
 	}
-	return broker.NewRepeater(b.embedded, s)
+	return broker.NewRepeater(b.embedded, s), s.Publish
 }
 
 func (b brokers) close() {

@@ -109,7 +109,7 @@ func Run(ctx context.Context, o Options) error {
 	tasks.Go(func() { reloader.tendBroker(ctx) })
 	tasks.Go(func() { reloader.onSignal(ctx) })
 
-	o.Log.Info("started; publish schedules to "+cfg.Topics().Request(api.VerbSchedule),
+	o.Log.Info("started; publish schedules to "+cfg.RequestTopics().Request(api.VerbSchedule),
 		"broker", links.localURL(), "timezone", cfg.Zone, "state_dir", cfg.StateDir, "version", o.Version)
 	supervisor.ready()
 	if o.Started != nil {
@@ -131,8 +131,11 @@ func settingsOf(o Options, links brokers) gateway.Settings {
 		Destinations: cfg.NotifyKinds(), Mistakes: cfg.Mistakes,
 		MaxWatts: cfg.MaxWatts, Earliest: cfg.Earliest,
 	}
+	if cloud := cfg.Cloud; cloud != nil {
+		settings.Prefix, settings.ReadingsEvery = cloud.Prefix, cloud.ReadingsEvery
+	}
 	if h := cfg.HomeAssistant; h != nil {
-		settings.Advertiser = homeassistant.Discovery{Prefix: h.Prefix, Override: h.Override, Gateway: cfg.Topics(), Version: o.Version}
+		settings.Advertiser = homeassistant.Discovery{Prefix: h.Prefix, Override: h.Override, Gateway: cfg.RequestTopics(), Version: o.Version}
 	}
 	return settings
 }

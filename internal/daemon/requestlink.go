@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"strings"
 	"time"
@@ -12,7 +13,6 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
-	"github.com/tapwheel/tapwheel/internal/broker"
 	"github.com/tapwheel/tapwheel/internal/link"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/internal/service"
@@ -26,8 +26,11 @@ const (
 )
 
 func runRequestLink(ctx context.Context, o Options, links brokers, served *service.Service) {
-	g, options, topics := served.Gateway, links.requests, o.Config.Topics()
-	will := link.Message{Topic: topics.Status(), Payload: g.OfflineStatus(), QoS: 1, Retained: true}
+	g, options, topics := served.Gateway, links.requests, o.Config.RequestTopics()
+	retain := !links.hasCloud || o.Config.Cloud.Retain
+	will := link.Message{Topic: topics.Status(), Payload: g.OfflineStatus(), QoS: 1, Retained: retain}
+	// The embedded broker forgets its retained messages when the gateway stops.
+	strays := newStrays(g, topics, retain && (links.hasCloud || links.embedded == nil))
 	options.Log, options.OnDown, options.Will = o.Log, g.RequestLinkDown, &will
 	seen := &deliveries{unnoticed: options.KeepAlive + time.Minute}
 	room := semaphore.NewWeighted(maxUndecidedBytes)
@@ -35,7 +38,7 @@ func runRequestLink(ctx context.Context, o Options, links brokers, served *servi
 	link.Run(ctx, options, func() link.Conversation {
 		seen.nextConnection(talk.up, talk.down)
 		talk = &requestTalk{
-			service: served, links: links, log: o.Log, topics: topics, will: will,
+			service: served, links: links, log: o.Log, topics: topics, will: will, retain: retain, strays: strays,
 			seen: seen, room: room, taken: make(chan takenRequest, maxUnanswered),
 		}
 		return talk
@@ -49,6 +52,8 @@ type requestTalk struct {
 	log     *slog.Logger
 	topics  api.Topics
 	will    link.Message
+	retain  bool
+	strays  *strays
 	seen    *deliveries
 	room    *semaphore.Weighted
 	taken   chan takenRequest // in order of arrival, which is the order of replies
@@ -64,6 +69,9 @@ type takenRequest struct {
 }
 
 func (t *requestTalk) Receive(ctx context.Context, m link.Incoming) {
+	if t.strays.take(m) {
+		return
+	}
 	request, err := t.take(ctx, m)
 	if err != nil {
 		return
@@ -76,8 +84,12 @@ func (t *requestTalk) Receive(ctx context.Context, m link.Incoming) {
 
 func (t *requestTalk) take(ctx context.Context, m link.Incoming) (takenRequest, error) {
 	request := takenRequest{ack: m.Ack}
-	verb, isRequest := strings.CutPrefix(m.Topic, t.topics.Request(""))
-	if !isRequest || len(m.Payload) == 0 {
+	verb, isRequest := cutTopic(m.Topic, t.topics.Request(""))
+	if !isRequest {
+		t.log.Warn("ignored a message on a topic that is no request's; publish requests to "+t.topics.Request("VERB"), "topic", fmt.Sprintf("%.200s", m.Topic))
+		return request, nil
+	}
+	if len(m.Payload) == 0 {
 		return request, nil
 	}
 	if m.Retained {
@@ -106,11 +118,19 @@ func (t *requestTalk) take(ctx context.Context, m link.Incoming) (takenRequest, 
 	return request, nil
 }
 
+// cutTopic gives what follows a prefix. RabbitMQ delivers each dot as a slash.
+func cutTopic(topic, prefix string) (rest string, ok bool) {
+	if rest, ok = strings.CutPrefix(topic, prefix); ok {
+		return rest, true
+	}
+	return strings.CutPrefix(topic, strings.ReplaceAll(prefix, ".", "/"))
+}
+
 func (t *requestTalk) Serve(ctx context.Context, s *link.Session) error {
 	t.up = time.Now()
 	tasks, talking := errgroup.WithContext(ctx)
-	repeater := t.links.repeater(s)
-	tasks.Go(func() error { return repeater.Run(talking) })
+	out, last := t.links.outlet(s)
+	tasks.Go(func() error { return out.Run(talking) })
 	// Queued requests may arrive before the subscription is granted.
 	tasks.Go(func() error { return t.answer(talking, s) })
 	tasks.Go(func() error {
@@ -119,16 +139,17 @@ func (t *requestTalk) Serve(ctx context.Context, s *link.Session) error {
 			return err
 		}
 		tasks.Go(func() error { return requests.retry(talking, s) })
+		tasks.Go(func() error { return t.strays.search(talking, s) })
 		t.service.Gateway.RequestLinkUp()
-		return t.publish(talking, s, repeater)
+		return t.publish(talking, s, out)
 	})
 	err := tasks.Wait()
 	t.down = time.Now()
 
 	// A clean disconnect cancels the will, so say it here.
-	goodbye, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	goodbye, cancel := context.WithTimeout(context.WithoutCancel(ctx), link.RetainedGap+time.Second)
 	defer cancel()
-	_ = s.Publish(goodbye, t.will) // if this fails, the broker sends the will
+	_ = last(goodbye, t.will) // if this fails, the broker sends the will
 	return err
 }
 
@@ -199,14 +220,14 @@ func (t *requestTalk) waitRoom(ctx context.Context, s *link.Session) error {
 	return nil
 }
 
-func (t *requestTalk) publish(ctx context.Context, s *link.Session, repeater *broker.Repeater) error {
+func (t *requestTalk) publish(ctx context.Context, s *link.Session, out outlet) error {
 	for {
 		if err := s.WaitRoom(ctx); err != nil {
 			return err
 		}
 		m, err := t.service.Gateway.NextPublication(ctx)
 		if err == nil {
-			err = repeater.Publish(ctx, link.Message{Topic: m.Topic, Payload: m.Payload, QoS: 1, Retained: m.Retained})
+			err = out.Publish(ctx, link.Message{Topic: m.Topic, Payload: m.Payload, QoS: 1, Retained: m.Retained && t.retain})
 		}
 		if err == nil && m.Receipt != 0 {
 			if err = s.Flush(ctx); err == nil {

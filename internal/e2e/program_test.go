@@ -138,12 +138,17 @@ func (b *box) refuses(words string, args ...string) {
 // start runs the gateway, and returns once its log says that it has started.
 func (b *box) start(args ...string) {
 	b.t.Helper()
+	b.launch(args...)
+	b.awaitOutput(prefix + "/request/schedule")
+}
+
+func (b *box) launch(args ...string) {
+	b.t.Helper()
 	b.process, b.output = b.command(append([]string{"run"}, args...)...), &output{grew: make(chan struct{}, 1)}
 	b.process.Stdout, b.process.Stderr = b.output, b.output
 	if err := b.process.Start(); err != nil {
 		b.t.Fatal(err)
 	}
-	b.awaitOutput(prefix + "/request/schedule")
 }
 
 func (b *box) awaitOutput(words string) {

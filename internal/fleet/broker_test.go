@@ -58,7 +58,7 @@ func TestBrokersThatHoldRetainedMessagesBack(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			url, connects := oddBroker(t, c.gives)
 			gateways := link.Options{URLs: []string{url}, ClientID: "tapwheel-a", Persistent: true, Will: &link.Message{Topic: topicOf("a")}}
-			got, err := Read(t.Context(), gateways, c.ids)
+			got, err := Read(t.Context(), gateways, usual, c.ids)
 			if err != nil || len(got) != 1 || got[0].Online == nil {
 				t.Fatalf("got %+v and %v, want the status of a", got, err)
 			}

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/link"
 )
 
@@ -36,14 +35,14 @@ var (
 // Read gives the named gateways or, with no ids, all that have a status,
 // sorted by id. It tries each URL once. From via it takes only the URLs and
 // the credentials, so it never disturbs the gateway whose link that is.
-func Read(ctx context.Context, via link.Options, ids []string) ([]Gateway, error) {
+func Read(ctx context.Context, via link.Options, layout Layout, ids []string) ([]Gateway, error) {
 	batches := [][]string{nil}
 	if len(ids) > 0 {
 		batches = slices.Collect(slices.Chunk(slices.Compact(slices.Sorted(slices.Values(ids))), idsPerConnection))
 	}
 	all := []Gateway{}
 	for _, batch := range batches {
-		found, err := readOnce(ctx, via, batch)
+		found, err := readOnce(ctx, via, layout, batch)
 		if err != nil {
 			return nil, err
 		}
@@ -61,7 +60,7 @@ func Read(ctx context.Context, via link.Options, ids []string) ([]Gateway, error
 	return all, nil
 }
 
-func readOnce(ctx context.Context, via link.Options, ids []string) (map[string]Gateway, error) {
+func readOnce(ctx context.Context, via link.Options, layout Layout, ids []string) (map[string]Gateway, error) {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	var found map[string]Gateway
@@ -76,7 +75,7 @@ func readOnce(ctx context.Context, via link.Options, ids []string) (map[string]G
 			}
 		},
 	}, func() link.Conversation {
-		r := &reader{ids: ids, found: map[string]Gateway{}, grew: make(chan struct{}, 1)}
+		r := &reader{layout: layout, ids: ids, found: map[string]Gateway{}, grew: make(chan struct{}, 1)}
 		r.done = func() { found = r.found; stop() }
 		return r
 	})
@@ -93,19 +92,18 @@ func readOnce(ctx context.Context, via link.Options, ids []string) (map[string]G
 
 // reader collects statuses over one connection.
 type reader struct {
-	ids  []string // nil for all
-	done func()
-	grew chan struct{}
+	layout Layout
+	ids    []string // nil for all
+	done   func()
+	grew   chan struct{}
 
 	mu    sync.Mutex
 	found map[string]Gateway
 }
 
-func topicOf(id string) string { return api.TopicsOf(id).Status() }
-
 func (r *reader) Receive(_ context.Context, m link.Incoming) {
 	m.Ack()
-	id, isStatus := api.GatewayOf(m.Topic)
+	id, isStatus := r.layout.gatewayOf(m.Topic)
 	if !isStatus || devices.CheckName(id) != nil {
 		return
 	}
@@ -138,11 +136,11 @@ func (r *reader) count() int {
 func (r *reader) Serve(ctx context.Context, s *link.Session) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, readTimeout, errTooSlow)
 	defer cancel()
-	filters := []string{topicOf("+")}
+	filters := []string{r.layout.topicOf("+")}
 	if r.ids != nil {
 		filters = nil
 		for _, id := range r.ids {
-			filters = append(filters, topicOf(id))
+			filters = append(filters, r.layout.topicOf(id))
 		}
 	}
 	for round := 1; !r.hasAllNamed(); round++ {

@@ -46,7 +46,7 @@ func TestReadsMoreThanABrokerQueues(t *testing.T) {
 		named []string
 		want  int
 	}{{nil, len(ids)}, {append(ids[:100:100], ids[0]), 100}} {
-		got, err := Read(t.Context(), via, c.named)
+		got, err := Read(t.Context(), via, usual, c.named)
 		if err != nil || len(got) != c.want {
 			t.Fatalf("got %d gateways and %v, want %d", len(got), err, c.want)
 		}
@@ -65,7 +65,7 @@ func TestEndsWhileAGatewayChatters(t *testing.T) {
 	client.PublishRetained(topicOf("a"), `{"online":true}`)
 	ended := make(chan error, 1)
 	go func() {
-		_, err := Read(t.Context(), link.Options{URLs: []string{url}}, nil)
+		_, err := Read(t.Context(), link.Options{URLs: []string{url}}, usual, nil)
 		ended <- err
 	}()
 	for tick := time.Tick(quiet / 10); ; {

@@ -70,6 +70,7 @@ func converse(run context.Context, o Options, broker URL, talk Conversation, con
 		alive: alive, client: client, wire: line, pace: newPace(o.PublishRate, run.Done()),
 		window: cmp.Or(o.Window, defaultWindow), topics: topicRules{noSpaces: o.NoSpaces},
 	}
+	go session.watchAcknowledgements()
 	err = talk.Serve(active, session)
 	if alive.Err() != nil {
 		return context.Cause(alive)

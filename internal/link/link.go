@@ -85,6 +85,8 @@ type Options struct {
 	Will *Message
 	// MaxBackoff is the longest pause between attempts; 0 means 30 s.
 	MaxBackoff time.Duration
+	// MinPause follows every attempt, at any URL, before any back-off.
+	MinPause time.Duration
 	// Log may be nil.
 	Log *slog.Logger
 	// OnDown, if set, hears of each failed attempt or lost connection, after
@@ -145,12 +147,13 @@ func Run(ctx context.Context, o Options, start func() Conversation) {
 		if o.OnDown != nil {
 			o.OnDown(err)
 		}
-		if next > 0 {
-			continue
+		wait := o.MinPause
+		if next == 0 {
+			wait += pause.next()
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(pause.next()):
+		case <-time.After(wait):
 		}
 	}
 }

@@ -72,12 +72,27 @@ func (s *Session) subscribe(ctx context.Context, qos byte, filters []string) (ma
 	for _, filter := range filters {
 		wanted[filter] = qos
 	}
+	token, err := s.ask(ctx, func() mqtt.Token { return s.client.SubscribeMultiple(wanted, nil) })
+	if err != nil {
+		return nil, err
+	}
+	return token.(*mqtt.SubscribeToken).Result(), nil
+}
+
+// Unsubscribe returns once the broker has ended a subscription.
+func (s *Session) Unsubscribe(ctx context.Context, filter string) error {
+	_, err := s.ask(ctx, func() mqtt.Token { return s.client.Unsubscribe(filter) })
+	return err
+}
+
+// ask has paho send a packet, and waits for the answer.
+func (s *Session) ask(ctx context.Context, send func() mqtt.Token) (mqtt.Token, error) {
 	// The call can block for the whole write timeout, even after the connection is lost.
 	var token mqtt.Token
 	taken, sentAt := make(chan struct{}), time.Now()
 	go func() {
 		defer close(taken)
-		token = s.client.SubscribeMultiple(wanted, nil)
+		token = send()
 	}()
 	if err := s.await(ctx, taken, sentAt); err != nil {
 		return nil, err
@@ -89,7 +104,7 @@ func (s *Session) subscribe(ctx context.Context, qos byte, filters []string) (ma
 		s.wire.lose(plainCause(err))
 		return nil, context.Cause(s.alive)
 	}
-	return token.(*mqtt.SubscribeToken).Result(), nil
+	return token, nil
 }
 
 // Publish sends m after all earlier messages. It waits for the publish rate and
@@ -155,6 +170,23 @@ func (s *Session) await(ctx context.Context, done <-chan struct{}, sentAt time.T
 		}
 	}
 	return s.ended(ctx)
+}
+
+// watchAcknowledgements notices an overdue one while nobody waits for it. It
+// runs until the connection ends, and costs a publish nothing.
+func (s *Session) watchAcknowledgements() {
+	for s.alive.Err() == nil {
+		_, oldest := s.wire.out.check(func(progress) bool { return true })
+		s.checkOverdue(oldest)
+		wait := ackTimeout // no later publish is overdue sooner
+		if !oldest.IsZero() {
+			wait = time.Until(s.wire.answerDue(oldest))
+		}
+		select {
+		case <-time.After(wait):
+		case <-s.alive.Done():
+		}
+	}
 }
 
 func (s *Session) checkOverdue(sentAt time.Time) {
