@@ -155,7 +155,7 @@ func (c *carrier) merge(row, old *DeviceRow) {
 	if old.Hold != nil || row.Hold.Is(devices.On) {
 		row.Hold = old.Hold
 	}
-	row.Overrides = c.mergeOverrides(row.Overrides.All(), old.Overrides.All())
+	row.Overrides = mergeOverrides(row.Overrides.All(), old.Overrides.All())
 	row.Changed = max(c.now.UnixNano(), row.Changed+1, old.Changed+1) // so that no etag from before matches
 	c.batch.Devices[row.ID] = row
 }
@@ -168,8 +168,8 @@ func mergeLocks(backup, newer *Lock) *Lock {
 	return newer
 }
 
-// mergeOverrides puts the newer ones last, where they outrank the backup's.
-func (c *carrier) mergeOverrides(backup, newer []Override) *Overrides {
+// mergeOverrides puts the newer ones last, where they outrank the backup's. An on is kept only if both have it.
+func mergeOverrides(backup, newer []Override) *Overrides {
 	among := func(list []Override, o Override) bool {
 		return slices.ContainsFunc(list, func(p Override) bool {
 			return p.State == o.State && p.Group == o.Group && p.From.Equal(o.From) && p.Until.Equal(o.Until)
@@ -177,7 +177,7 @@ func (c *carrier) mergeOverrides(backup, newer []Override) *Overrides {
 	}
 	var all []Override
 	for _, o := range backup {
-		if !among(newer, o) && (o.State == devices.Off || (!o.Started && c.now.Before(o.From))) {
+		if o.State == devices.Off && !among(newer, o) {
 			all = append(all, o)
 		}
 	}

@@ -88,7 +88,7 @@ func TestRestoreCarriesOverWhatBelongsToEachPlug(t *testing.T) {
 		"an on that has been ended does not return": {
 			backup:   rows{onPlug("a", "p", heldOn), onPlug("b", "q", overridden(on, bookedOn))},
 			replaced: rows{onPlug("a", "p", none), onPlug("b", "q", overridden(off))},
-			want:     rows{onPlug("a", "p", none), onPlug("b", "q", overridden(bookedOn, off))},
+			want:     rows{onPlug("a", "p", none), onPlug("b", "q", overridden(off))},
 			carried:  Carried{Offs: ids{"b"}},
 		},
 		"overrides that both have keep their order": {

@@ -19,6 +19,8 @@ type Device struct {
 	Schedule *schedule.Schedule `json:"schedule,omitempty"`
 	// QuietUntil is when a schedule applied at its next edge takes effect.
 	QuietUntil time.Time `json:"quiet_until,omitzero"`
+	// KeepsCalendars says that its schedule's calendars came from a group that it has lost. Its next schedule keeps them too, unless that names some.
+	KeepsCalendars bool `json:"keeps_calendars,omitempty"`
 	// Changed rises with each request that changes the device. It is usually that time, in Unix nanoseconds.
 	Changed int64 `json:"changed,omitempty"`
 }

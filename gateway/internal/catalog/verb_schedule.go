@@ -33,6 +33,7 @@ func (d *Draft) stageSchedule(s api.SetSchedule) *api.Error {
 		d.setGroup(s.Group, stored)
 	} else {
 		row.Schedule = stored
+		row.KeepsCalendars = row.KeepsCalendars && namedBy(d.groupSchedule(row.Group)) == nil && d.keepCalendars(row, old)
 		d.setDevice(s.Device, row)
 	}
 	d.changed(store.Entry{Kind: api.EntrySchedule, Device: s.Device, Group: s.Group, Detail: words.Of(stored)})
@@ -71,8 +72,10 @@ func (d *Draft) keepCalendars(row *store.DeviceRow, group *schedule.Schedule) bo
 		return false
 	}
 	row.Schedule = new(*row.Schedule)
-	row.Schedule.Calendars = group.Calendars
-	d.markModified(store.ScheduleOf(row.ID))
+	if !row.KeepsCalendars {
+		d.markModified(store.ScheduleOf(row.ID))
+	}
+	row.Schedule.Calendars, row.KeepsCalendars = group.Calendars, true
 	d.warn(api.WarnCalendarsKept, "warning.calendars_kept", row.ID, words.Join("list.comma", group.Calendars))
 	return true
 }

@@ -45,7 +45,8 @@ func byButton(f Facts, t time.Time) Decision {
 	}
 }
 
-// expireHold also keeps an off's end on the next on edge as schedules change.
+// expireHold also keeps an off's end on an on edge as schedules change. No
+// schedule brings it forward: only a clock that has gone back before the press does.
 func expireHold(f Facts, now time.Time) (store.Memory, time.Time) {
 	switch hold := f.Hold; {
 	case hold == nil || (!f.Clock.Trusted && !hold.Provisional):
@@ -55,10 +56,12 @@ func expireHold(f Facts, now time.Time) (store.Memory, time.Time) {
 		f.Hold = nil
 		return f.Memory, time.Time{}
 	case hold.State == devices.Off:
-		if now.Before(hold.Through) {
-			now = hold.Through
+		from, settled := latest(now, hold.Through), !hold.Until.IsZero() && !now.Before(hold.Since.Add(-time.Minute))
+		until := f.nextScheduled(from, devices.On)
+		if settled && until.Before(hold.Until) {
+			until = latest(hold.Until, f.nextScheduled(hold.Until.Add(-time.Nanosecond), devices.On))
 		}
-		if until := f.nextScheduled(now, devices.On); !until.Equal(hold.Until) {
+		if !until.Equal(hold.Until) {
 			f.Hold = new(*hold)
 			f.Hold.Until = until
 		}
