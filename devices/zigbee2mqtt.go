@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"iter"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 func (p *Profile) compileZigbee2MQTT() error {
@@ -26,22 +29,52 @@ func (s *Source) NamesDevices() bool { return s.each != nil }
 // ReadEach gives what a bridge's message says of each device, by the part of its topic after the root.
 func (s *Source) ReadEach(payload []byte) map[string]Reading { return s.each(payload) }
 
-// readExposes takes as much of the bridge's list as arrived whole.
-func (p *Profile) readExposes(payload []byte) map[string]Reading {
-	type expose struct{ Type, Property string }
-	readings := map[string]Reading{}
-	list := json.NewDecoder(bytes.NewReader(payload))
-	if start, _ := list.Token(); start != json.Delim('[') {
-		return nil
+// BridgedDevice is one entry of Zigbee2MQTT's list.
+type BridgedDevice struct {
+	Name       string `json:"friendly_name"`
+	Definition struct {
+		Vendor, Model string
+		Exposes       []expose
 	}
-	for list.More() {
-		var device struct {
-			Name       string `json:"friendly_name"`
-			Definition struct{ Exposes []expose }
+}
+
+type expose struct {
+	Type, Property string
+	Features       []expose
+}
+
+// BridgedDevices yields as much of the bridge's list as arrived whole.
+func BridgedDevices(payload []byte) iter.Seq[BridgedDevice] {
+	return func(yield func(BridgedDevice) bool) {
+		list := json.NewDecoder(bytes.NewReader(payload))
+		if start, _ := list.Token(); start != json.Delim('[') {
+			return
 		}
-		if list.Decode(&device) != nil {
-			break
+		for list.More() {
+			var device BridgedDevice
+			if list.Decode(&device) != nil || !yield(device) {
+				return
+			}
 		}
+	}
+}
+
+// Channels lists the device's relays, with 0 for one that has no number. A lamp has none.
+func (d BridgedDevice) Channels() (channels []Channel) {
+	for _, e := range d.Definition.Exposes {
+		for _, feature := range e.Features {
+			number, numbered := strings.CutPrefix(feature.Property, "state_l")
+			if n, err := strconv.ParseUint(number, 10, 8); e.Type == "switch" && (feature.Property == "state" || (numbered && err == nil)) {
+				channels = append(channels, Channel(n))
+			}
+		}
+	}
+	return channels
+}
+
+func (p *Profile) readExposes(payload []byte) map[string]Reading {
+	readings := map[string]Reading{}
+	for device := range BridgedDevices(payload) {
 		said := SettingsReading{Listed: true}
 		for _, s := range p.Settings {
 			if slices.ContainsFunc(device.Definition.Exposes, func(e expose) bool { return e.Type+" "+e.Property == s.exposes }) {

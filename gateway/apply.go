@@ -79,6 +79,9 @@ func (c *Core) applyDevice(d *catalog.Draft, row *store.DeviceRow, old *unit, va
 		}
 		c.occupy(u)
 	}
+	if d.Adopts(u.ID) {
+		u.relay.SetOwed(true)
+	}
 	if c.catalog.ScheduleOf(&u.Device) != c.catalog.ScheduleOf(&row.Device) && !u.relay.Confirmed() {
 		u.relay.Resend(c.clock.Uptime) // a new schedule does not wait out an old back-off
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // Receive is [Gateway.Receive].
-func (c *Core) Receive(m Message) {
+func (c *Core) Receive(m Message) (taken bool) {
 	for _, profile := range c.routes.profiles {
 		for source, sender := range profile.Match(m.Topic) {
 			if source.Shared() {
@@ -22,12 +22,15 @@ func (c *Core) Receive(m Message) {
 			if !source.FromRoot() {
 				if u := c.units.byTopic[profile.Plug(sender)]; u != nil && u.profile == profile {
 					c.hear(u, source.Read(m.Payload), m.Retained)
+					taken = true
 				}
 			} else if n := c.routes.nodes[devices.Address{Profile: profile.Name, Topic: sender}]; n != nil {
 				c.hearNode(n, profile, source, m)
+				taken = true
 			}
 		}
 	}
+	return taken
 }
 
 // hearNode raises the one alert that stands for all the devices behind a bridge,

@@ -27,8 +27,27 @@ func (g *Gateway) RequestLinkUp() { g.with((*Core).RequestLinkUp) }
 // RequestLinkDown reports a lost connection or a failed attempt.
 func (g *Gateway) RequestLinkDown(cause error) { g.with(func(c *Core) { c.RequestLinkDown(cause) }) }
 
-// Receive takes a message from the devices' broker. It does not block.
-func (g *Gateway) Receive(m Message) { g.with(func(c *Core) { c.Receive(m) }) }
+// Receive takes a message from the devices' broker. It does not block, and says if it was a device's.
+func (g *Gateway) Receive(m Message) (taken bool) {
+	g.with(func(c *Core) { taken = c.Receive(m) })
+	return taken
+}
+
+// Claims says that a device has the plug at an address, or that it is owed an off.
+func (g *Gateway) Claims(a devices.Address) bool {
+	return read(g, func(c *Core) bool { return c.units.byTopic[c.catalog.CommandTopic(a)] != nil })
+}
+
+// Listening gives the filters that NextCommand has subscribed to or is about to, and the number of devices.
+func (g *Gateway) Listening() (filters []string, count int) {
+	g.with(func(c *Core) {
+		for _, shape := range c.routes.shapes {
+			filters = append(filters, shape.Filters()...)
+		}
+		count = len(c.units.byID)
+	})
+	return filters, count
+}
 
 // NextCommand waits for something to do on the devices' broker. The command
 // is built as it is returned: call this only when ready to send.

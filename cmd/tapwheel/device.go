@@ -19,12 +19,21 @@ func deviceCommand(o *options) *cobra.Command {
   tapwheel device lobby-1 --name "Lobby, east door" --circuit east --watts 1500`,
 		Args: cobra.ExactArgs(1),
 	}
+	described := detailFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return o.send(cmd, api.VerbDevice, described(args[0]).encode(), describeDevice)
+	}
+	return o.withChange(cmd)
+}
+
+// detailFlags adds a flag for each detail, and gives the function that makes a request of those that were set.
+func detailFlags(cmd *cobra.Command) func(device string) payload {
 	flags := cmd.Flags()
 	for _, field := range devices.Fields {
 		flags.String(string(field.Key), "", field.Help)
 	}
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		request := payload{"device": args[0]}
+	return func(device string) payload {
+		request := payload{"device": device}
 		for _, field := range devices.Fields {
 			flag := flags.Lookup(string(field.Key))
 			switch text := flag.Value.String(); {
@@ -35,9 +44,8 @@ func deviceCommand(o *options) *cobra.Command {
 				request[flag.Name] = text
 			}
 		}
-		return o.send(cmd, api.VerbDevice, request.encode(), describeDevice)
+		return request
 	}
-	return o.withChange(cmd)
 }
 
 func describeDevice(w io.Writer, outcome api.Outcome) error {

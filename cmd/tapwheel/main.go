@@ -24,6 +24,8 @@ var subcommands = []func(*options) *cobra.Command{
 	setCommand,
 	getCommand,
 	deviceCommand,
+	foundCommand,
+	adoptCommand,
 	deleteCommand,
 	onCommand,
 	offCommand,

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -50,7 +51,7 @@ func writeStatus(w io.Writer, status control.Status) error {
 	}
 	_, err := fmt.Fprintf(w, "gateway %s: %s, %s, %s\n", g.ID, link, count(g.Devices, "device"), g.Timezone)
 	if err == nil {
-		err = writeAlerts(w, g)
+		err = errors.Join(writeWaiting(w, status.Found), writeAlerts(w, g))
 	}
 	if err != nil || len(status.Devices) == 0 {
 		return err

@@ -23,6 +23,8 @@ type SetDevice struct {
 	Device   devices.ID
 	Revision *int64
 	Details  devices.Patch
+	// Adopted says that a press may have left its plug on, so that it is owed an off.
+	Adopted bool
 }
 
 // Target is what the change is about.

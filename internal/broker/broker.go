@@ -21,6 +21,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/link"
+	"github.com/tapwheel/tapwheel/internal/refusals"
 )
 
 const (
@@ -41,6 +42,7 @@ type Broker struct {
 	store    *store
 	sessions sessions
 	log      *slog.Logger
+	refusals *refusals.Log
 	prefix   api.Topics
 	// started is closed once the fields are set, and holds clients back until then.
 	started   chan struct{}
@@ -63,6 +65,7 @@ func Start(o Options) (*Broker, error) {
 	}
 	b := &Broker{listen: address, address: address, prefix: o.Prefix, auth: newAuthenticator(o), started: make(chan struct{})}
 	b.log = cmp.Or(o.Log, slog.New(slog.DiscardHandler)).With("part", "broker")
+	b.refusals = cmp.Or(o.Refusals, new(refusals.Log))
 	b.condition.Store(&Condition{})
 	if b.scratch, err = claimScratch(o.StateDir); err != nil {
 		return nil, fmt.Errorf("embedded broker: %w", err)
@@ -165,6 +168,7 @@ func (b *Broker) accepts(client server.ClientAuthentication) bool {
 	if err != nil {
 		b.log.Warn("refused a client", "address", client.RemoteAddress(), "client_id", fmt.Sprintf("%.80s", id), "cause", err)
 	}
+	b.refusals.Note(time.Now(), string(id), err == nil)
 	return err == nil
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/refusals"
 )
 
 // Options configures the broker.
@@ -30,6 +31,8 @@ type Options struct {
 	// StateDir is never written to. It gives the scratch folder a stable name,
 	// so that a start clears what a crash left behind.
 	StateDir string
+	// Refusals, if set, is told of each CONNECT. Reload keeps the first.
+	Refusals *refusals.Log
 	// Log may be nil.
 	Log *slog.Logger
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/discovery"
 )
 
 // anyGateway stands for the gateway's prefix in what devices may do, so that
@@ -45,6 +46,8 @@ func sharedAccess(profiles []*devices.Profile) (a access) {
 		}
 		a.read = append(a.read, wideSubscriptions(p)...)
 	}
+	a.write = append(a.write, discovery.Announcements...)
+	a.read, orders = append(a.read, discovery.Questions...), append(orders, discovery.Questions...)
 	// A report of one profile may be a command of another, at any depth.
 	longest := 0
 	for _, filter := range a.write {

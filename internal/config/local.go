@@ -20,9 +20,10 @@ const (
 )
 
 type localSection struct {
-	Listen *string `toml:"listen" example:"'127.0.0.1:1883'"`
-	URL    *string `toml:"url" example:"'mqtt://127.0.0.1:1883'"`
-	QoS    int64   `toml:"qos" example:"0"`
+	Listen    *string `toml:"listen" example:"'127.0.0.1:1883'"`
+	URL       *string `toml:"url" example:"'mqtt://127.0.0.1:1883'"`
+	QoS       int64   `toml:"qos" example:"0"`
+	Dedicated *bool   `toml:"dedicated" example:"true"`
 	connectionKeys
 }
 
@@ -35,6 +36,8 @@ type Local struct {
 	URL    string
 	// QoS is that of commands.
 	QoS byte
+	// Dedicated says that every plug on the broker is this site's.
+	Dedicated bool
 	Connection
 }
 
@@ -83,7 +86,7 @@ func (s localSection) resolve(configPath string, hasLogins bool) (l Local, err e
 	if s.QoS != 0 && s.QoS != 1 {
 		return l, fmt.Errorf("qos: %d is not supported; use 0 or 1", s.QoS)
 	}
-	l.QoS = byte(s.QoS)
+	l.QoS, l.Dedicated = byte(s.QoS), *cmp.Or(s.Dedicated, new(s.URL == nil))
 	if l.Connection, err = s.connectionKeys.resolve(configPath, localKeepAlive); err != nil {
 		return l, err
 	}

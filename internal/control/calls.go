@@ -19,8 +19,12 @@ import (
 )
 
 // Request sends the JSON that MQTT would carry. A refusal is a reply, not an error.
-func (c Client) Request(ctx context.Context, verb api.Verb, payload []byte) (reply api.Reply, err error) {
-	content, err := c.fetch(ctx, http.MethodPost, "/api/v1/"+string(verb)+"?if_match="+url.QueryEscape(string(c.IfMatch)), payload)
+func (c Client) Request(ctx context.Context, verb api.Verb, payload []byte) (api.Reply, error) {
+	return c.submit(ctx, "/api/v1/"+string(verb), payload)
+}
+
+func (c Client) submit(ctx context.Context, path string, payload []byte) (reply api.Reply, err error) {
+	content, err := c.fetch(ctx, http.MethodPost, path+"?if_match="+url.QueryEscape(string(c.IfMatch)), payload)
 	if content != nil {
 		err = json.Unmarshal(content, &reply)
 	}
@@ -31,6 +35,8 @@ func (c Client) Request(ctx context.Context, verb api.Verb, payload []byte) (rep
 type Status struct {
 	Gateway api.Status         `json:"gateway"`
 	Devices []api.DeviceStatus `json:"devices"`
+	// Found counts the plugs that are online and belong to no device.
+	Found int `json:"found,omitempty"`
 }
 
 // Status describes the gateway and all its devices.
@@ -38,6 +44,11 @@ func (c Client) Status(ctx context.Context) (status Status, err error) {
 	if status.Devices, err = get[[]api.DeviceStatus](ctx, c, "/api/v1/devices"); err == nil {
 		status.Gateway, err = get[api.Status](ctx, c, "/api/v1/status")
 	}
+	if err != nil {
+		return status, err
+	}
+	found, err := c.Found(ctx)
+	status.Found = found.Waiting()
 	return status, err
 }
 
@@ -48,7 +59,7 @@ func (c Client) DeviceStatus(ctx context.Context, device string) (Status, error)
 		return Status{}, err
 	}
 	gateway, err := get[api.Status](ctx, c, "/api/v1/status")
-	return Status{gateway, []api.DeviceStatus{why.Status}}, err
+	return Status{Gateway: gateway, Devices: []api.DeviceStatus{why.Status}}, err
 }
 
 // Device describes one device in full, with the calendars that it follows.

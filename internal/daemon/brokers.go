@@ -7,6 +7,7 @@ import (
 	"github.com/tapwheel/tapwheel/internal/broker"
 	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/link"
+	"github.com/tapwheel/tapwheel/internal/refusals"
 )
 
 // brokers says how the two links connect.
@@ -14,6 +15,7 @@ type brokers struct {
 	devices, requests link.Options
 	hasCloud          bool
 	embedded          *broker.Broker // nil if the local broker is another
+	refusals          *refusals.Log
 }
 
 // startBrokers starts the embedded broker, if the configuration has one.
@@ -23,6 +25,7 @@ func startBrokers(o Options, current *atomic.Pointer[config.Config]) (b brokers,
 		devices:  currentCredentials(current, (*config.Config).DeviceLink),
 		requests: currentCredentials(current, (*config.Config).RequestLink),
 		hasCloud: cfg.Cloud != nil,
+		refusals: new(refusals.Log),
 	}
 	if cfg.Local.URL != "" {
 		return b, nil
@@ -31,7 +34,7 @@ func startBrokers(o Options, current *atomic.Pointer[config.Config]) (b brokers,
 	if err != nil {
 		return b, err
 	}
-	options.Log = o.Log
+	options.Log, options.Refusals = o.Log, b.refusals
 	if b.embedded, err = broker.Start(options); err != nil {
 		return b, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/internal/config"
+	"github.com/tapwheel/tapwheel/internal/discovery"
 	"github.com/tapwheel/tapwheel/internal/homeassistant"
 	"github.com/tapwheel/tapwheel/internal/people"
 	"github.com/tapwheel/tapwheel/internal/service"
@@ -79,7 +80,8 @@ func Run(ctx context.Context, o Options) error {
 	collectGarbageAt(gcWhileRunning)
 	notifier := newNotifier(g, links, current)
 	reloader := &reloader{notifier: notifier, options: o, links: links, gateway: g, current: current}
-	served := &service.Service{Gateway: g, Store: db, People: people.Open(cfg.StateDir), Reload: reloader.reload}
+	scout := &scout{finder: discovery.New(g), gateway: g, current: current, links: links, log: o.Log}
+	served := &service.Service{Gateway: g, Finder: scout.finder, Store: db, People: people.Open(cfg.StateDir), Reload: reloader.reload}
 
 	// The gateway outlives the ways into it, so that a request which was taken
 	// is stored, and one which was not stays with its broker.
@@ -94,11 +96,12 @@ func Run(ctx context.Context, o Options) error {
 	defer coreTask.Wait()
 	defer stopCore()
 
-	tasks.Go(func() { runDeviceLink(ctx, o, links, current, g) })
+	tasks.Go(func() { runDeviceLink(ctx, o, links, current, g, scout) })
 	if !cfg.RequestsOff() {
 		tasks.Go(func() { runRequestLink(ctx, o, links, served) })
 	}
 	tasks.Go(func() { notifier.run(ctx) })
+	tasks.Go(func() { scout.watch(ctx) })
 
 	// These touch files that switching does not need, so they come after the links.
 	serveControl := openControl(o, served)

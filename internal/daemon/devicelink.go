@@ -21,8 +21,8 @@ const reportQoS = 0
 // commandWindow is wide, since the local broker has no quotas.
 const commandWindow = 1024
 
-func runDeviceLink(ctx context.Context, o Options, links brokers, current *atomic.Pointer[config.Config], g *gateway.Gateway) {
-	gate := &floodGate{pass: g.Receive, profiles: func() devices.Profiles { return current.Load().Profiles }}
+func runDeviceLink(ctx context.Context, o Options, links brokers, current *atomic.Pointer[config.Config], g *gateway.Gateway, scout *scout) {
+	gate := &floodGate{pass: scout.receive, profiles: func() devices.Profiles { return current.Load().Profiles }}
 	defer gate.release()
 	options := links.devices
 	options.Log, options.Window, options.OnlyQoS0, options.NoSpaces = o.Log, commandWindow, true, links.embedded != nil
@@ -31,7 +31,10 @@ func runDeviceLink(ctx context.Context, o Options, links brokers, current *atomi
 		g.DeviceLinkDown(cause)
 	}
 	reports := &subscriptions{gateway: g, subject: reportsRefused, qos: reportQoS}
-	link.Run(ctx, options, func() link.Conversation { return deviceTalk{g, gate, reports, o.Log, o.Config.Local.QoS} })
+	link.Run(ctx, options, func() link.Conversation {
+		scout.connected()
+		return deviceTalk{g, gate, reports, scout, o.Log, o.Config.Local.QoS}
+	})
 }
 
 // deviceTalk carries commands out and reports in.
@@ -39,6 +42,7 @@ type deviceTalk struct {
 	gateway    *gateway.Gateway
 	gate       *floodGate
 	reports    *subscriptions
+	scout      *scout
 	log        *slog.Logger
 	commandQoS byte
 }
@@ -53,6 +57,7 @@ func (t deviceTalk) Serve(ctx context.Context, s *link.Session) error {
 	tasks, talking := errgroup.WithContext(ctx)
 	tasks.Go(func() error { return t.reports.retry(talking, s) })
 	tasks.Go(func() error { return t.command(talking, s) })
+	tasks.Go(func() error { return t.scout.serve(talking, s) })
 	return tasks.Wait()
 }
 

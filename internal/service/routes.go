@@ -24,6 +24,7 @@ func (s *Service) Routes() []Route {
 		{Pattern: "GET /api/v1/devices", Need: api.Read, Answer: s.statuses},
 		{Pattern: "GET /api/v1/devices/{id}", Need: api.Read, Answer: s.deviceStatus},
 		{Pattern: "GET /api/v1/circuits", Need: api.Read, Answer: s.circuits},
+		{Pattern: "GET /api/v1/found", Need: api.Read, Answer: s.found},
 		// A GET that changes things must not ride on a browser's cookie.
 		{Pattern: "GET " + usertimerPath, Need: api.Administer, Only: api.SourceAPI, Answer: s.usertimer},
 		{Pattern: "POST " + usertimerPath, Need: api.Administer, Only: api.SourceAPI, Answer: s.usertimer},
@@ -43,6 +44,10 @@ func (s *Service) Routes() []Route {
 		{Pattern: "GET /console/sheet.xlsx", Need: api.Read, Answer: s.exportWorkbook},
 		{Pattern: "POST /console/upload/sheet", Need: api.Administer, Answer: InTurn(s.uploadSheet)},
 		{Pattern: "GET /console/backup", Need: api.Administer, Answer: s.backup},
+		{Pattern: "GET /console/found", Need: api.Read, Answer: s.countFound},
+		{Pattern: "POST /console/found/wait", Need: api.Administer, Answer: s.awaitPress},
+		{Pattern: "POST /console/found/adopt", Need: api.Administer, Answer: s.adopt},
+		{Pattern: "POST /console/found/settle", Need: api.Administer, Answer: s.settle},
 
 		{Pattern: "GET /console/me", Need: api.Read, Answer: s.me},
 		{Pattern: "GET /console/people", Need: api.Administer, Answer: s.listPeople},

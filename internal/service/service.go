@@ -8,6 +8,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/discovery"
 	"github.com/tapwheel/tapwheel/internal/people"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/schedule"
@@ -20,6 +21,7 @@ type Service struct {
 	Gateway *gateway.Gateway
 	Store   *store.Store
 	People  *people.Registry
+	Finder  *discovery.Finder
 	// Reload reads the configuration again.
 	Reload func() error
 }

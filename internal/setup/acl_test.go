@@ -72,6 +72,7 @@ func (s liveSite) passes(from, to string, allowed []string, denied ...string) {
 var (
 	reports = strings.Fields(`
 		stat/a/POWER stat/floor/a/RESULT tele/a/LWT tele/a/SENSOR shellies/a/relay/0 shellies/a/relay/0/power shellies/a/online
+		tasmota/discovery/A1/config shellies/announce shellies/a/announce a/announce esphome/discover/a
 		a/status/switch:0 school/floor/a/events/rpc a/switch/relay/state a/status a/sensor/power/state
 		acme/a tapwheel/site/devices/a/state tapwheel/old/devices/a/online`)
 	commands = strings.Fields(`

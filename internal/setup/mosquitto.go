@@ -74,6 +74,9 @@ func (p *Plan) useMosquitto() error {
 	p.set(gatewayLogin, "local", "username")
 	p.set(passwordFile, "local", "password_file")
 	p.set(r.ClientID, "local", "client_id")
+	if p.draft.Get("local", "dedicated") == nil {
+		p.set(true, "local", "dedicated") // only the gateway's login can command a Wi-Fi plug
+	}
 	return p.write(file{path: p.beside(passwordFile), text: r.Password + "\n", foreign: !p.wasMosquitto()})
 }
 

@@ -214,6 +214,9 @@ func (p *Plan) useURL() error {
 	if p.wasMosquitto() {
 		p.unset("local", "username", "password_file", "client_id")
 	}
+	if p.before.Local.URL != string(c.Broker) {
+		p.draft.Remove("local", "dedicated") // it was said of another broker
+	}
 	p.set(string(c.Broker), "local", "url")
 	if c.Username != "" {
 		p.set(c.Username, "local", "username")

@@ -14,6 +14,8 @@ type ending struct {
 	fault      *store.Fault
 	pressedOn  bool
 	pressedOff *store.Hold
+	// adopted ends what a press began before the plug was the device's.
+	adopted bool
 }
 
 func (e ending) in(memory store.Memory) store.Memory {
@@ -47,6 +49,15 @@ func (d *Draft) endPressOn(id devices.ID) {
 	e.pressedOn = true
 	put(d, d.ends, id, e)
 }
+
+func (d *Draft) adopt(row *store.DeviceRow) {
+	e := d.ends[row.ID]
+	e.adopted, row.Owed = true, !d.ImpliesOwed(&row.Device)
+	put(d, d.ends, row.ID, e)
+}
+
+// Adopts says that a device's plug is owed an off, though no command switched it on.
+func (d *Draft) Adopts(id devices.ID) bool { return d.ends[id].adopted }
 
 // Merge gives a device's live memory, which may have changed while the commit was under way, with the draft's changes.
 func (d *Draft) Merge(id devices.ID, live store.Memory) store.Memory {

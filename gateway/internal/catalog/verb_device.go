@@ -41,6 +41,9 @@ func (d *Draft) stageDevice(s api.SetDevice) *api.Error {
 	}
 	d.warnOfDevice(s, before, row, exists)
 	d.setDevice(s.Device, row)
+	if s.Adopted {
+		d.adopt(row)
+	}
 	entry := store.Entry{Kind: api.EntryDevice, Device: s.Device, Detail: differences(before, row.Device)}
 	if before.Group != row.Group {
 		entry.FormerGroup = new(before.Group)

@@ -54,6 +54,8 @@ export async function get(name, values, seconds = 8) {
   }
 }
 
+export const poll = (name) => call(`/console/${name}`, 8, { method: "POST" });
+
 export const preview = (payload, from) => call(withQuery("/console/preview", { from }), 30, json(payload));
 export const ofDelete = (payload) => call("/console/deleting", 30, json(payload));
 

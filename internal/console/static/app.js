@@ -8,6 +8,7 @@ import { get, link, Refusal } from "./api.js";
 import { calendarScreen, calendarsScreen } from "./calendars.js";
 import { circuitsScreen } from "./circuits.js";
 import { deviceScreen } from "./device.js";
+import { foundScreen } from "./found.js";
 import { groupsScreen } from "./groups.js";
 import { icon } from "./icons.js";
 import { overviewScreen } from "./overview.js";
@@ -24,6 +25,7 @@ import { dateText, minuteOf } from "./time.js";
 const screens = new Map([
   ["", overviewScreen],
   ["device", deviceScreen],
+  ["found", foundScreen],
   ["groups", groupsScreen],
   ["circuits", circuitsScreen],
   ["schedule", scheduleScreen],
@@ -33,7 +35,7 @@ const screens = new Map([
   ["sheet", sheetScreen],
   ["people", peopleScreen],
 ]);
-const adminScreens = new Set(["schedule", "people"]);
+const adminScreens = new Set(["found", "schedule", "people"]);
 const tabs = {
   devices: "",
   groups: "groups",

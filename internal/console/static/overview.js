@@ -4,6 +4,7 @@ import { isAdmin } from "./access.js";
 import { get, latest, link } from "./api.js";
 import { bar, holidayTag, scale } from "./bars.js";
 import { editDetails } from "./details.js";
+import { foundLink } from "./found.js";
 import { icon } from "./icons.js";
 import { attempt, button, empty, listControls } from "./parts.js";
 import { h, patch } from "./shared/dom.js";
@@ -58,7 +59,8 @@ function section({ group, matched, rows }) {
 export async function overviewScreen(query) {
   if (!filters.includes(query.show)) delete query.show;
   const [alerts, tiles, list, chosen] = [h("div.contents"), h("div.tiles"), h("div.stack"), h("div.contents")];
-  const refresh = latest(() => get("overview", query), draw);
+  const found = foundLink();
+  const refresh = latest(async () => (await Promise.all([get("overview", query), found.refresh()]))[0], draw);
   const { choose, searchBox, pager } = listControls("", query, refresh);
   const add = (name) => button(name, "add", t("details.add"), () => attempt(editDetails), { class: "primary" });
   const toolbar = h("div.toolbar", {}, searchBox(t("overview.search")), chosen, isAdmin() && add("add"));
@@ -98,5 +100,5 @@ export async function overviewScreen(query) {
 
   await refresh();
   const title = t("tab.devices");
-  return { title, refresh, element: h("div.stack", {}, h("h1.unseen", {}, title), alerts, tiles, toolbar, list) };
+  return { title, refresh, element: h("div.stack", {}, h("h1.unseen", {}, title), alerts, found.element, tiles, toolbar, list) };
 }

@@ -1,0 +1,135 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/config"
+	"github.com/tapwheel/tapwheel/internal/discovery"
+	"github.com/tapwheel/tapwheel/internal/link"
+	"github.com/tapwheel/tapwheel/internal/refusals"
+)
+
+// The subjects of the alerts about plugs that belong to no device.
+const (
+	loginRefused = "login"
+	plugLeftOn   = "unadopted"
+)
+
+const (
+	// A connection that ends within hangUpTakes of an errand may have been ended for it.
+	hangUpTakes = 2 * time.Second
+	firstRest   = time.Minute
+	longestRest = 24 * time.Hour
+)
+
+// scout joins discovery to the device link.
+type scout struct {
+	finder  *discovery.Finder
+	gateway *gateway.Gateway
+	current *atomic.Pointer[config.Config]
+	links   brokers
+	log     *slog.Logger
+
+	// Some brokers refuse by hanging up, which stops switching. Discovery then rests, each time for longer.
+	hangUps   int
+	rest      time.Duration
+	restUntil time.Time
+}
+
+// receive gives a message to the gateway, and then to discovery if no device took it.
+func (s *scout) receive(m gateway.Message) {
+	switch taken := s.gateway.Receive(m); {
+	case taken && !s.finder.Concerns(m.Topic):
+	case m.Topic == refusals.MosquittoLog:
+		s.links.refusals.ReadMosquitto(time.Now(), m.Payload)
+	default:
+		s.finder.Hear(time.Now(), discovery.Message(m))
+	}
+}
+
+func (s *scout) configure() {
+	cfg := s.current.Load()
+	s.finder.Configure(cfg.Profiles, cfg.Local.Dedicated)
+}
+
+// connected comes before the gateway subscribes, so that no retained message is missed.
+func (s *scout) connected() {
+	s.configure()
+	s.finder.Connected(time.Now())
+}
+
+// serve runs discovery's errands until the connection ends.
+func (s *scout) serve(ctx context.Context, session *link.Session) (err error) {
+	if _, err := receive(ctx, time.After(time.Until(s.restUntil))); err != nil {
+		return err
+	}
+	var lastErrand time.Time
+	defer func() { s.ended(time.Since(lastErrand) < hangUpTakes) }()
+	errands := s.finder.Next(time.Now())
+	if s.links.embedded == nil {
+		errands.Subscribe = append(errands.Subscribe, refusals.MosquittoLog)
+	}
+	for ; ; errands = s.finder.Next(time.Now()) {
+		if len(errands.Subscribe)+len(errands.Publish) > 0 {
+			lastErrand = time.Now()
+		}
+		if err := s.run(ctx, session, errands); err != nil {
+			return err
+		}
+		pause := time.Minute
+		if s.finder.Busy() {
+			pause = time.Second
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-s.finder.Wake():
+		case <-time.After(pause):
+		}
+		s.configure()
+	}
+}
+
+func (s *scout) run(ctx context.Context, session *link.Session, errands discovery.Errands) error {
+	refused, err := session.TrySubscribe(ctx, reportQoS, errands.Subscribe...)
+	if len(refused) > 0 {
+		s.log.Info("some plugs cannot be found, since the broker refused subscriptions", "first", refused[0], "count", len(refused))
+	}
+	for _, m := range errands.Publish {
+		if err == nil || errors.Is(err, link.ErrInvalid) {
+			err = session.Publish(ctx, link.Message{Topic: m.Topic, Payload: m.Payload})
+		}
+	}
+	if errors.Is(err, link.ErrInvalid) {
+		return nil
+	}
+	return err
+}
+
+func (s *scout) ended(suspect bool) {
+	if s.hangUps++; !suspect {
+		s.hangUps, s.rest = 0, 0
+	}
+	if s.hangUps >= hangUpsToRefuse {
+		s.rest = min(max(firstRest, 2*s.rest), longestRest)
+		s.restUntil = time.Now().Add(s.rest)
+		s.log.Warn("the broker may be hanging up on the search for plugs, which rests", "for", s.rest)
+	}
+}
+
+// watch keeps the two alerts true until ctx ends.
+func (s *scout) watch(ctx context.Context) {
+	for {
+		s.gateway.Trouble(api.AlertLink, loginRefused, s.links.refusals.Cause(time.Now()))
+		s.gateway.Trouble(api.AlertLink, plugLeftOn, s.finder.LeftOn(time.Now()))
+		if !waitToRetry(ctx) {
+			return
+		}
+	}
+}
