@@ -10,7 +10,7 @@ import (
 
 // apply brings the units in line with a committed draft.
 func (c *Core) apply(d *catalog.Draft) {
-	if len(d.Batch.Calendars) > 0 {
+	if len(d.Batch.Calendars) > 0 || d.Batch.Site != nil {
 		c.plan.sweepAll()
 	}
 	ids := sortedKeys(d.Batch.Devices)

@@ -75,6 +75,9 @@ func (c *Core) Submit(request api.Request, answer func(api.Reply)) {
 // remember changes what is kept of a unit's doings. The disk follows later.
 func (c *Core) remember(u *unit, memory store.Memory) {
 	if memory != u.memory {
+		if cause, tells := unasked(c, u.memory, memory); tells && !u.released {
+			c.publisher.feed.Note(u.ID, cause)
+		}
 		u.memory = memory
 		c.save(u)
 	}
@@ -111,10 +114,14 @@ func (c *Core) BeginCommit() *store.Batch {
 		_, d.Batch.Releases[topic] = c.units.At(topic)
 	}
 	clear(w.releases)
+	c.publisher.feed.Begin(d.Stored)
 	for changes := 0; len(w.waiting) > 0 && changes < changesPerCommit; {
 		s := w.waiting[0]
 		w.waiting[0], w.waiting = submission{}, w.waiting[1:]
 		s.Staged = d.Stage(s.Request)
+		for stored := range d.Touched() {
+			c.publisher.feed.Stage(s.cause(c), stored)
+		}
 		w.staged = append(w.staged, s)
 		changes += max(1, len(s.Changes)) + s.Reached/membersPerChange
 	}

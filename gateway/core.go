@@ -12,6 +12,7 @@ import (
 	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/gateway/internal/alerts"
 	"github.com/tapwheel/tapwheel/gateway/internal/catalog"
+	"github.com/tapwheel/tapwheel/gateway/internal/feed"
 	"github.com/tapwheel/tapwheel/gateway/internal/heating"
 	"github.com/tapwheel/tapwheel/gateway/internal/journal"
 	"github.com/tapwheel/tapwheel/gateway/internal/rules"
@@ -74,7 +75,8 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now clock.Now, machine
 	c.chores = newChores(&c.settings, c.clock)
 	c.heating = heating.New(c.clock, snapshot)
 	c.heating.Limit(settings.MaxWatts)
-	c.writes = newWrites(c.clock, c.alerts, c.backlog, c.journal, &c.publisher.outbox, c.heating) // the last rides on the others
+	c.publisher.feed = feed.New(snapshot.Changes, now.Wall)
+	c.writes = newWrites(c.clock, c.alerts, c.backlog, c.journal, &c.publisher.outbox, c.heating, c.publisher.feed) // the last two ride on the others
 	retired := c.catalog.Configure(settings.forCatalog())
 
 	c.routes.add(settings.Profiles[devices.Native].ShapeOf(""))

@@ -9,7 +9,7 @@ const (
 	itemsPerReceipt = 32
 )
 
-// Receipt stands for the events published so far.
+// Receipt stands for the events published so far or, negated, for the changes.
 type Receipt int64
 
 // outbox holds what must reach the broker even after an outage and a restart.

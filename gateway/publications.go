@@ -7,6 +7,7 @@ import (
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/gateway/clock"
+	"github.com/tapwheel/tapwheel/gateway/internal/feed"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -35,6 +36,7 @@ type publisher struct {
 	statuses unitQueue // that may have changed
 	repeats  unitQueue // that are to go again, changed or not
 	outbox   outbox
+	feed     *feed.Feed
 }
 
 func newPublisher(stored store.Rows[store.OutboxItem]) publisher {
@@ -69,12 +71,16 @@ func (p *publisher) clearStray(id devices.ID, known *units) {
 }
 
 // Delivered is [Gateway.Delivered].
-func (c *Core) Delivered(receipt Receipt) { c.publisher.outbox.DropBelow(int64(receipt)) }
+func (c *Core) Delivered(receipt Receipt) {
+	c.publisher.outbox.DropBelow(int64(receipt))
+	c.publisher.feed.Delivered(-int64(receipt))
+}
 
 // RequestLinkUp is [Gateway.RequestLinkUp].
 func (c *Core) RequestLinkUp() {
 	p := &c.publisher
 	p.up, p.pauseEnd, p.outbox.next, p.outbox.withdrawnBelow = true, 0, 0, 0
+	p.feed.Rewind()
 	c.watchLinks(nil, nil)
 	p.republish(c.units.all)
 }
@@ -88,7 +94,7 @@ func (c *Core) RequestLinkDown(cause error) {
 // HasPublications says NextPublication has not yet given all it has.
 func (c *Core) HasPublications() bool {
 	p := &c.publisher
-	return p.up && (c.statusDue() || p.outbox.unsent() < p.outbox.End() || ((!p.statuses.empty() || !p.repeats.empty()) && c.clock.Uptime >= c.sender.burstEnd))
+	return p.up && (c.statusDue() || p.outbox.unsent() < p.outbox.End() || ((p.feed.Due() || !p.statuses.empty() || !p.repeats.empty()) && c.clock.Uptime >= c.sender.burstEnd))
 }
 
 func (c *Core) statusDue() bool {
@@ -106,6 +112,9 @@ func (c *Core) NextPublication() (Publication, bool) {
 		return retained(c.settings.RequestTopics().Status(), encode(c.Site(publishedAlerts).Status)), true
 	case p.outbox.unsent() < p.outbox.End():
 		return c.nextFromOutbox(), true
+	case p.feed.Due():
+		payload, receipt := p.feed.Take()
+		return Publication{Message: Message{Topic: c.settings.RequestTopics().Changes(), Payload: payload}, Receipt: Receipt(-receipt)}, true
 	}
 	return c.nextDeviceStatus()
 }

@@ -77,8 +77,9 @@ func (c *Core) want(u *unit, d rules.Decision, until time.Time) {
 		c.settings.Log.Debug("wanted state changed", "device", u.ID, "wanted", d.State, "reason", d.Reason)
 		c.publisher.decided(u)
 	}
-	u.reason = d.Reason
 	u.relay.Want(c.clock.Uptime, d.State, until)
+	u.restamp(c, d.Reason != u.reason)
+	u.reason = d.Reason
 }
 
 // edgeOf places the next change of a unit's rules on the timeline, if it is within the plan's horizon.

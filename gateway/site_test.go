@@ -40,6 +40,8 @@ func testSettings() gateway.Settings {
 // site is a real core on a real database, with a hand-turned clock and native
 // devices that answer at once. It writes down all that it sees.
 type site struct {
+	changes [][]byte // as published
+
 	t        testing.TB
 	dir      string
 	settings gateway.Settings
@@ -167,6 +169,8 @@ func (s *site) publish() bool {
 	m, ok := s.core.NextPublication()
 	if ok && m.Retained {
 		s.retained[strings.TrimPrefix(m.Topic, prefix+"/")] = string(m.Payload)
+	} else if ok && strings.HasSuffix(m.Topic, "/changes") {
+		s.changes = append(s.changes, m.Payload)
 	} else if ok {
 		var e api.Event
 		if err := json.Unmarshal(m.Payload, &e); err != nil || e.Message == "" || e.Remedy == "" {

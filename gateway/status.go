@@ -38,6 +38,7 @@ func (c *Core) statusOf(u *unit) api.DeviceStatus {
 	if u.reason == "" {
 		c.update(u) // the start's sweep has yet to reach it
 	}
+	u.restamp(c, false)
 	revision := c.catalog.Revision(store.ScheduleOf(u.ID))
 	status := api.DeviceStatus{
 		Device:    u.ID,
@@ -48,6 +49,7 @@ func (c *Core) statusOf(u *unit) api.DeviceStatus {
 		Revision:  revision.Number,
 		Modified:  revision.Modified,
 		ETag:      api.DeviceETag(u.row()),
+		At:        c.catalog.Shown(&u.Device, time.Unix(int64(u.stamp.at), 0)),
 		Name:      unlessEmpty(u.Name),
 		Group:     unlessEmpty(u.Group),
 		Circuit:   unlessEmpty(u.Circuit),

@@ -30,6 +30,7 @@ type unit struct {
 	heard clock.Instant // when it last gave its state; 0 if it has not
 	edge  clock.Instant // when its wanted state may next change, or with onEdge when it did
 
+	stamp      stamp
 	timer      wheel.Handle
 	shown      uint64 // hash of the status last published
 	advertised uint64 // hash of the name last advertised

@@ -69,6 +69,7 @@ func (c *Core) lockAnyway(s submission) (locked bool) {
 			c.writes.locks[u.ID] = catalog.Relock(cmp.Or(c.writes.locks[u.ID], staged), set, c.clock.Wall, s.Source, s.Name)
 		}
 		c.journal.Record(store.Entry{Kind: api.EntryLock, Device: u.ID, Source: s.Source, By: s.Name, Detail: words.Verbatim(set.Note)})
+		c.publisher.feed.Note(u.ID, s.cause(c))
 		u.Changed++
 		u.relay.Resend(c.clock.Uptime)
 		c.save(u)

@@ -23,6 +23,8 @@ type Snapshot struct {
 	Warmups   map[devices.ID]*warmup.Record
 	Profiles  map[devices.ProfileName]*Profile
 	Notices   []*Notice
+	Site      Site
+	Changes   Rows[Change]
 	// Damage, unless nil, says what had to be left behind in a damaged file.
 	Damage error
 }
@@ -42,6 +44,8 @@ type Batch struct {
 	Warmups   map[devices.ID]*warmup.Record
 	Profiles  map[devices.ProfileName]*Profile
 	Notices   map[NoticeKey]*Notice
+	Site      *Site // nil leaves it as it is
+	Changes   SequenceChange[Change]
 	History   []Entry
 	Usage     []Usage
 	// Trim drops the usage beyond its limits, and the history before ForgetBefore, unless that is zero.
@@ -52,7 +56,8 @@ type Batch struct {
 // Empty says that committing the batch would not touch the disk.
 func (b *Batch) Empty() bool {
 	return len(b.Devices)+len(b.Releases)+len(b.Revisions)+len(b.Alerts)+len(b.Groups)+len(b.Calendars)+len(b.History)+len(b.Usage) == 0 &&
-		len(b.Counters)+len(b.Profiles)+len(b.Notices)+len(b.Warmups) == 0 && !b.Trim && b.Clock == nil && b.Outbox.empty() && b.Applied.empty()
+		len(b.Counters)+len(b.Profiles)+len(b.Notices)+len(b.Warmups) == 0 && !b.Trim && b.Clock == nil && b.Outbox.empty() && b.Applied.empty() &&
+		b.Site == nil && b.Changes.empty()
 }
 
 // Rows are consecutive rows of a table that grows at one end and is cut at the other.

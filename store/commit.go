@@ -37,6 +37,10 @@ func (s *Store) Commit(b *Batch) error {
 		putSequence(w, "applied", b.Applied, func(seq int64, a Applied) {
 			w.exec("INSERT OR REPLACE INTO applied VALUES (?, ?, ?)", seq, a.Digest[:], a.At)
 		})
+		if b.Site != nil {
+			w.exec("INSERT OR REPLACE INTO site VALUES (1, ?)", w.json(b.Site))
+		}
+		w.putChanges(b.Changes)
 		w.putHistory(b.History, b.ForgetBefore)
 		w.putUsage(b.Usage)
 		if b.Trim {

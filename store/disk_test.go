@@ -196,7 +196,10 @@ func TestDamageIsReportedAndLeftAlone(t *testing.T) {
 		"garbage":   edit(func(b []byte) []byte { return bytes.Repeat([]byte("junk"), len(b)/4) }),
 		"truncated": edit(func(b []byte) []byte { return b[:len(b)/2] }),
 		"empty":     edit(func([]byte) []byte { return nil }),
-		"bad page":  edit(func(b []byte) []byte { clear(b[20*pageSize:][:pageSize]); return b }),
+		"bad page": edit(func(b []byte) []byte {
+			clear(b[bytes.LastIndex(b, []byte(`"owed":true`))/pageSize*pageSize:][:pageSize])
+			return b
+		}),
 		"bad record": edit(func(b []byte) []byte {
 			return bytes.ReplaceAll(b, []byte(`"owed":true`), []byte(`"owed":trux`))
 		}),

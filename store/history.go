@@ -46,8 +46,9 @@ type Entry struct {
 type HistoryQuery struct {
 	// Device, unless empty, keeps only its own entries, the whole site's, and those of a group that applied to it.
 	Device devices.ID
-	Since  time.Time
-	Limit  int
+	// Since and Until are both included, to the second. A zero Until sets no end.
+	Since, Until time.Time
+	Limit        int
 	// Live, unless nil, gives what the disk lacks at the moment when it calls
 	// pin, which settles the commit that is read.
 	Live func(pin func()) LiveHistory
@@ -64,7 +65,7 @@ type LiveHistory struct {
 // Keeps says whether a query wants an entry made while its device was in a group.
 func (q HistoryQuery) Keeps(e *Entry, group devices.GroupName) bool {
 	applied := e.Device == "" && (e.Group == "" || e.Group == group) && !slices.Contains(e.Skipped, q.Device)
-	return e.At.Unix() >= q.Since.Unix() && (q.Device == "" || e.Device == q.Device || applied)
+	return e.At.Unix() >= q.Since.Unix() && (q.Until.IsZero() || e.At.Unix() <= q.Until.Unix()) && (q.Device == "" || e.Device == q.Device || applied)
 }
 
 // History gives entries in the order in which they happened. It scans the

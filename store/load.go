@@ -44,6 +44,8 @@ func readSnapshot(db *sql.DB) (*Snapshot, error) {
 		eachRecord(db, "alerts", func(key AlertKey, alert *Alert) { snapshot.Alerts[key] = alert }),
 		eachRecord(db, "notices", func(_ NoticeKey, n *Notice) { snapshot.Notices = append(snapshot.Notices, n) }),
 		eachRecord(db, "clock", func(_ int, record *ClockRecord) { snapshot.Clock = record }),
+		eachRecord(db, "site", func(_ int, site *Site) { snapshot.Site = *site }),
+		readChanges(db, &snapshot.Changes),
 		eachRecord(db, "outbox", func(seq int64, item *OutboxItem) { snapshot.Outbox.add(seq, *item) }),
 		eachRow(db, "SELECT seq, digest, at FROM applied ORDER BY seq", func(rows *sql.Rows) error {
 			var seq int64

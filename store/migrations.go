@@ -101,6 +101,14 @@ var migrations = [...]string{
 		device TEXT PRIMARY KEY,
 		record TEXT NOT NULL
 	) STRICT, WITHOUT ROWID;
+	CREATE TABLE site (
+		id     INTEGER PRIMARY KEY CHECK (id = 1),
+		record TEXT NOT NULL
+	) STRICT;
+	CREATE TABLE changes (
+		seq    INTEGER PRIMARY KEY,
+		record TEXT NOT NULL
+	) STRICT;
 	CREATE TABLE warmups (
 		device TEXT PRIMARY KEY,
 		record TEXT NOT NULL

@@ -65,7 +65,7 @@ func readBackup(file string) (*sql.DB, *Snapshot, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if _, err := db.Exec("DELETE FROM clock; DELETE FROM outbox; DELETE FROM notices"); err != nil {
+	if _, err := db.Exec("DELETE FROM clock; DELETE FROM outbox; DELETE FROM notices; DELETE FROM changes"); err != nil {
 		return nil, nil, errors.Join(err, db.Close())
 	}
 	return db, checked.snapshot, nil

@@ -15,14 +15,14 @@ import (
 
 // vitalTables say what must be on and off. With part of one, the gateway could
 // switch on a heater that was locked, or forget one that it left on.
-var vitalTables = []string{"devices", "groups", "calendars", "releases"}
+var vitalTables = []string{"devices", "groups", "calendars", "releases", "site"}
 
 // decoders try a record of each table that holds JSON.
 var decoders = map[string]func([]byte) error{
 	"devices": decodes[DeviceRow], "groups": decodes[schedule.Schedule], "calendars": decodes[schedule.Calendar], "releases": decodes[Release],
 	"alerts": decodes[Alert], "clock": decodes[ClockRecord], "outbox": decodes[OutboxItem], "counters": decodes[Counter], "profiles": decodes[Profile],
 	"notices": decodes[Notice],
-	"warmups": decodes[warmup.Record],
+	"warmups": decodes[warmup.Record], "site": decodes[Site], "changes": decodes[json.RawMessage],
 }
 
 func decodes[T any](record []byte) error { return json.Unmarshal(record, new(T)) }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	"time"
 
@@ -24,12 +25,29 @@ type Usage struct {
 	Metered, Estimated devices.Amount
 }
 
+// UsageKey orders rows by date, then by device.
+type UsageKey struct {
+	Date   schedule.Date
+	Device devices.ID
+}
+
+// Key gives a row's.
+func (u Usage) Key() UsageKey { return UsageKey{u.Date, u.Device} }
+
+// Compare is as [cmp.Compare].
+func (k UsageKey) Compare(o UsageKey) int {
+	return cmp.Or(cmp.Compare(k.Date, o.Date), cmp.Compare(k.Device, o.Device))
+}
+
 // UsageQuery picks two dates and those between.
 type UsageQuery struct {
 	From, To schedule.Date
 	// Device, unless empty, asks for that one's rows, date by date. Otherwise
 	// they are summed for each device and each group that it was in.
 	Device devices.ID
+	// Rows, unless 0, asks instead for a page: the rows that follow After, up to at least that many.
+	Rows  int
+	After UsageKey
 	// Live is as in a [HistoryQuery]. Its rows follow the stored ones, and add to them.
 	Live func(pin func()) []Usage
 }
@@ -46,6 +64,13 @@ func (s *Store) Usage(q UsageQuery) (all []Usage, err error) {
 	if q.Device != "" {
 		query, args = `WITH RECURSIVE dates(d) AS (SELECT ?1 UNION ALL SELECT d + 1 FROM dates WHERE d < ?2)
 		SELECT date, device, grp, on_ms, off_ms, metered_kwh, estimated_kwh FROM dates CROSS JOIN usage ON date = d AND device = ?3`, append(args, q.Device)
+	} else if q.Rows > 0 {
+		after := q.After
+		if after.Date < q.From {
+			after = UsageKey{Date: q.From}
+		}
+		query, args = `SELECT date, device, grp, on_ms, off_ms, metered_kwh, estimated_kwh FROM usage
+		WHERE (date, device) > (?, ?) AND date <= ? ORDER BY date, device LIMIT ?`, []any{after.Date, after.Device, q.To, q.Rows}
 	}
 	var unsaved []Usage
 	err = s.read(func(db *sql.DB) (err error) {

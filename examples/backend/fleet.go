@@ -37,9 +37,21 @@ func (f fleet) rollOut(ctx context.Context, brokers []string) {
 	}
 }
 
-// converse uses one connection. It needs no session: whatever is lost, in
-// either direction, is asked for again.
-func (f fleet) converse(ctx context.Context, broker string) error {
+// connection needs no session: whatever is lost, in either direction, is asked for again.
+type connection struct {
+	client mqtt.Client
+	inbox  <-chan mqtt.Message
+	ctx    context.Context // ends when the connection does
+	lose   context.CancelCauseFunc
+}
+
+func (c *connection) close() {
+	c.lose(nil)
+	c.client.Disconnect(250)
+}
+
+// connect gives a connection to close, even with an error.
+func connect(ctx context.Context, broker string, filters ...string) (*connection, error) {
 	ctx, lose := context.WithCancelCause(ctx)
 	inbox := make(chan mqtt.Message, 1024)
 	client := mqtt.NewClient(mqtt.NewClientOptions().
@@ -58,21 +70,31 @@ func (f fleet) converse(ctx context.Context, broker string) error {
 			case <-ctx.Done():
 			}
 		}))
-	defer client.Disconnect(250)
-	defer lose(nil)
+	c := &connection{client, inbox, ctx, lose}
 	if err := await(ctx, client.Connect()); err != nil {
-		return err
+		return c, err
 	}
-	subscription := client.SubscribeMultiple(map[string]byte{"tapwheel/+/status": 0, "tapwheel/+/reply": 0}, nil)
-	if err := await(ctx, subscription); err != nil {
-		return err
-	}
-	for filter, granted := range subscription.(*mqtt.SubscribeToken).Result() {
-		if granted > 2 {
-			return fmt.Errorf("not allowed to subscribe to %s", filter)
+	for _, filter := range filters {
+		subscription := client.Subscribe(filter, 0, nil)
+		if err := await(ctx, subscription); err != nil {
+			return c, err
+		}
+		if subscription.(*mqtt.SubscribeToken).Result()[filter] > 2 {
+			return c, fmt.Errorf("not allowed to subscribe to %s", filter)
 		}
 	}
 	log.Printf("%s: connected", broker)
+	return c, nil
+}
+
+// converse uses one connection.
+func (f fleet) converse(ctx context.Context, broker string) error {
+	c, err := connect(ctx, broker, "tapwheel/+/reply", "tapwheel/+/status")
+	defer c.close()
+	if err != nil {
+		return err
+	}
+	ctx, client, inbox := c.ctx, c.client, c.inbox
 	for _, s := range f {
 		s.online = nil // a gateway may have come and gone unseen
 	}

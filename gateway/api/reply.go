@@ -1,6 +1,7 @@
 package api
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -14,7 +15,10 @@ type Reply struct {
 	OK        bool   `json:"ok"`
 	*Outcome
 	*Page
-	Error *Error `json:"error,omitempty"`
+	// Data answers a read. Next, unless empty, asks for its next page.
+	Data  json.RawMessage `json:"data,omitempty"`
+	Next  string          `json:"next,omitempty"`
+	Error *Error          `json:"error,omitempty"`
 	// Warnings name what was accepted, but looks like a slip.
 	Warnings []Warning `json:"warnings,omitempty"`
 	// Held says that a lock is in force although it could not be stored.

@@ -19,6 +19,7 @@ const (
 	VerbOverride Verb = "override"
 	VerbLock     Verb = "lock"
 	VerbDelete   Verb = "delete"
+	VerbSite     Verb = "site"
 	VerbSync     Verb = "sync"
 	// VerbImport mixes changes of several verbs. It has no topic.
 	VerbImport Verb = "import"
@@ -60,6 +61,7 @@ type Target struct {
 	Device   devices.ID
 	Group    devices.GroupName
 	Calendar schedule.CalendarName
+	Site     bool
 }
 
 // Missing refuses a request or a read whose target does not exist.

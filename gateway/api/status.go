@@ -19,6 +19,8 @@ type DeviceStatus struct {
 	Revision  *int64         `json:"revision"`
 	Modified  bool           `json:"modified"`
 	ETag      ETag           `json:"etag"`
+	// At is when its state last changed, or a request changed the device. It is no earlier than the gateway's start.
+	At time.Time `json:"at"`
 
 	Name    *string              `json:"name"`
 	Group   *devices.GroupName   `json:"group"`

@@ -20,6 +20,9 @@ func (t Topics) Status() string { return string(t) + "/status" }
 // Events carries alerts as they are raised and cleared.
 func (t Topics) Events() string { return string(t) + "/events" }
 
+// Changes carries every stored change.
+func (t Topics) Changes() string { return string(t) + "/changes" }
+
 // Device starts the topics of one device.
 func (t Topics) Device(id devices.ID) string { return string(t) + "/devices/" + string(id) }
 

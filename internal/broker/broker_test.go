@@ -57,7 +57,7 @@ func connectGateway(t *testing.T, b *Broker) *mqtttest.Client {
 
 func TestRoles(t *testing.T) {
 	topics := []string{
-		"P/request/schedule", "P/reply", "P/status", "P/events", "P/devices/a.1/status",
+		"P/request/schedule", "P/reply", "P/status", "P/events", "P/changes", "P/devices/a.1/status",
 		"P/devices/a.1/command", "P/devices/a.1/state", "P/devices/a.1/online", "P/devices/b/command", "P/devices/b/state",
 		"cmnd/plug/POWER", "cmnd/other/POWER", "/odd//one/",
 	}
@@ -66,7 +66,7 @@ func TestRoles(t *testing.T) {
 		login         Login
 		writes, reads string
 	}{
-		"back end":   {Login{Role: RoleBackEnd}, "P/request/schedule", "P/reply P/status P/events P/devices/a.1/status"},
+		"back end":   {Login{Role: RoleBackEnd}, "P/request/schedule", "P/reply P/status P/events P/changes P/devices/a.1/status"},
 		"one device": {Login{Device: "a.1"}, "P/devices/a.1/state P/devices/a.1/online", "P/devices/a.1/command"},
 		"one plug":   {Login{Topics: []string{"+/plug/#", "/odd//one/"}}, "cmnd/plug/POWER /odd//one/", "cmnd/plug/POWER /odd//one/"},
 		"any device": {

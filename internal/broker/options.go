@@ -44,7 +44,7 @@ type Role string
 const (
 	// RoleDevice reads commands and publishes reports.
 	RoleDevice Role = "device"
-	// RoleBackEnd publishes requests, and reads replies, statuses and events.
+	// RoleBackEnd publishes requests, and reads replies, statuses, events and changes.
 	RoleBackEnd Role = "backend"
 )
 

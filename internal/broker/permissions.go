@@ -38,7 +38,7 @@ func (l Login) access(topics api.Topics, shared access) Access {
 	}
 	var (
 		requests = []string{topics.Request("#")}
-		answers  = []string{topics.Reply(), topics.Status(), topics.Events(), topics.DeviceStatus("+")}
+		answers  = []string{topics.Reply(), topics.Status(), topics.Events(), topics.Changes(), topics.DeviceStatus("+")}
 		commands = []string{topics.Device("+") + "/command"}
 		reports  = []string{topics.Device("+") + "/state", topics.Device("+") + "/online"}
 	)

@@ -69,8 +69,8 @@ func (c Client) Device(ctx context.Context, device string) (service.Device, erro
 
 // Why explains a device's present state.
 func (c Client) Why(ctx context.Context, device string) (api.Explanation, error) {
-	d, err := get[service.Device](ctx, c, "/console/device?device="+url.QueryEscape(device))
-	return d.Why, err
+	reply, err := post[struct{ Data api.Explanation }](ctx, c, "/api/v1/why", map[string]string{"device": device})
+	return reply.Data, err
 }
 
 // NotOff gives the members of a group that have not confirmed off, in order.

@@ -10,10 +10,12 @@ import (
 	"io/fs"
 	"net"
 	"net/http"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/internal/service"
 )
 
@@ -49,6 +51,9 @@ func (c Client) fetch(ctx context.Context, method, target string, body []byte) (
 	request, err := http.NewRequestWithContext(ctx, method, "http://gateway"+target, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
+	}
+	if protocol.IsRead(api.Verb(strings.TrimPrefix(target, "/api/v1/"))) {
+		method = http.MethodGet // for the errors below: it can have changed nothing
 	}
 	web := http.Client{Timeout: time.Minute, Transport: &http.Transport{DialContext: c.dial, DisableKeepAlives: true}}
 	response, err := web.Do(request)

@@ -39,7 +39,7 @@ func runRequestLink(ctx context.Context, o Options, links brokers, served *servi
 		seen.nextConnection(talk.up, talk.down)
 		talk = &requestTalk{
 			service: served, links: links, log: o.Log, topics: topics, will: will, retain: retain, strays: strays,
-			seen: seen, room: room, taken: make(chan takenRequest, maxUnanswered),
+			seen: seen, room: room, taken: make(chan takenRequest, maxUnanswered), reads: make(chan api.Query, maxWaitingReads),
 		}
 		return talk
 	})
@@ -57,6 +57,7 @@ type requestTalk struct {
 	seen    *deliveries
 	room    *semaphore.Weighted
 	taken   chan takenRequest // in order of arrival, which is the order of replies
+	reads   chan api.Query
 
 	up, down time.Time // of the connection
 }
@@ -65,6 +66,7 @@ type takenRequest struct {
 	delivery *delivery // nil for a message that is ignored
 	arrival  arrival
 	reply    <-chan api.Reply // for a first delivery
+	query    *api.Query       // in place of all those, for a read
 	ack      func()
 }
 
@@ -94,6 +96,10 @@ func (t *requestTalk) take(ctx context.Context, m link.Incoming) (takenRequest, 
 	}
 	if m.Retained {
 		t.log.Warn("ignored a retained request; publish requests without the retain flag", "topic", m.Topic)
+		return request, nil
+	}
+	if protocol.IsRead(api.Verb(verb)) {
+		request.query = new(protocol.ParseQuery(api.Verb(verb), m.Payload))
 		return request, nil
 	}
 	size := int64(min(len(m.Payload), protocol.MaxBytes))
@@ -133,6 +139,7 @@ func (t *requestTalk) Serve(ctx context.Context, s *link.Session) error {
 	tasks.Go(func() error { return out.Run(talking) })
 	// Queued requests may arrive before the subscription is granted.
 	tasks.Go(func() error { return t.answer(talking, s) })
+	tasks.Go(func() error { return t.answerReads(talking, s) })
 	tasks.Go(func() error {
 		requests := &subscriptions{gateway: t.service.Gateway, subject: requestsRefused, qos: 1}
 		if err := requests.add(talking, s, t.topics.Request("#")); err != nil {
@@ -165,6 +172,11 @@ func (t *requestTalk) answer(ctx context.Context, s *link.Session) error {
 				return err
 			}
 			d.ackedAt = time.Now()
+		}
+		if request.query != nil {
+			if err := t.queueRead(ctx, s, *request.query); err != nil {
+				return err
+			}
 		}
 		request.ack()
 	}

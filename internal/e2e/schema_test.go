@@ -26,6 +26,7 @@ var sentObjects = map[string]any{
 	"reply": api.Reply{}, "error": api.Error{}, "stored_revision": api.StoredRevision{},
 	"gateway_status": api.Status{}, "gateway_will": nil, "device_status": api.DeviceStatus{}, "edge": api.Edge{},
 	"event": api.Event{}, "alert": api.Alert{}, "command": devices.Command{}, "warning": api.Warning{}, "replaced": api.Replaced{},
+	"usage_row": api.UsageRow{},
 }
 
 // messageSchema is the published schema, and a copy that forbids the keys it does not name.
@@ -71,6 +72,9 @@ func (s *messageSchema) expect(message, text string) {
 // parseAs reads a request as the way in that its entry describes would.
 func parseAs(message, text string) *api.Error {
 	verb, overHTTP := strings.CutPrefix(strings.TrimSuffix(message, "_request"), "http_")
+	if protocol.IsRead(api.Verb(verb)) {
+		return protocol.ParseQuery(api.Verb(verb), []byte(text)).Refusal
+	}
 	parse := protocol.ParseQueued
 	if overHTTP {
 		parse = protocol.Parse
@@ -86,7 +90,10 @@ var notMessages = regexp.MustCompile(`^(custom\.md: |fleet\.md: \{"id", |zigbee2
 var exampleKinds = []struct{ message, pattern string }{
 	{"sync_request", `^#+ sync\n.*\n\{\}$`},
 	{"delete_request", `^#+ delete\n`},
+	{"site_request", `^#+ site\n`},
 	{"reply", `"ok":`},
+	{"get_request", `^#+ Reads\n`},
+	{"change", `"seq":`},
 	{"event", `"event":`},
 	{"device_status", `"wanted":`},
 	{"gateway_will", `"id":.*"online": false`},
@@ -183,6 +190,9 @@ func TestSchemaNamesEveryKeyOfTheTypes(t *testing.T) {
 		}
 		if name == "reply" {
 			want = append(want, "page") // hidden from reflection by the struct of the same name
+		}
+		if name == "replaced" { // no override or hold has these
+			want = slices.DeleteFunc(want, func(key string) bool { return key == "basis" || key == "wait" })
 		}
 		slices.Sort(want)
 		if got := slices.Sorted(maps.Keys(s.defs[name].(map[string]any)["properties"].(map[string]any))); !slices.Equal(got, want) {
@@ -301,6 +311,11 @@ func TestSchemaAndParserRefuseWrongRequests(t *testing.T) {
 		"lock_request":          {`{"device":"a"}`, `{"device":"a","locked":"yes"}`, `{"device":"a","locked":false}`},
 		"http_lock_request":     {`{"group":"g","locked":false}`},
 		"delete_request":        {`{}`, `{"device":"a","calendar":"c"}`, `{"calendar":"c","only":"schedule"}`},
+		"site_request":          {`{}`, `{"calendars":"cn"}`},
+		"get_request":           {`{"device":"a","group":"g"}`, `{"items":[]}`},
+		"why_request":           {`{}`},
+		"history_request":       {`{"limit":10001}`, `{"from":"today"}`},
+		"usage_request":         {`{"from":"2026-09-01"}`},
 		"sync_request":          {`{"items":[]}`, `{"request_id":true}`},
 	} {
 		for _, request := range requests {

@@ -6,6 +6,7 @@ import (
 )
 
 func readDelete(o object) api.Change {
+	o = o.withDevice()
 	o.allow("device", "group", "calendar", "only", "revision")
 	o.either("device", "calendar")
 	o.either("group", "calendar")

@@ -18,6 +18,7 @@ var deviceKeys = func() []string {
 }()
 
 func readDevice(o object) api.Change {
+	o = o.withDevice()
 	o.allow(deviceKeys...)
 	change := api.SetDevice{Device: readDeviceID(o.need("device", deviceRemedy)), Revision: o.get("revision").wholeNumber(), Details: devices.Patch{}}
 	for _, field := range devices.Fields {

@@ -5,6 +5,7 @@ import (
 )
 
 func readLock(o object) api.Change {
+	o = o.withDevice()
 	o.allow("device", "locked", "note", "expires")
 	change := api.SetLock{
 		Device:  readDeviceID(o.need("device", deviceRemedy)),

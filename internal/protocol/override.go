@@ -16,6 +16,7 @@ const maxDuration = 366 * 24 * time.Hour
 var overrideStates = map[string]devices.State{"on": devices.On, "off": devices.Off, "auto": devices.None}
 
 func readOverride(o object) api.Change {
+	o = o.withDevice()
 	o.allow("device", "group", "state", "from", "until", "in", "for")
 	var change api.SetOverride
 	change.Device, change.Group = readTarget(o)

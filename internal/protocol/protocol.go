@@ -27,6 +27,7 @@ var verbs = map[api.Verb]func(object) api.Change{
 	api.VerbOverride: readOverride,
 	api.VerbLock:     readLock,
 	api.VerbDelete:   readDelete,
+	api.VerbSite:     readSite,
 	api.VerbSync:     nil, // it has no payload
 }
 
@@ -50,19 +51,10 @@ func parse(verb api.Verb, payload []byte, state *parsing) (api.Request, *api.Err
 	if !known {
 		return request, refusal(api.CodeInvalid, "json.verb", request.Verb, verbNames())
 	}
-	if len(payload) > MaxBytes {
-		return request, refusal(api.CodeTooLarge, "json.too_large")
-	}
-	if err := checkSyntax(text); err != nil {
+	body, err := readBody(text, len(payload), state)
+	if err != nil {
 		return request, err
 	}
-
-	root := value{raw: text, parsing: state}
-	if root.kind() == kindList {
-		root.fail("json.is_list")
-	}
-	body := root.object()
-	readRequestID(body.take("request_id"))
 	var changes []api.Change
 	if read == nil {
 		body.allow("request_id")
@@ -87,6 +79,23 @@ func parse(verb api.Verb, payload []byte, state *parsing) (api.Request, *api.Err
 		copy(request.Digest[:], hash.Sum(nil))
 	}
 	return request, state.err
+}
+
+// readBody gives a request's object without its request_id. size is that of the payload as it came.
+func readBody(text []byte, size int, state *parsing) (object, *api.Error) {
+	if size > MaxBytes {
+		return object{}, refusal(api.CodeTooLarge, "json.too_large")
+	}
+	if err := checkSyntax(text); err != nil {
+		return object{}, err
+	}
+	root := value{raw: text, parsing: state}
+	if root.kind() == kindList {
+		root.fail("json.is_list")
+	}
+	body := root.object()
+	readRequestID(body.take("request_id"))
+	return body, nil
 }
 
 // readItem reads one payload. With no if_match of its own, it takes the request's.
@@ -132,7 +141,7 @@ func readRequestID(v value) string {
 
 func verbNames() string {
 	var names []string
-	for _, verb := range Verbs() {
+	for _, verb := range append(Verbs(), Reads()...) {
 		names = append(names, string(verb))
 	}
 	return strings.Join(names, ", ")

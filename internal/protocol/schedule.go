@@ -25,27 +25,10 @@ var (
 )
 
 // Schedule is the long form of a schedule request, for those who print one.
-type Schedule struct {
-	Device    devices.ID              `json:"device,omitempty"`
-	Group     devices.GroupName       `json:"group,omitempty"`
-	Revision  *int64                  `json:"revision,omitempty"`
-	Timezone  string                  `json:"timezone,omitempty"`
-	Enabled   bool                    `json:"enabled"`
-	Apply     schedule.Apply          `json:"apply"`
-	Calendars []schedule.CalendarName `json:"calendars,omitzero"`
-	WorkdayAs schedule.As             `json:"workday_as,omitempty"`
-	Ready     bool                    `json:"ready,omitempty"`
-	Windows   []schedule.Window       `json:"windows"`
-}
+type Schedule = api.ScheduleRequest
 
 // FormatSchedule is the reverse of Parse: the result's JSON reads back as change.
-func FormatSchedule(change api.SetSchedule) Schedule {
-	s := change.Schedule
-	return Schedule{
-		Device: change.Device, Revision: change.Revision, Timezone: s.Timezone, Enabled: s.Enabled, Apply: s.Apply,
-		Group: change.Group, Calendars: s.Calendars, WorkdayAs: s.WorkdayAs, Ready: s.Ready, Windows: append([]schedule.Window{}, s.Windows...),
-	}
-}
+func FormatSchedule(change api.SetSchedule) Schedule { return change.Payload() }
 
 func readSchedule(o object) api.Change {
 	read := readLongForm
@@ -72,6 +55,7 @@ func readSchedule(o object) api.Change {
 }
 
 func readLongForm(o object) api.SetSchedule {
+	o = o.withDevice()
 	o.allow(longFormKeys...)
 	var change api.SetSchedule
 	change.Device, change.Group = readTarget(o)

@@ -16,11 +16,7 @@ import (
 const maxImportBytes = schedule.MaxEntries * (100 + 6*devices.MaxLabelLength)
 
 // Dates is a calendar as the `calendar` request writes it.
-type Dates struct {
-	Name     schedule.CalendarName `json:"name"`
-	Revision *int64                `json:"revision,omitempty"`
-	Days     []schedule.Entry      `json:"days"`
-}
+type Dates = api.CalendarRequest
 
 // Calendar is one calendar in full.
 type Calendar struct {
@@ -45,7 +41,7 @@ func (s *Service) calendar(c Call) (any, *api.Error) {
 		return nil, api.Refusal(api.CodeNotFound, "calendar", "calendar.missing", clip(c.Query("name")))
 	}
 	status := stored.Status
-	dates := Dates{status.Name, status.Revision, append([]schedule.Entry{}, stored.Calendar.Entries()...)}
+	dates := Dates{Name: status.Name, Revision: status.Revision, Days: append([]schedule.Entry{}, stored.Calendar.Entries()...)}
 	return Calendar{dates, status.ETag, stored.Users, status.Devices, Texts(c.Actor.Language, stored.Clashes(stored.Calendar))}, nil
 }
 

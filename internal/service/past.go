@@ -3,7 +3,6 @@ package service
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"strconv"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -27,12 +26,7 @@ func (s *Service) history(c Call) (any, *api.Error) {
 	if err != nil {
 		return nil, Invalid("", err)
 	}
-	entries, err := s.Gateway.History(query)
-	if err != nil || query.Device == "" || slices.ContainsFunc(entries, func(e store.Entry) bool { return e.Device == query.Device }) {
-		return entries, unavailable(err)
-	}
-	_, refusal := Find(c.Query("device"), s.Gateway.DeviceStatus)
-	return entries, refusal
+	return s.latest(query)
 }
 
 // usage gives what one device did on each of the last dates.

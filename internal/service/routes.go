@@ -12,6 +12,7 @@ var verbs = map[api.Verb]api.Permission{
 	api.VerbSchedule: api.Administer,
 	api.VerbDevice:   api.Administer,
 	api.VerbCalendar: api.Administer,
+	api.VerbSite:     api.Administer,
 	api.VerbDelete:   api.Administer,
 }
 

@@ -24,6 +24,8 @@ type Service struct {
 	Finder  *discovery.Finder
 	// Reload reads the configuration again.
 	Reload func() error
+
+	reading reading
 }
 
 // Submit takes a verb's JSON, and gives the one reply when it is decided. Requests apply
@@ -63,7 +65,11 @@ func (s *Service) request(c Call) (any, *api.Error) {
 	if refusal != nil {
 		return nil, refusal
 	}
-	return s.await(c, api.Verb(c.PathValue("verb")), payload, api.ETag(c.Query("if_match")))
+	verb := api.Verb(c.PathValue("verb"))
+	if protocol.IsRead(verb) {
+		return s.Read(c.Context(), c.Actor, protocol.ParseQuery(verb, payload)), nil
+	}
+	return s.await(c, verb, payload, api.ETag(c.Query("if_match")))
 }
 
 // payload stops just past the size limit, which is enough for the parser to refuse it.

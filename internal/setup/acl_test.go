@@ -79,7 +79,7 @@ var (
 		cmnd/a/POWER cmnd/floor/a/POWER cmnd/tasmotas/POWER cmnd/a/Backlog shellies/a/relay/0/command shellies/a/command shellies/command
 		a/command/switch:0 a/switch/relay/command acme/a/do tapwheel/site/devices/a/command tapwheel/old/devices/a/command`)
 	requests = strings.Fields(`tapwheel/site/request/override tapwheel/site/request/state`)
-	answers  = strings.Fields(`tapwheel/site/status tapwheel/site/reply tapwheel/site/events tapwheel/site/devices/a/status`)
+	answers  = strings.Fields(`tapwheel/site/status tapwheel/site/reply tapwheel/site/events tapwheel/site/changes tapwheel/site/devices/a/status`)
 	zigbee   = strings.Fields(`zigbee2mqtt/a zigbee2mqtt/a/set zigbee2mqtt/a/set/state zigbee2mqtt/bridge/state zigbee2mqtt/bridge/request/restart`)
 	birth    = []string{"homeassistant/status"}
 )

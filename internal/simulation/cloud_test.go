@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"encoding/json"
+	"path"
 	"slices"
 
 	"github.com/tapwheel/tapwheel/gateway"
@@ -85,6 +86,9 @@ func (w *world) publish() bool {
 func (w *world) hear(m gateway.Message) {
 	if m.Retained {
 		w.cloud.retained[m.Topic] = m.Payload
+		return
+	}
+	if path.Base(m.Topic) == "changes" {
 		return
 	}
 	var e struct {

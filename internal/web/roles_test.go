@@ -42,6 +42,8 @@ func leastRole(line string) string {
 	switch line {
 	case "POST /api/v1/sync", "POST /console/preview", "POST /console/deleting": // these change nothing
 		return "viewer"
+	case "POST /api/v1/get", "POST /api/v1/why", "POST /api/v1/history", "POST /api/v1/usage":
+		return "viewer"
 	case "POST /api/v1/override", "POST /api/v1/lock":
 		return "operator"
 	case "GET /console/people", "GET /console/backup", "GET " + usertimerPath:
@@ -62,7 +64,7 @@ func TestEveryRouteAndVerbWithEveryRole(t *testing.T) {
 			lines := []string{strings.NewReplacer("{$}", "", "{id}", "a").Replace(route.Pattern)}
 			if path, takesVerb := strings.CutSuffix(route.Pattern, "{verb}"); takesVerb {
 				lines = []string{path + "unheard-of"}
-				for _, verb := range protocol.Verbs() {
+				for _, verb := range append(protocol.Verbs(), protocol.Reads()...) {
 					lines = append(lines, path+string(verb))
 				}
 			}

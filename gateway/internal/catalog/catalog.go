@@ -56,6 +56,7 @@ type state struct {
 	devices   Devices
 	committed *reader
 
+	site         store.Site
 	profiles     profiles
 	groups       map[devices.GroupName]*schedule.Schedule
 	groupMembers map[devices.GroupName]map[devices.ID]struct{} // a group needs neither these nor a schedule to exist
@@ -69,7 +70,7 @@ type state struct {
 // New starts from a stored state, which it takes over. The devices then join by Move.
 func New(timeline *clock.Timeline, live Devices, snapshot *store.Snapshot) *Catalog {
 	c := &Catalog{reader: reader{state: &state{
-		clock: timeline, devices: live, profiles: newProfiles(snapshot.Profiles),
+		clock: timeline, devices: live, site: snapshot.Site, profiles: newProfiles(snapshot.Profiles),
 		groups: snapshot.Groups, groupMembers: map[devices.GroupName]map[devices.ID]struct{}{},
 		calendars: snapshot.Calendars, calendarUses: map[schedule.CalendarName]int{},
 		revisions: snapshot.Revisions, repeats: newRepeats(snapshot.Applied),
@@ -152,6 +153,9 @@ func (c *Catalog) Committed(b *store.Batch, err error) {
 		c.setRevision(target, revision)
 	}
 	c.repeats.committed(b.Applied)
+	if b.Site != nil {
+		c.site, c.CalendarsChanged = *b.Site, true
+	}
 	for name, s := range b.Groups {
 		c.moveUses(c.groups[name], s)
 		putOrDelete(c.groups, name, s)

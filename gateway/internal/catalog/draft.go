@@ -49,6 +49,7 @@ type Draft struct {
 	undo    []func()
 	item    int // the index of the change being staged
 	claimed []claim
+	touched []api.Target
 }
 
 type counts struct{ devices, groups, calendars int }
@@ -100,6 +101,7 @@ func (d *Draft) Stage(r api.Request) Staged {
 func (d *Draft) stage(r api.Request) *api.Error {
 	d.source, d.by, d.outcome, d.subject, d.undo = r.Source, r.Name, api.Outcome{}, "", d.undo[:0]
 	d.reached, d.slips = 0, slips{typed: r.Source == api.SourceCommandLine && r.Verb != api.VerbImport}
+	d.touched = nil
 	if d.outcome.Duplicate = d.IsRepeat(r.Digest); d.outcome.Duplicate {
 		return nil
 	}
@@ -114,7 +116,7 @@ func (d *Draft) stage(r api.Request) *api.Error {
 	for _, undo := range slices.Backward(d.undo) {
 		undo()
 	}
-	d.counts, d.Batch.History = counts, d.Batch.History[:history]
+	d.counts, d.Batch.History, d.touched = counts, d.Batch.History[:history], nil
 	if r.Listed {
 		err.Field = strings.TrimSuffix(fmt.Sprintf("items[%d].%s", d.item, err.Field), ".")
 	}
@@ -129,8 +131,12 @@ func (d *Draft) stageChanges(changes []api.Change) *api.Error {
 	d.claimed = d.claimed[:0]
 	for i, change := range changes {
 		d.item = i
+		changed := d.outcome.Changed
 		if err := cmp.Or(d.stageChange(change), d.checkLimits()); err != nil {
 			return err
+		}
+		if d.outcome.Changed > changed {
+			d.touched = append(d.touched, change.Target())
 		}
 	}
 	// Topics are checked last, so that two devices can swap theirs.
@@ -153,6 +159,8 @@ func (d *Draft) stageChange(change api.Change) *api.Error {
 		return d.stageDevice(c)
 	case api.SetCalendar:
 		return d.stageCalendar(c)
+	case api.SetSite:
+		return d.stageSite(c)
 	case api.SetOverride:
 		return d.stageOverride(c)
 	case api.SetLock:

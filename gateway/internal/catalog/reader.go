@@ -103,7 +103,7 @@ func (r *reader) calendarsOf(s *schedule.Schedule, group devices.GroupName) []sc
 	if names := namedBy(r.groupSchedule(group)); names != nil {
 		return names
 	}
-	return r.settings.Calendars
+	return r.siteCalendars()
 }
 
 // timetable places a schedule in its zone and calendars, for a member of a group.
@@ -177,6 +177,8 @@ func (r *reader) ImpliesOwed(d *store.Device) bool {
 // ETag is empty for a target that does not exist.
 func (r *reader) ETag(t api.Target) api.ETag {
 	switch {
+	case t.Site:
+		return api.SiteETag(r.siteCalendars())
 	case t.Group != "":
 		return api.GroupETag(r.groupSchedule(t.Group), r.members(t.Group))
 	case t.Calendar != "":

@@ -111,7 +111,7 @@ func (c *Catalog) Calendars(names ...schedule.CalendarName) []api.Calendar {
 // CalendarsInUse gives those that a schedule or the configuration names. One that is missing is nil.
 func (c *Catalog) CalendarsInUse() map[schedule.CalendarName]*schedule.Calendar {
 	inUse := map[schedule.CalendarName]*schedule.Calendar{}
-	for _, name := range slices.AppendSeq(slices.Clone(c.settings.Calendars), maps.Keys(c.calendarUses)) {
+	for _, name := range slices.AppendSeq(slices.Clone(c.siteCalendars()), maps.Keys(c.calendarUses)) {
 		inUse[name] = c.calendars[name]
 	}
 	return inUse

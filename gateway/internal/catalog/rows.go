@@ -62,6 +62,7 @@ func (d *Draft) setDevice(id devices.ID, after *store.DeviceRow) {
 	d.counts.devices += presence(after) - presence(before)
 	d.moveUses(ownSchedule(before), ownSchedule(after))
 	put(d, d.Batch.Devices, id, after)
+	d.touched = append(d.touched, api.Target{Device: id})
 }
 
 func (d *Draft) scheduleOfRow(row *store.DeviceRow) *schedule.Schedule {

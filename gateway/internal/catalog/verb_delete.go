@@ -63,6 +63,9 @@ func (d *Draft) deleteCalendar(del api.DeleteCalendar) *api.Error {
 	if slices.Contains(d.settings.Calendars, del.Name) {
 		return api.Refusal(api.CodeConflict, "calendar", "calendar.configured", del.Name)
 	}
+	if slices.Contains(d.siteCalendars(), del.Name) {
+		return api.Refusal(api.CodeConflict, "calendar", "calendar.default", del.Name)
+	}
 	if uses := d.calendarUses[del.Name] + d.uses[del.Name]; uses > 0 {
 		return api.Refusal(api.CodeConflict, "calendar", "calendar.followed", del.Name, uses)
 	}

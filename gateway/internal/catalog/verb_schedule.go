@@ -106,7 +106,7 @@ func (d *Draft) Finish() {
 			waiting = append(waiting, id)
 		}
 	}
-	if len(d.Batch.Calendars)+len(d.Batch.Groups) > 0 {
+	if len(d.Batch.Calendars)+len(d.Batch.Groups) > 0 || d.Batch.Site != nil {
 		for device := range d.devices.All() {
 			if !device.QuietUntil.IsZero() {
 				waiting = append(waiting, device.ID)
