@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"log"
+	"log/slog"
 	"os"
 	"os/exec"
 	"time"
@@ -73,6 +74,7 @@ func runPeer(text string) error {
 	}
 	p.zone = time.FixedZone(zoneName, zoneOffset(opening, p.Due))
 	p.client = paho.NewClient(paho.NewClientOptions().AddBroker("tcp://" + p.Address).
+		SetLogger(slog.New(slog.DiscardHandler)). // the default formats each debug line before it drops it
 		SetClientID("peer").SetProtocolVersion(4).SetAutoReconnect(false))
 	if token := p.client.Connect(); token.Wait() && token.Error() != nil {
 		return token.Error()
