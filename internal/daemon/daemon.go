@@ -96,6 +96,11 @@ func Run(ctx context.Context, o Options) error {
 	defer coreTask.Wait()
 	defer stopCore()
 
+	if links.embedded != nil {
+		if err := reloader.admitRetiredProfiles(); err != nil {
+			o.Log.Error("plugs on a shared login cannot use their former topics until a reload", "error", err)
+		}
+	}
 	tasks.Go(func() { runDeviceLink(ctx, o, links, current, g, scout) })
 	if !cfg.RequestsOff() {
 		tasks.Go(func() { runRequestLink(ctx, o, links, served) })

@@ -17,9 +17,6 @@ func (r *reloader) tendBroker(ctx context.Context) {
 		report(broker.Condition{}) // an earlier run may have used it
 		return
 	}
-	if err := r.admitRetiredProfiles(); err != nil {
-		r.options.Log.Error("plugs on a shared login cannot use their former topics until a reload", "error", err)
-	}
 	r.links.embedded.Tend(ctx, report)
 }
 

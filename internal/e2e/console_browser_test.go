@@ -42,7 +42,7 @@ func openBrowser(t *testing.T, language string, intended ...string) browser {
 	listening.Go(func() {
 	next:
 		for m, err := range messages {
-			if err != nil {
+			if err != nil || t.Context().Err() != nil { // the gateway may stop before the tab closes
 				return
 			}
 			for _, words := range intended {

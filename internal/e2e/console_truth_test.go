@@ -27,7 +27,7 @@ func (b browser) signIn(address, token string) {
 func (b browser) visit(screen string) {
 	b.t.Helper()
 	b.until(`(window.left = document.querySelector("main").firstChild, location.hash = %q)`, "#/"+screen)
-	b.until(`!left.isConnected`)
+	b.until(`!left?.isConnected`)
 }
 
 // submit presses the button of the open dialog, or else of the screen's form, once it is free.
