@@ -82,6 +82,12 @@ func (c *Core) RequestLinkUp() {
 	p.up, p.pauseEnd, p.outbox.next, p.outbox.withdrawnBelow = true, 0, 0, 0
 	p.feed.Rewind()
 	c.watchLinks(nil, nil)
+	// An outage's changes may be as many as the devices, so they count as part of the republish.
+	for _, u := range p.statuses.units {
+		if u.Lock == nil && u.memory.Fault == nil {
+			u.shown = 0
+		}
+	}
 	p.republish(c.units.all)
 }
 

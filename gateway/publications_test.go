@@ -1,7 +1,9 @@
 package gateway_test
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -22,7 +24,14 @@ func TestLockGoesAheadOfARepublish(t *testing.T) {
 	}
 	s.core.Submit(request, func(api.Reply) {})
 	s.settle()
-	for i, republish := range []func(){s.core.RequestLinkUp, func() { s.kill(); s.start() }} {
+	outage := func() {
+		s.core.RequestLinkDown(errors.New("no route to host"))
+		for i := range count {
+			s.say(fmt.Sprint("d", i), "online", "true", false)
+		}
+		s.core.RequestLinkUp()
+	}
+	for i, republish := range []func(){s.core.RequestLinkUp, outage, func() { s.kill(); s.start() }} {
 		s.runUntil(s.now.Wall.Add(time.Second))
 		republish()
 		id := fmt.Sprint("d", count/2+i)
@@ -38,8 +47,11 @@ func TestLockGoesAheadOfARepublish(t *testing.T) {
 				statuses = append(statuses, string(m.Payload))
 			}
 		}
-		if len(statuses) != count || !strings.Contains(statuses[0], `"`+id+`"`) || !strings.Contains(statuses[0], `"reason":"lock"`) {
-			t.Errorf("round %d: %d statuses, starting with %s", i, len(statuses), statuses[:min(1, len(statuses))])
+		at := slices.IndexFunc(statuses, func(status string) bool {
+			return strings.Contains(status, `"`+id+`"`) && strings.Contains(status, `"reason":"lock"`)
+		})
+		if len(statuses) != count || at < 0 || at > i { // earlier rounds' locks may go first
+			t.Errorf("round %d: of %d statuses, the lock's is number %d", i, len(statuses), at)
 		}
 	}
 }
@@ -62,4 +74,17 @@ func TestReadingsAloneArePublishedOnceInTheirPeriod(t *testing.T) {
 		request device {"device":"a","name":"Lobby"}
 		status a name power_w
 		→ name=Lobby power_w=900`)
+}
+
+func TestOnlyStatusesOfUnknownDevicesAreCleared(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	play(s, "schedule kept\n→ Mon 06:00 kept off")
+	s.retained["devices/lost/status"] = "on"
+	s.gateway.FoundStatus("kept")
+	s.gateway.FoundStatus("lost")
+	s.settle()
+	if lost, kept := s.retained["devices/lost/status"], s.retained["devices/kept/status"]; lost != "" || kept == "" {
+		t.Errorf("got %q and %q", lost, kept)
+	}
 }
