@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// DefaultCircuit, if it is configured, has every device that names none.
+// DefaultCircuit has every device that names none, if it is configured.
 const DefaultCircuit CircuitName = "default"
 
 // OrDefault takes no name to mean the default circuit.
