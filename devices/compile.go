@@ -52,6 +52,9 @@ func compile(name ProfileName, prefix string, written Spec, channel Channel) (p 
 	if err := p.compileSettings(spec.Settings); err != nil {
 		return nil, fmt.Errorf("settings%w", err)
 	}
+	if err := p.compileMeter(); err != nil {
+		return nil, fmt.Errorf("meter.%w", err)
+	}
 	if err := p.compileTimer(); err != nil {
 		return nil, fmt.Errorf("timer.%w", err)
 	}

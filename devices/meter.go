@@ -28,16 +28,11 @@ type Meter struct {
 	Counter Counter
 }
 
-// Take records the amounts in a reading.
-func (m *Meter) Take(now time.Duration, r Reading) {
-	if r.Power.Known {
-		m.Latest.Power = r.Power
-	}
+// Take records the power that is current, if any is, and the counter if it was read.
+func (m *Meter) Take(now time.Duration, r Readings) {
+	m.Latest.Power = r.Power
 	if r.Energy.Known {
 		m.Latest.Energy = r.Energy
-	}
-	if r.Presence == Offline {
-		m.Latest.Power = Amount{}
 	}
 	was, is := m.Notable, m.Latest
 	jumped := math.Abs(is.Power.Value-was.Power.Value) > max(20, was.Power.Value/5)

@@ -32,11 +32,13 @@ type Profile struct {
 	// Timer is nil if its devices have none that the gateway can set.
 	Timer    *Timer
 	Settings []*Setting
+	Metering Metering
 
 	prefix                  string
 	topics                  *regexp.Regexp
 	command, query, plug    pattern
 	on, onUntil, off, asked template
+	meterQuery              message
 	sources                 []*Source
 	channels                []func() (*Profile, error) // each is compiled when first needed
 
@@ -137,11 +139,14 @@ func (p *Profile) fill(m message, c *Command) Message {
 	return Message{m.topic.fill(c.Topic), m.payload.fill(c)}
 }
 
-// UpkeepTopics lists the topics on which a device's timer and settings are set, and asked for.
+// UpkeepTopics lists the topics on which a device's timer and settings are set, and on which those and its power are asked for.
 func (p *Profile) UpkeepTopics(topic string) (sets, asks []string) {
 	c := &Command{Topic: topic}
 	if p.Timer != nil {
 		sets = append(sets, p.Timer.Clear(c).Topic)
+	}
+	if p.Spec.Meter.QueryTopic != "" {
+		asks = append(asks, p.fill(p.meterQuery, c).Topic)
 	}
 	for _, s := range p.Settings {
 		sets, asks = append(sets, s.Set(c).Topic), append(asks, s.Ask(c).Topic)

@@ -30,6 +30,7 @@ type Relay struct {
 	confirmed        bool
 	waiting          bool
 	owed             bool
+	disputed         bool // power flows, whatever it says
 }
 
 // Wanted is the state that the device should be in.
@@ -144,6 +145,9 @@ func (r *Relay) TakeSilenceAsConsent() {
 }
 
 func (r *Relay) confirm() {
+	if r.disputed && r.wanted == Off {
+		return
+	}
 	r.confirmed, r.waiting, r.mayHaveFallen = true, false, false
 	r.owed = r.owed && r.wanted == On
 }

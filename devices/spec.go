@@ -45,6 +45,7 @@ type Spec struct {
 	Zigbee2MQTT bool `toml:"zigbee2mqtt" example:"true"`
 
 	Reads    map[string]ReadSpec    `toml:"reads"`
+	Meter    MeterSpec              `toml:"meter" json:",omitzero"`
 	Timer    *TimerSpec             `toml:"timer" json:",omitempty"`
 	Settings map[string]SettingSpec `toml:"settings" json:",omitempty"`
 	Channels *ChannelsSpec          `toml:"channels" json:",omitempty"`

@@ -87,6 +87,7 @@ func (c *Core) applyDevice(d *catalog.Draft, row *store.DeviceRow, old *unit, va
 	}
 	if row.Lock != nil && row.Lock != u.Lock {
 		u.relay.Resend(c.clock.Uptime) // someone is about to open it, so ask afresh
+		c.monitors.check(u)
 	}
 	if u.Watts != row.Watts {
 		c.journal.Close(u.subject(c.deviceLinkUp))

@@ -46,7 +46,7 @@ func (c *Core) DeviceLinkDown(cause error) {
 }
 
 func (c *Core) hasCommands() bool {
-	return c.deviceLinkUp && (len(c.routes.unsubscribed) > 0 || c.sender.hasDue(c.clock.Uptime) || len(c.circuits.ready) > 0 || c.chores.hasDue(c.sender.burstEnd))
+	return c.deviceLinkUp && (len(c.routes.unsubscribed) > 0 || c.sender.hasDue(c.clock.Uptime) || len(c.circuits.ready) > 0 || !c.monitors.asks.empty() || c.chores.hasDue(c.sender.burstEnd))
 }
 
 // NextCommand returns the next thing to send, and takes it as sent. It decides
@@ -77,6 +77,9 @@ func (c *Core) NextCommand() (Outgoing, bool) {
 	}
 	if u, until := c.nextPaced(); u != nil {
 		return c.send(u, until), true
+	}
+	if ask, ok := c.monitors.nextAsk(c.catalog); ok {
+		return ask, true
 	}
 	return c.nextChore()
 }

@@ -45,6 +45,7 @@ type Core struct {
 	sender       sender
 	chores       chores
 	circuits     circuits
+	monitors     monitors
 	publisher    publisher
 
 	writes writes
@@ -73,6 +74,7 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now clock.Now, machine
 	c.plan = plan{clock: c.clock, units: &c.units, talliesAt: usageEvery}
 	c.circuits = circuits{settings: &c.settings, clock: c.clock, timers: c.timers, byName: map[devices.CircuitName]*circuit{}}
 	c.chores = newChores(&c.settings, c.clock)
+	c.monitors = monitors{clock: c.clock, asks: unitQueue{mark: inAsks}}
 	c.heating = heating.New(c.clock, snapshot)
 	c.heating.Limit(settings.MaxWatts)
 	c.publisher.feed = feed.New(snapshot.Changes, now.Wall)

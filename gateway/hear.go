@@ -140,13 +140,16 @@ func (c *Core) measure(u *unit, reading devices.Reading, retained bool) {
 	if u.meter == nil && (reading.Power.Known || reading.Energy.Known) {
 		u.meter = new(devices.Meter)
 	}
+	if !retained {
+		c.monitors.hear(u, reading)
+	}
 	if u.meter != nil {
-		u.meter.Take(c.clock.Uptime, reading)
+		u.meter.Take(c.clock.Uptime, devices.Readings{Power: u.power(), Energy: reading.Energy})
 	}
 	if reading.Power.Value > 0 && !retained {
 		u.relay.Heard()
 	}
-	if reading.Power.Known && !retained && !u.released {
+	if reading.Power.Known && !retained && !u.released && (!u.profile.Metering.Cached || u.power().Known) {
 		u.heater = c.heating.Read(u.heater, u.plug(c.deviceLinkUp), reading.Power.Value)
 	}
 	// A retained counter may be of any age. One that is passed over is caught up with by the next.

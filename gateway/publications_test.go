@@ -61,14 +61,14 @@ func TestReadingsAloneArePublishedOnceInTheirPeriod(t *testing.T) {
 	s := newSite(t)
 	s.settings.ReadingsEvery = time.Hour
 	play(s, `
-		request device {"device":"a","profile":"shelly1","topic":"shellies/a"}
-		hear shellies/a/relay/0/power 1500
-		hear shellies/a/relay/0/power 3
+		request device {"device":"a","profile":"shelly2","topic":"a"}
+		hear a/status/switch:0 {"apower":1500}
+		hear a/status/switch:0 {"apower":3}
 		at Mon 06:59 status a power_w
 		→ power_w=1500
 		at Mon 07:00 status a power_w
 		→ power_w=3
-		hear shellies/a/relay/0/power 900
+		hear a/status/switch:0 {"apower":900}
 		status a power_w
 		→ power_w=3
 		request device {"device":"a","name":"Lobby"}

@@ -10,6 +10,7 @@ const (
 	inUnsaved
 	inChores
 	inTimed
+	inAsks
 )
 
 // unitQueue holds units in order, each once. It holds no payloads, so nothing

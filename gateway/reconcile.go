@@ -65,7 +65,8 @@ func (c *Core) reconcile(u *unit) (until time.Time) {
 	if c.catalog.WaitIsOver(&u.Device) {
 		c.save(u)
 	}
-	c.timers.arm(&u.timer, u, min(recount, c.watch(u), c.plan.edgeOf(u, rules.Earliest(d.Recheck, expiry)), c.planCommand(u), c.chores.plan(u, until), u.readingsDue(c.clock.Uptime)))
+	judgeAt := c.monitors.follow(u, c.deviceLinkUp)
+	c.timers.arm(&u.timer, u, min(judgeAt, recount, c.watch(u), c.plan.edgeOf(u, rules.Earliest(d.Recheck, expiry)), c.planCommand(u), c.chores.plan(u, until), u.readingsDue(c.clock.Uptime)))
 	return until
 }
 

@@ -83,7 +83,7 @@ func (c *Core) reroute(units []*unit, profiles devices.Profiles) {
 		} else {
 			c.unroute(u)
 			c.journal.Close(u.subject(c.deviceLinkUp))
-			u.upkeep = nil
+			u.upkeep, u.health = nil, nil
 			u.meter = nil // its counter may now be read from another key, or in another unit
 		}
 	}

@@ -129,6 +129,7 @@ func (c *Core) explain(u *unit) api.Explanation {
 	c.update(u)
 	now := c.clock.Wall
 	e := api.Explanation{At: c.catalog.Shown(&u.Device, now), Status: c.statusOf(u), Schedule: c.catalog.ScheduleNow(&u.Device), BrokerDown: !c.deviceLinkUp}
+	e.PowerCheck = u.powerCheck()
 	e.Rules = inZone(e.At.Location(), withHeating(c.heating, u.heater, rules.Opinions(c.catalog.Facts(&u.Device, u.memory), now, u.relay.Owed())))
 	e.Bookings = inZone(e.At.Location(), rules.Bookings(c.catalog.Facts(&u.Device, u.memory), now))
 	if len(e.Bookings) > 0 {

@@ -23,6 +23,7 @@ type unit struct {
 	profile      *devices.Profile // nil if it cannot be spoken to
 	meter        *devices.Meter   // nil until it gives a reading
 	upkeep       *upkeep.Plug     // nil until it has a timer or settings to see to
+	health       *monitor         // nil until there is something to judge
 	turn         *turn            // nil unless it waits for its circuit
 	heater       *heating.Heater  // nil unless its warm-up or its load matters
 

@@ -70,6 +70,7 @@ func (c *Core) lockAnyway(s submission) (locked bool) {
 		}
 		c.journal.Record(store.Entry{Kind: api.EntryLock, Device: u.ID, Source: s.Source, By: s.Name, Detail: words.Verbatim(set.Note)})
 		c.publisher.feed.Note(u.ID, s.cause(c))
+		c.monitors.check(u)
 		u.Changed++
 		u.relay.Resend(c.clock.Uptime)
 		c.save(u)

@@ -51,6 +51,9 @@ func watchOf(kind api.AlertKind, examine func(*unit, scene) finding) watch {
 
 // watches has an entry for each alert about one device.
 var watches = [...]watch{
+	watchOf(api.AlertStuckOn, examineStuckOn),
+	watchOf(api.AlertNeverRests, examineNeverRests),
+	watchOf(api.AlertNoPower, examineNoPower),
 	watchOf(api.AlertFault, examineFault),
 	watchOf(api.AlertButton, examineButton),
 	watchOf(api.AlertFlapping, examineFlapping),
@@ -125,10 +128,12 @@ func examinePresence(u *unit, s scene) finding {
 	return unknown
 }
 
-// examineConfirmation is silent while a lost broker or an offline device is the cause.
+// examineConfirmation is silent while a lost broker, an offline device or a stuck relay is the cause.
 func examineConfirmation(u *unit, s scene) finding {
 	switch since, waiting := u.relay.WaitingSince(); {
 	case u.relay.Confirmed() || u.relay.Wanted() == devices.None || u.relay.Absent():
+		return well
+	case u.relay.Wanted() == devices.Off && u.verdict().StuckOn:
 		return well
 	case u.profile == nil:
 		return finding{detail: words.Say("device.unreachable", u.Profile)}

@@ -19,6 +19,9 @@ const (
 	AlertConfig      AlertKind = "config"
 	AlertNotify      AlertKind = "notify"
 	AlertCalendar    AlertKind = "calendar"
+	AlertStuckOn     AlertKind = "stuck_on"
+	AlertNoPower     AlertKind = "no_power"
+	AlertNeverRests  AlertKind = "never_rests"
 	AlertFault       AlertKind = "fault"
 	AlertButton      AlertKind = "button"
 	AlertFlapping    AlertKind = "flapping"
@@ -28,7 +31,7 @@ const (
 )
 
 // AlertKinds lists every kind, causes before their symptoms.
-var AlertKinds = []AlertKind{AlertLink, AlertClock, AlertStorage, AlertConfig, AlertNotify, AlertCalendar, AlertFault, AlertButton, AlertFlapping, AlertOffline, AlertUnconfirmed, AlertLate}
+var AlertKinds = []AlertKind{AlertLink, AlertClock, AlertStorage, AlertConfig, AlertNotify, AlertCalendar, AlertStuckOn, AlertFault, AlertNeverRests, AlertNoPower, AlertButton, AlertFlapping, AlertOffline, AlertUnconfirmed, AlertLate}
 
 // Alert is something wrong that a person can put right.
 type Alert struct {

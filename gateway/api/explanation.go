@@ -26,7 +26,20 @@ type Explanation struct {
 	Retry      time.Time `json:"retry,omitzero"`
 	// BrokerDown says that no command can be sent.
 	BrokerDown bool `json:"broker_down"`
+	// PowerCheck is empty unless off is wanted, the device says off, and it has a meter.
+	PowerCheck PowerCheck `json:"power_check,omitempty"`
 }
+
+// PowerCheck is what a meter says of an off.
+type PowerCheck string
+
+// The results of the check.
+const (
+	PowerAwaited PowerCheck = "awaited" // a lock has asked for a fresh reading
+	PowerUnread  PowerCheck = "unread"  // there is no current reading
+	PowerFlows   PowerCheck = "flows"
+	PowerStopped PowerCheck = "stopped"
+)
 
 // Opinion is what one rule wants.
 type Opinion struct {

@@ -7,6 +7,7 @@ import (
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/simdevice"
+	"github.com/tapwheel/tapwheel/internal/simtank"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -28,6 +29,16 @@ var ordinary = []dispenser{
 	{"dorm-a", "East hall", "dormitories", "", "shelly2", "shellyplus1pm-d0a001", simdevice.Shelly2},
 	{"dorm-b", "West hall", "dormitories", "", "shelly2", "shellyplus1pm-d0a002", simdevice.Shelly2},
 	{"gym", "Sports hall", "gym", "", devices.Native, "", simdevice.Native},
+	{"laundry", "Laundry", "dormitories", "", "shelly1", "shellies/shellyplug-s-D0A003", welded},
+}
+
+// welded is the planted fault: a plug that says off while its heater runs.
+func welded(topic string) *simdevice.Plug {
+	spec := simtank.Dispenser
+	spec.Litres *= 5 // so that it heats for over an hour
+	tank := simtank.New(spec, simtank.Season(time.Now()))
+	tank.Fault = simtank.WeldedRelay
+	return simdevice.Shelly1(topic).Heat(tank)
 }
 
 func window(days schedule.Days, onHour, offHour float64) schedule.Window {
@@ -40,7 +51,7 @@ var timetables = map[devices.GroupName][]schedule.Window{
 	"gym":         {window(weekdays, 9, 13), window(weekdays, 15, 20.5), window(1<<time.Saturday, 9, 15)},
 }
 
-// school gives the groups their hours, with a holiday in the week ahead and one dispenser under repair.
+// school gives the groups their hours, with a holiday in the week ahead and two dispensers under repair.
 func school(today schedule.Date) []api.Change {
 	next := func(day time.Weekday) schedule.Date { return today + 1 + schedule.Date(day-today.Weekday()+6)%7 }
 	monday, saturday := next(time.Monday), next(time.Saturday)
@@ -51,6 +62,7 @@ func school(today schedule.Date) []api.Change {
 			{From: monday + 28, To: monday + 39, As: schedule.AsOff, Label: "Term break"},
 		}},
 		api.SetLock{Device: "class-3", Locked: true, Note: "Descaling"},
+		api.SetLock{Device: "laundry", Locked: true, Note: "New tap"},
 	}
 	for group, windows := range timetables {
 		s := schedule.Schedule{Windows: windows, Enabled: true, Apply: schedule.ApplyNow}

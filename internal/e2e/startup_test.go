@@ -76,6 +76,7 @@ func TestDemoSwitchesItsDispensers(t *testing.T) {
 	b.start("--demo")
 	b.awaitOutput("switched on")
 	b.awaitOutput("switched off")
+	b.awaitOutput("laundry does not go off")
 	b.stop()
 }
 

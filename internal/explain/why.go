@@ -176,7 +176,7 @@ func (y why) calendar() words.Phrase {
 
 func (y why) device() words.Phrase {
 	s := y.Status
-	var reach, said, unanswered, retry words.Phrase
+	var reach, said, flows, unanswered, retry words.Phrase
 	switch {
 	case y.BrokerDown:
 		reach = words.Say("why.broker_down")
@@ -193,13 +193,16 @@ func (y why) device() words.Phrase {
 	default:
 		said = words.Say("why.said", s.Reported, y.when(y.Heard))
 	}
+	if y.PowerCheck == api.PowerFlows {
+		flows = words.Say("why.power_flows")
+	}
 	if y.Unanswered > 0 {
 		unanswered = words.Say("why.unanswered", y.Unanswered)
 	}
 	if !y.Retry.IsZero() {
 		retry = words.Say("why.retry", y.when(y.Retry))
 	}
-	return clauses(reach, said, unanswered, retry)
+	return clauses(reach, said, flows, unanswered, retry)
 }
 
 func (y why) next() words.Phrase {

@@ -22,7 +22,7 @@ var (
 	TasmotaDelta = Habit{Period: 5 * time.Minute, Change: 50, Gap: time.Second, Lag: 3 * time.Second, Answers: true} // with PowerDelta set
 	Shelly1      = Habit{Period: 30 * time.Second, Lag: 2 * time.Second, Answers: true}
 	Shelly2      = Habit{Change: 50, Gap: 2 * time.Second, Lag: time.Second, Answers: true}
-	Zigbee       = Habit{Period: time.Hour, Change: 50, Gap: 10 * time.Second, Lag: 5 * time.Second}
+	Zigbee       = Habit{Period: time.Hour, Change: 50, Gap: 10 * time.Second, Lag: 5 * time.Second, Answers: true}
 	ZigbeePolled = Habit{Period: time.Minute, Lag: 5 * time.Second}
 	ESPHome      = Habit{Period: time.Minute, Lag: 30 * time.Second} // it averages over its period
 	OpenBeken    = Habit{Period: time.Minute, Change: 50, Gap: 5 * time.Second, Lag: 2 * time.Second}

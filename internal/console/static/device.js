@@ -22,6 +22,15 @@ const facts = (pairs) =>
     pairs.map(([label, text]) => [h("dt", {}, label), h("dd", {}, text)]),
   );
 
+/** Warns whoever is about to open the device. */
+function liveNotice({ status, power_check: check }) {
+  const notice = (tone, role, key) => h(`p.notice.${tone}`, { key: "live", role }, t(key));
+  if (check === "flows") return notice("bad", "alert", "power.flows");
+  if (!isKeptOff(status)) return false;
+  if (mayBeLive(status)) return notice("bad", "alert", "state.live");
+  return (check === "awaited" || check === "unread") && notice("warn", "status", `power.${check}`);
+}
+
 function stateCard(shown, name, changed) {
   const { why, said } = shown;
   const { status } = why;
@@ -41,7 +50,7 @@ function stateCard(shown, name, changed) {
       ),
       status.power_w !== null && h("p.power", {}, h("b", {}, number(status.power_w)), " W"),
     ),
-    isKeptOff(status) && mayBeLive(status) && h("p.notice.bad", { key: "live", role: "alert" }, t("state.live")),
+    liveNotice(why),
     mayOperate(status.group) && h("div.switches", { key: "switches" }, deviceButtons(shown, name, changed)),
     facts(offset ? [...said.lines, [t("field.timezone"), offset]] : said.lines),
   );

@@ -1,0 +1,98 @@
+package devices
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+)
+
+const (
+	// defaultLag is also the least: a relay that has just opened is given so long.
+	defaultLag = 10 * time.Second
+	maxLag     = 10 * time.Minute
+	maxEvery   = 24 * time.Hour
+)
+
+// MeterSpec is a profile's meter table: when its devices tell their power.
+type MeterSpec struct {
+	// QueryTopic and Query ask for a fresh reading, if the profile's own query does not.
+	QueryTopic string `toml:"query_topic" example:"'acme/{topic}/get'"`
+	Query      string `toml:"query" example:"'power'"`
+	Every      string `toml:"every" example:"'5m'"`
+	Lag        string `toml:"lag" example:"'10s'"`
+	Cached     bool   `toml:"cached" example:"true"`
+}
+
+// Metering is how far a kind of device's readings can be trusted.
+type Metering struct {
+	// Every is how often a steady load is reported; 0 if only changes are.
+	Every time.Duration
+	// Lag is how long after a switching a reading may still show the old load.
+	Lag time.Duration
+	// Cached says that a message may repeat an old reading.
+	Cached bool
+	// Answers says that a fresh reading can be asked for.
+	Answers bool
+	// ByCommand says that the only way to ask is to repeat an off.
+	ByCommand bool
+}
+
+func (p *Profile) compileMeter() (err error) {
+	spec := p.Spec.Meter
+	p.Metering = Metering{Cached: spec.Cached, Answers: spec.QueryTopic != "" || !p.Spec.SilentIfUnchanged}
+	p.Metering.ByCommand = spec.QueryTopic == "" && p.Spec.QueryTopic == ""
+	if p.Metering.Every, err = durationWithin(cmp.Or(spec.Every, "0s"), 0, maxEvery); err != nil {
+		return fmt.Errorf("every: %w", err)
+	}
+	if p.Metering.Lag, err = durationWithin(cmp.Or(spec.Lag, defaultLag.String()), defaultLag, maxLag); err != nil {
+		return fmt.Errorf("lag: %w", err)
+	}
+	if spec.QueryTopic == "" {
+		if spec.Query != "" {
+			return errors.New("query_topic: is missing; give the topic that the query goes to")
+		}
+		return nil
+	}
+	if p.meterQuery.topic, err = p.parseOwnTopic(spec.QueryTopic); err != nil {
+		return fmt.Errorf("query_topic: %w", err)
+	}
+	if p.meterQuery.topic == p.command && (spec.Query == p.Spec.On || spec.Query == p.Spec.Off) {
+		return errors.New("query: is a command; give a message that switches nothing")
+	}
+	if p.meterQuery.payload, err = p.parsePayload(spec.Query); err != nil {
+		return fmt.Errorf("query: %w", err)
+	}
+	return nil
+}
+
+func durationWithin(text string, least, most time.Duration) (time.Duration, error) {
+	d, err := time.ParseDuration(text)
+	if err != nil || d < least || d > most {
+		return 0, fmt.Errorf("%.40q is not a duration from %v to %v; write one such as \"90s\"", text, least, most)
+	}
+	return d, nil
+}
+
+// MeterQuery gives the message that asks for a fresh reading: the meter's query,
+// else the query for the state, else the command again, unless that could switch on.
+func (p *Profile) MeterQuery(c *Command) (topic string, payload []byte, ok bool) {
+	switch {
+	case p.Spec.Meter.QueryTopic != "":
+		m := p.fill(p.meterQuery, c)
+		return m.Topic, m.Payload, true
+	case p.Spec.QueryTopic != "":
+		return p.Query(c)
+	}
+	return p.CommandTopic(c.Topic), p.off.fill(c), c.State == Off
+}
+
+// Dispute says whether power flows in spite of the device's off. While it does,
+// no off is confirmed, and so off is repeated.
+func (r *Relay) Dispute(now time.Duration, disputed bool) {
+	if disputed != r.disputed && r.wanted == Off {
+		r.waiting = false
+		r.Resend(now)
+	}
+	r.disputed = disputed
+}
