@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [zigbee2mqtt]
 linters:
   default: standard
   enable:
