@@ -87,6 +87,10 @@ func (w *world) sendCommand() bool {
 	if c.State == none {
 		w.fail("commands are well formed", "%s does not understand %q", d.id, out.Payload)
 	}
+	if id := w.model.ownerOf(d.id); w.model.isLimited(id) {
+		w.observe(id) // room is looked at again as a command goes
+		w.model.tend(w.moment())
+	}
 	w.checkSent(d, c.State)
 	w.checkSwitchOn(d, c)
 	w.checkBudget(d, c)
@@ -215,6 +219,9 @@ func (w *world) deliver(d *device, leaf, payload string, retained bool) {
 	} else {
 		r.pressed = before.Confirmed && after.Wanted != before.Wanted && after.Reason != devices.ReasonBudget
 		r.leftAlone = after.Wanted == devices.None
+	}
+	if before.Reason == devices.ReasonBudget && r.state == on && before.ETag != after.ETag {
+		w.pressedWhileWaiting(d, id)
 	}
 	w.checkPress(r)
 	m.reported(r, now)

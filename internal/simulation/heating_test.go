@@ -3,6 +3,9 @@ package simulation
 import (
 	"slices"
 	"time"
+
+	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 // In a heating week, schedules may have ready, and one circuit has room for one heater.
@@ -16,6 +19,20 @@ const (
 
 func (m *model) isLimited(id string) bool {
 	return m.heats && m.live.entries[id].circuit == limitedCircuit
+}
+
+// crowd puts every device on the limited circuit, with hours that overlap and open soon.
+func (w *world) crowd() {
+	if !w.model.heats || w.oneIn(3) {
+		return
+	}
+	w.sendEach("device", deviceIDs, func(id string) (object, change) {
+		return object{"device": id, "circuit": limitedCircuit}, setDevice{id: id, circuit: new(limitedCircuit)}
+	})
+	opens := (time.Duration(w.wall().In(w.model.zone).Hour()+1+w.rand.IntN(5)) * time.Hour) % day
+	w.sendEach("schedule", deviceIDs, func(id string) (object, change) {
+		return w.spell(id, plan{ready: !w.oneIn(3), windows: []window{{days: "1111111", on: opens, off: (opens + 9*time.Hour) % day}}})
+	})
 }
 
 // byBudget takes the gateway's word that a device waits. waitsAreNeeded holds it to that word.
@@ -85,6 +102,33 @@ func waitsAreNeeded(w *world) {
 			w.fail("nothing waits on an idle circuit", "%s waits", id)
 		}
 	}
+}
+
+// pressedWhileWaiting takes a press that is undone at once. It may still renew, or end, the hold that was waiting.
+func (w *world) pressedWhileWaiting(d *device, id string) {
+	device, _ := w.process.core.Device(devices.ID(id))
+	w.pressed(d, on, slices.ContainsFunc(device.Why.Rules, func(o api.Opinion) bool { return o.Reason == devices.ReasonButton }))
+}
+
+// brokenOff gives the opening that a press off holds through. Whether a warm-up had begun, perhaps beneath an override, is the gateway's word.
+func (w *world) brokenOff(id string) time.Time {
+	wait, soon := w.model.opensIn(id, w.wall())
+	if !soon {
+		return time.Time{}
+	}
+	opening := w.wall().Add(wait)
+	device, _ := w.process.core.Device(devices.ID(id))
+	if slices.ContainsFunc(device.Why.Rules, func(o api.Opinion) bool { return o.Reason == devices.ReasonButton && o.Until.Equal(opening) }) {
+		return time.Time{}
+	}
+	return opening
+}
+
+func (o order) heldFrom(now moment) moment {
+	if now.wall.Before(o.through) {
+		now.wall = o.through
+	}
+	return now
 }
 
 func (w *world) isOn(id string) bool {

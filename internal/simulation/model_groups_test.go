@@ -88,7 +88,7 @@ func (m *model) wait(id string, tt *timetable, now moment) quiet {
 		return quiet{}
 	}
 	_, edge := tt.at(now.wall)
-	if was := m.decide(seat{id: id}, now)[0]; was.state != on {
+	if was := m.decide(seat{id: id}, now)[0]; was.state != on && was.reason != "budget" {
 		return quiet{edge, m.steps}
 	} else if was.optional {
 		return quiet{edge, -1}

@@ -56,6 +56,7 @@ type author struct {
 
 // order is a deed that the gateway may still be obeying.
 type order struct {
+	through time.Time // the opening whose warm-up a press broke off
 	deed
 	binding bool // and must
 	shown   tick // from when others could see it
@@ -169,7 +170,7 @@ func (w *world) tendOrders() {
 				o.began = at
 			}
 			if o.act == pressing && o.state == off {
-				o.until = m.nextOn(m.live.owners[o.address], now)
+				o.until = m.nextOn(m.live.owners[o.address], o.heldFrom(now))
 			}
 			if o.act == pressing && o.state == on && o.until.Sub(now.wall) > longestHold+smallStep {
 				continue
@@ -246,6 +247,8 @@ func (w *world) pressed(d *device, chosen state, holds bool) {
 	if o := w.atPlug(pressing, chosen, d); holds {
 		if chosen == on {
 			o.until = w.model.nextEdgeBy(w.model.live.entries[o.device], o.from, o.from.Add(longestHold))
+		} else {
+			o.through = w.brokenOff(o.device)
 		}
 		w.orders = append(w.orders, o)
 	}

@@ -132,6 +132,7 @@ func (w *world) week() {
 	w.model.heats, w.starts = w.oneIn(2), map[string]start{}
 	w.heal()
 	for range 7 {
+		w.crowd()
 		w.storm()
 		w.note("-- calm")
 		w.calm, w.calmSince = true, w.now
