@@ -197,7 +197,7 @@ func TestDamageIsReportedAndLeftAlone(t *testing.T) {
 		"truncated": edit(func(b []byte) []byte { return b[:len(b)/2] }),
 		"empty":     edit(func([]byte) []byte { return nil }),
 		"bad page": edit(func(b []byte) []byte {
-			clear(b[bytes.LastIndex(b, []byte(`"owed":true`))/pageSize*pageSize:][:pageSize])
+			clear(b[bytes.LastIndex(b, []byte(`d000250{`))/pageSize*pageSize:][:pageSize])
 			return b
 		}),
 		"bad record": edit(func(b []byte) []byte {

@@ -191,9 +191,6 @@ func TestSchemaNamesEveryKeyOfTheTypes(t *testing.T) {
 		if name == "reply" {
 			want = append(want, "page") // hidden from reflection by the struct of the same name
 		}
-		if name == "replaced" { // no override or hold has these
-			want = slices.DeleteFunc(want, func(key string) bool { return key == "basis" || key == "wait" })
-		}
 		slices.Sort(want)
 		if got := slices.Sorted(maps.Keys(s.defs[name].(map[string]any)["properties"].(map[string]any))); !slices.Equal(got, want) {
 			t.Errorf("%s has the keys %v, and its type %v", name, got, want)
