@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
@@ -34,20 +33,7 @@ func init() {
 	steps["hours"] = func(s *site, a []string) { s.request("schedule", scheduleJSON("group", append([]string{"g"}, a...))) }
 	// draws DEVICE WATTS
 	steps["draws"] = func(s *site, a []string) {
-		s.core.Receive(gateway.Message{Topic: prefix + "/devices/" + a[0] + "/power", Payload: []byte(a[1])})
-	}
-	// metered: native devices report their power
-	steps["metered"] = func(s *site, _ []string) {
-		spec := s.settings.Profiles[devices.Native].Spec
-		spec.Reads = map[string]devices.ReadSpec{
-			"state": spec.Reads["state"], "presence": spec.Reads["presence"],
-			"power": {Topics: []string{"{prefix}/devices/{device}/power"}, Unit: "W"},
-		}
-		spec.Samples = nil
-		metered := must(devices.LoadProfiles(prefix, map[string]devices.Spec{"metered": spec}))["metered"]
-		metered.Name = devices.Native
-		s.settings.Profiles = devices.Profiles{devices.Native: metered}
-		s.reload()
+		s.say(a[0], "state", `{"state":"on","power_w":`+a[1]+`}`, false)
 	}
 	// warmups DEVICE DATE DAYS
 	steps["warmups"] = func(s *site, a []string) {

@@ -49,7 +49,7 @@ func (h *Heater) Unplanned() bool { return h != nil && h.circuit != nil && h.cir
 // planned needs a job.
 func (h *Heater) planned() api.Warmup {
 	w := warmupOf(h.device.ID, h.next.Opening, h.next.closes, h.next.job, h.next.slot.Start)
-	w.Name, w.Watts, w.Late = h.device.Name, h.watts(), w.Late && !(h.begun() && (h.warmed || h.model.Rested()))
+	w.Name, w.Watts, w.Late = h.device.Name, h.watts(), w.Late && !h.done()
 	return w
 }
 

@@ -37,6 +37,9 @@ type estimated struct {
 // begun says that its warm-up has started. From then on its start and length stand, so nothing that is learnt switches it off.
 func (h *Heater) begun() bool { return h.next.ready && h.model.For.Equal(h.next.Opening) }
 
+// done says that it is already hot for its next opening.
+func (h *Heater) done() bool { return h.begun() && (h.warmed || h.model.Rested()) }
+
 func (s *Site) followSchedule(h *Heater, f rules.Facts) {
 	n, now := &h.next, s.clock.Wall
 	var at, closes time.Time
@@ -128,7 +131,7 @@ func jobFor(opening time.Time, earliest time.Duration, watts int, need time.Dura
 func (s *Site) plan(k *circuit) {
 	var planned []*Heater
 	for _, h := range k.heaters {
-		if h.next.job.Need > 0 && !(h.begun() && h.warmed) {
+		if h.next.job.Need > 0 && !h.done() {
 			planned = append(planned, h)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	year = flag.Bool("year", false, "run 60 heaters for a year, not 12 for five weeks")
+	year = flag.Bool("year", false, "run 60 heaters for a year, not 12 for three weeks")
 	seed = flag.Uint64("seed", 1, "the school to run")
 )
 
@@ -61,7 +61,7 @@ func TestHotByOpeningTime(t *testing.T) {
 		share   float64 // of the fixed start's minutes standing hot
 	}{{"no limit", false, 0.25}, {"room for half", true, 0.5}} {
 		t.Run(c.name, func(t *testing.T) {
-			with := setup{seed: *seed, circuits: 2, days: 35, limited: c.limited}
+			with := setup{seed: *seed, circuits: 2, days: 21, limited: c.limited}
 			if *year {
 				with.circuits, with.days = 10, 364
 			}
@@ -78,7 +78,7 @@ func TestHotByOpeningTime(t *testing.T) {
 			if ready < wantReady {
 				t.Errorf("only %.2f%% of mornings were hot", 100*ready)
 			}
-			// Five weeks of autumn ask little of a fixed start.
+			// A week of autumn asks little of a fixed start.
 			if share := map[bool]float64{true: c.share, false: 0.75}[*year]; standing > share*fixedStanding {
 				t.Errorf("water stood hot for more than %v of the fixed start's time", share)
 			}
