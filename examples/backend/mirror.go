@@ -83,6 +83,9 @@ func (m *mirror) put(r record) error {
 	return nil
 }
 
+// takes says that a record followed on from what came before.
+func (m *mirror) takes(r record) bool { return m.put(r) == nil }
+
 // join puts an earlier part's list in front of a later one's.
 func join(earlier, later map[string]json.RawMessage, key string) (err error) {
 	if later == nil {
@@ -167,7 +170,7 @@ func (m *mirror) track(l *line, file string) error {
 		case kind == "status" && !heard.Online && early <= 0:
 			return m.save(file) // what comes back may be another box, or a restored one
 		case kind != "changes", heard.Seq <= m.Seq:
-		case heard.Seq != m.Seq+1 || m.put(heard.record) != nil:
+		case heard.Seq != m.Seq+1 || !m.takes(heard.record):
 			log.Printf("%s: a gap after change %d", l.id, m.Seq)
 			return nil
 		default:
