@@ -14,7 +14,7 @@ import (
 // TestEveryFormatOpensWhole loads a dump of each format, made by the release
 // that wrote it. Every record must come back with every key that it had.
 func TestEveryFormatOpensWhole(t *testing.T) {
-	for format := firstFormat; format < currentFormat; format++ {
+	for format := firstFormat; format <= currentFormat; format++ {
 		t.Run(fmt.Sprint(format), func(t *testing.T) {
 			dump, err := os.ReadFile(fmt.Sprintf("testdata/format%d.sql", format))
 			check(t, err)
@@ -90,6 +90,18 @@ func loadedRecords(t *testing.T, s *Snapshot) map[string]any {
 	}
 	for name, profile := range s.Profiles {
 		add("profiles", name, profile)
+	}
+	for id, record := range s.Warmups {
+		add("warmups", id, record)
+	}
+	for _, notice := range s.Notices {
+		add("notices", notice.Number, notice)
+	}
+	for i, change := range s.Changes.Items {
+		add("changes", s.Changes.First+int64(i), change)
+	}
+	if s.Site.Calendars != nil {
+		add("site", 1, s.Site)
 	}
 	if s.Clock != nil {
 		add("clock", 1, s.Clock)
