@@ -100,6 +100,9 @@ func loadedRecords(t *testing.T, s *Snapshot) map[string]any {
 	for i, change := range s.Changes.Items {
 		add("changes", s.Changes.First+int64(i), change)
 	}
+	if s.Changes.End() > 0 && len(s.Changes.Items) == 0 {
+		add("changes", s.Changes.End()-1, struct{}{}) // an empty row keeps the last number
+	}
 	if s.Site.Calendars != nil {
 		add("site", 1, s.Site)
 	}
