@@ -20,11 +20,11 @@ func importCommand(o *options) *cobra.Command {
 		Use:   "import FILE",
 		Short: "Take devices and schedules from a spreadsheet",
 		Long: `Apply an .xlsx or CSV file, or standard input if FILE is "-": all rows, or none.
-The columns are device, name, group, circuit, profile, topic, channel, watts, days, on,
-off, timezone, calendars, enabled, workday_as and apply, a row a window. Blank
-times mean the group's schedule; a row with no device is that schedule. Devices
-and columns that the sheet lacks are left as they are. Other columns are left out,
-and named.`,
+The columns are device, name, group, circuit, profile, topic, channel, watts, warmup,
+days, on, off, from, to, dates, when, timezone, calendars, ready, enabled, workday_as
+and apply, a row a window. Blank times mean the group's schedule; a row with no device
+is that schedule. Devices and columns that the sheet lacks are left as they are. Other
+columns are left out, and named.`,
 		Example: "  tapwheel import site.xlsx --dry-run\n  tapwheel import site.csv --encoding gb18030",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -33,7 +33,7 @@ func (p *Plan) Summary() string {
 		others := slices.DeleteFunc(slices.Sorted(maps.Keys(p.record.Logins)), func(name string) bool { return name == plugsLogin })
 		say("\nThe passwords of %s are in %s.", strings.Join(others, ", "), p.beside(recordFile))
 		say("\nEnter in each plug's MQTT settings:\n  host      %s\n  port      %d\n  user      %s\n  password  %s", c.Address, c.Listen.Port(), plugsLogin, password)
-		say("Or, in Tasmota's console:\n  Backlog PowerOnState 0; SetOption65 1; MqttHost %s; MqttPort %d; MqttUser %s; MqttPassword %s", c.Address, c.Listen.Port(), plugsLogin, password)
+		say("Or, in Tasmota's console:\n  Backlog PowerOnState 0; SetOption0 0; SetOption63 1; SetOption65 1; MqttHost %s; MqttPort %d; MqttUser %s; MqttPassword %s", c.Address, c.Listen.Port(), plugsLogin, password)
 	} else {
 		say("\nGive each plug a login at %s. Who may publish commands there is for that broker to limit.", p.Config.Local.URL)
 	}

@@ -192,7 +192,7 @@ func TestAnExportImportsBackUnchanged(t *testing.T) {
 				}
 				empty, _ := startGateway(t)
 				wantProblems(t, apply(empty, s).Problems)
-				if diff := cmp.Diff(want, empty.Records(), cmpopts.IgnoreFields(api.Records{}, "Profiles"), cmpopts.IgnoreUnexported(api.Records{}), cmpopts.IgnoreFields(store.Device{}, "QuietUntil", "Changed")); diff != "" {
+				if diff := cmp.Diff(want, empty.Records(), cmpopts.IgnoreFields(api.Records{}, "Profiles"), cmpopts.IgnoreUnexported(api.Records{}), cmpopts.IgnoreFields(store.Device{}, "QuietUntil", "Changed", "KeepsCalendars")); diff != "" {
 					t.Errorf("on an empty gateway: %s", diff)
 				}
 			})

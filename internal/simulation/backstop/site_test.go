@@ -206,7 +206,9 @@ func (s *site) send(out gateway.Outgoing) {
 	s.carry(m, func() {
 		for _, p := range s.plugs {
 			if p.connected && matches(p.Filters(), m.Topic) {
-				p.got = append(p.got, strings.TrimSpace(m.Topic+" "+string(m.Payload)))
+				if text := strings.TrimSpace(m.Topic + " " + string(m.Payload)); !asksForReading(text, p) {
+					p.got = append(p.got, text)
+				}
 				s.say(p, p.Receive(m))
 			}
 		}
@@ -276,4 +278,11 @@ func (s *site) pass(step time.Duration) {
 func (s *site) until(timeOfDay string) {
 	wait := must(time.Parse("15:04:05", timeOfDay)).Sub(must(time.Parse("15:04:05", s.now.Format("15:04:05"))))
 	s.wait((wait+24*time.Hour)%(24*time.Hour) - time.Duration(s.now.Nanosecond()) + 300*time.Millisecond)
+}
+
+// asksForReading tells the gateway's watch over a heater from its switching.
+// OpenBeken's question is its query, which counts only after a command.
+func asksForReading(message string, p *plug) bool {
+	followsCommand := len(p.got) > 0 && strings.Contains(p.got[len(p.got)-1], "/set ")
+	return strings.HasSuffix(message, "/Status 10") || (p.profile == "openbeken" && strings.HasSuffix(message, "/get") && !followsCommand)
 }
