@@ -39,6 +39,8 @@ func (b *box) connectPlug(build func(string) *simdevice.Plug, topic string) newP
 		})
 		return strings.Contains(b.cli("found", "--json"), fmt.Sprintf("%q", topic))
 	})
+	// It may have been found by its first greeting, before any of that was heard.
+	p.Do(func(plug *simdevice.Plug) []link.Message { return slices.Concat(plug.Announce(), plug.Pass(time.Hour)) })
 	return p
 }
 
