@@ -32,4 +32,6 @@ require (
 	golang.org/x/net v0.65.0 // indirect
 )
 
+require github.com/skip2/go-qrcode v0.0.0-20200617195104-da1b6568686e // indirect
+
 replace github.com/tapwheel/tapwheel => ../
