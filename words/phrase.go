@@ -33,6 +33,9 @@ type Phrase struct {
 // Say makes a phrase. The arguments come in the order in which the English text
 // first names them. A Phrase among them stays one, and any other is printed.
 func Say(kind Kind, args ...any) Phrase {
+	if len(args) == 0 {
+		return Phrase{kind: kind} // so that a program which says nothing never reads the catalogue
+	}
 	named := map[string]Phrase{}
 	for i, name := range catalogue()[kind].names {
 		if i < len(args) {
