@@ -51,7 +51,8 @@ type Hold struct {
 	Since time.Time     `json:"since"`
 	// Until is zero for an off that lasts until someone ends it.
 	Until time.Time `json:"until,omitzero"`
-	// Through is the opening whose warm-up an off broke off. It holds through that window.
+	// Through is an instant that an off outlasts, whatever schedule comes: the last
+	// before its first end, or the opening whose warm-up it broke off.
 	Through time.Time `json:"through,omitzero"`
 	// Provisional says that its times are readings of this run's untrusted clock.
 	Provisional bool `json:"-"`

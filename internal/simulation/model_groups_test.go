@@ -42,7 +42,7 @@ func (e *entry) keepCalendars(lost *plan) {
 	if e.own != nil && e.own.calendars == nil && lost != nil && len(lost.calendars) > 0 {
 		own := *e.own
 		own.calendars = lost.calendars
-		e.own, e.modified = &own, e.revision != 0
+		e.own, e.modified, e.keeps = &own, e.revision != 0, true
 	}
 }
 

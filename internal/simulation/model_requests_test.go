@@ -28,6 +28,7 @@ type appliedRequest struct {
 type entry struct {
 	exists   bool
 	own      *plan
+	keeps    bool       // own has the calendars of a group that it lost
 	schedule *timetable // that it follows
 	quiet    quiet
 	version  // of its own schedule
@@ -140,6 +141,11 @@ type setSchedule struct {
 
 func (s setSchedule) apply(_ *model, l *ledger, _ moment) verdict {
 	e := l.entries[s.id]
+	shared := l.groups[e.group].plan
+	e.keeps = e.keeps && e.own != nil && s.plan.calendars == nil && (shared == nil || shared.calendars == nil)
+	if e.keeps {
+		s.plan.calendars = e.own.calendars
+	}
 	v, applies := e.revise(s.revision, samePlan(e.own, &s.plan))
 	if l.lacksCalendar(s.plan) {
 		return v.or("not_found")

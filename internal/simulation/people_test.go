@@ -56,7 +56,7 @@ type author struct {
 
 // order is a deed that the gateway may still be obeying.
 type order struct {
-	through time.Time // the opening whose warm-up a press broke off
+	through time.Time // what a press off outlasts: its first end, or the opening whose warm-up it broke off
 	deed
 	binding bool // and must
 	shown   tick // from when others could see it
@@ -170,7 +170,13 @@ func (w *world) tendOrders() {
 				o.began = at
 			}
 			if o.act == pressing && o.state == off {
+				if now.wall.Before(o.from.Add(-smallStep)) {
+					o.through = time.Time{}
+				}
 				o.until = m.nextOn(m.live.owners[o.address], o.heldFrom(now))
+				if o.through.IsZero() && !o.until.IsZero() {
+					o.through = o.until.Add(-time.Second)
+				}
 			}
 			if o.act == pressing && o.state == on && o.until.Sub(now.wall) > longestHold+smallStep {
 				continue

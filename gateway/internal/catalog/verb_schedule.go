@@ -18,6 +18,11 @@ func (d *Draft) stageSchedule(s api.SetSchedule) *api.Error {
 	if s.Group == "" {
 		row = d.deviceOrNew(s.Device)
 		target, old = store.ScheduleOf(s.Device), row.Schedule
+		row.KeepsCalendars = row.KeepsCalendars && old != nil && s.Schedule.Calendars == nil && namedBy(d.groupSchedule(row.Group)) == nil
+		if row.KeepsCalendars {
+			s.Schedule.Calendars = old.Calendars
+			d.warnOfKept(row)
+		}
 	}
 	if applies, err := d.admit(target, s.Revision, s.Schedule.Equal(old)); !applies {
 		return err
@@ -33,7 +38,6 @@ func (d *Draft) stageSchedule(s api.SetSchedule) *api.Error {
 		d.setGroup(s.Group, stored)
 	} else {
 		row.Schedule = stored
-		row.KeepsCalendars = row.KeepsCalendars && namedBy(d.groupSchedule(row.Group)) == nil && d.keepCalendars(row, old)
 		d.setDevice(s.Device, row)
 	}
 	d.changed(store.Entry{Kind: api.EntrySchedule, Device: s.Device, Group: s.Group, Detail: words.Of(stored)})
@@ -72,12 +76,14 @@ func (d *Draft) keepCalendars(row *store.DeviceRow, group *schedule.Schedule) bo
 		return false
 	}
 	row.Schedule = new(*row.Schedule)
-	if !row.KeepsCalendars {
-		d.markModified(store.ScheduleOf(row.ID))
-	}
+	d.markModified(store.ScheduleOf(row.ID))
 	row.Schedule.Calendars, row.KeepsCalendars = group.Calendars, true
-	d.warn(api.WarnCalendarsKept, "warning.calendars_kept", row.ID, words.Join("list.comma", group.Calendars))
+	d.warnOfKept(row)
 	return true
+}
+
+func (d *Draft) warnOfKept(row *store.DeviceRow) {
+	d.warn(api.WarnCalendarsKept, "warning.calendars_kept", row.ID, words.Join("list.comma", row.Schedule.Calendars))
 }
 
 // quietUntil gives the time until which a device's new schedule leaves it

@@ -45,8 +45,8 @@ func byButton(f Facts, t time.Time) Decision {
 	}
 }
 
-// expireHold also keeps an off's end on an on edge as schedules change. No
-// schedule brings it forward: only a clock that has gone back before the press does.
+// expireHold also keeps an off's end on an on edge as schedules change. None
+// brings it before its first end; only a clock that has gone back before the press does.
 func expireHold(f Facts, now time.Time) (store.Memory, time.Time) {
 	switch hold := f.Hold; {
 	case hold == nil || (!f.Clock.Trusted && !hold.Provisional):
@@ -56,14 +56,16 @@ func expireHold(f Facts, now time.Time) (store.Memory, time.Time) {
 		f.Hold = nil
 		return f.Memory, time.Time{}
 	case hold.State == devices.Off:
-		from, settled := latest(now, hold.Through), !hold.Until.IsZero() && !now.Before(hold.Since.Add(-time.Minute))
-		until := f.nextScheduled(from, devices.On)
-		if settled && until.Before(hold.Until) {
-			until = latest(hold.Until, f.nextScheduled(hold.Until.Add(-time.Nanosecond), devices.On))
+		next := *hold
+		if now.Before(hold.Since.Add(-time.Minute)) {
+			next.Through = time.Time{}
 		}
-		if !until.Equal(hold.Until) {
-			f.Hold = new(*hold)
-			f.Hold.Until = until
+		next.Until = f.nextScheduled(latest(now, next.Through), devices.On)
+		if next.Through.IsZero() && !next.Until.IsZero() {
+			next.Through = next.Until.Add(-time.Second)
+		}
+		if !next.Until.Equal(hold.Until) || !next.Through.Equal(hold.Through) {
+			f.Hold = new(next)
 		}
 	}
 	return f.Memory, f.Hold.Until
