@@ -45,6 +45,7 @@ func TestConsoleShowsAChineseReaderNoEnglish(t *testing.T) {
 	cloud.apply("delete", `{"device":"一号","only":"schedule"}`)
 	cloud.apply("schedule", `{"group":"宿舍","calendars":["校历"],"windows":[{"days":"daily","on":"00:00","off":"24:00"}]}`)
 	lobby.await(devices.On)
+	b.eventually("the on is confirmed", func() bool { return b.statusOf("一号").Confirmed }) // or the lock may overtake its answer
 	cloud.apply("lock", `{"device":"一号","locked":true}`)
 	lobby.await(devices.Off)
 	b.cli("unlock", "一号")

@@ -40,7 +40,11 @@ func bestFixed(t *testing.T, with setup) *school {
 		slices.Sort(spare)
 		with.leads[i] = (with.leads[i] - spare[int((1-wantReady)*float64(len(spare)))]).Truncate(time.Minute)
 	}
-	for range 6 {
+	tries := 1 // the short run needs only a rough rival
+	if *year {
+		tries = 6
+	}
+	for range tries {
 		s = run(t, with)
 		if ready, _ := score(s.all...); ready >= wantReady {
 			break
@@ -61,6 +65,7 @@ func TestHotByOpeningTime(t *testing.T) {
 		share   float64 // of the fixed start's minutes standing hot
 	}{{"no limit", false, 0.25}, {"room for half", true, 0.5}} {
 		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
 			with := setup{seed: *seed, circuits: 2, days: 21, limited: c.limited}
 			if *year {
 				with.circuits, with.days = 10, 364
