@@ -52,6 +52,12 @@ func (c *Core) apply(d *catalog.Draft) {
 			c.update(u)
 		}
 	}
+	for _, topic := range sortedKeys(vacated) {
+		if u := c.units.byTopic[topic]; u != nil && u.released && d.Batch.Releases[topic] == nil {
+			c.save(u) // it came on while the batch was being written
+			c.update(u)
+		}
+	}
 	for _, name := range sortedKeys(d.Batch.Groups) {
 		c.replanGroup(name)
 	}
