@@ -78,6 +78,9 @@ func (c *Core) NextCommand() (Outgoing, bool) {
 	if u, until := c.nextPaced(); u != nil {
 		return c.send(u, until), true
 	}
+	if c.sender.hasDue(c.clock.Uptime) { // one that waited its turn has lost its room, and is to go off
+		return c.NextCommand()
+	}
 	if ask, ok := c.monitors.nextAsk(c.catalog); ok {
 		return ask, true
 	}
