@@ -54,6 +54,7 @@ func (w *world) heal() {
 	w.start()
 	w.connectLocal()
 	w.connectCloud()
+	w.settle() // the gateway has read the wrong clock, so the model must too
 	w.setSkew(0)
 	w.trustClock()
 }

@@ -120,6 +120,8 @@ func (list orders) after(d deed, shown tick) (next orders) {
 			if o.act != pressing || o.state == on {
 				continue
 			}
+		case d.act == withdrawing && o.address == d.address && o.act == pressing && o.state == on && o.made > d.made:
+			o.binding = false // it was pressed while that was being written, and doubt ends in off
 		case !d.undoes(o) || !mayEnd:
 		case d.act == overriding:
 			o.binding = false
@@ -240,6 +242,9 @@ func (w *world) tripped(d *device) {
 		return
 	}
 	for i, old := range w.orders {
+		if old.act == tripping && old.address == d.address {
+			o.shown, o.made = old.shown, old.made // a restore may have brought that fault back, and then this is no news
+		}
 		if old.act == pressing && old.address == d.address && o.from.Sub(old.from).Abs() <= settleTime {
 			w.orders[i].binding = false
 		}
