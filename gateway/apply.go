@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/internal/catalog"
@@ -42,19 +43,15 @@ func (c *Core) apply(d *catalog.Draft) {
 			c.applyDevice(d, row, moved[id], vacated)
 		}
 	}
-	for _, topic := range sortedKeys(d.Batch.Releases) {
+	topics := slices.Concat(sortedKeys(d.Batch.Releases), sortedKeys(vacated))
+	slices.Sort(topics)
+	for _, topic := range slices.Compact(topics) {
 		u := c.units.byTopic[topic]
 		released := u != nil && u.released
 		if released != (d.Batch.Releases[topic] != nil) {
-			c.writes.releases[topic] = struct{}{} // it was known to be off, or its device stayed
+			c.writes.releases[topic] = struct{}{} // it was known to be off, its device stayed, or it came on meanwhile
 		}
 		if released {
-			c.update(u)
-		}
-	}
-	for _, topic := range sortedKeys(vacated) {
-		if u := c.units.byTopic[topic]; u != nil && u.released && d.Batch.Releases[topic] == nil {
-			c.save(u) // it came on while the batch was being written
 			c.update(u)
 		}
 	}
