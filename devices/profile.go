@@ -60,12 +60,14 @@ func (p *Profile) ReadsRestart() bool { return p.readsRestart }
 
 // CheckTopic reports why a device of this profile cannot have a topic.
 func (p *Profile) CheckTopic(topic string) error {
-	var example words.Phrase
-	if p.Spec.TopicExample != "" {
-		example = words.Say("topic.example", p.Spec.TopicExample)
+	example := func() (said words.Phrase) {
+		if p.Spec.TopicExample != "" {
+			said = words.Say("topic.example", p.Spec.TopicExample)
+		}
+		return said
 	}
 	if topic == "" {
-		return words.Say("topic.missing", p.Name, example)
+		return words.Say("topic.missing", p.Name, example())
 	}
 	if err := checkTopicText(topic); err != nil {
 		return err
@@ -74,13 +76,13 @@ func (p *Profile) CheckTopic(topic string) error {
 	case topic != strings.TrimSpace(topic):
 		return words.Say("topic.padded", topic)
 	case slices.Contains(p.Spec.GroupTopics, topic):
-		return words.Say("topic.shared", topic, p.Name, example)
+		return words.Say("topic.shared", topic, p.Name, example())
 	case p.Spec.RootLevels != 0 && p.Root(topic) == "":
-		return words.Say("topic.shallow", topic, example)
+		return words.Say("topic.shallow", topic, example())
 	case p.command.before == "" && strings.HasPrefix(topic+"/", "tapwheel/"):
 		return words.Say("topic.gateways", topic)
 	case !p.topics.MatchString(topic):
-		return words.Say("topic.form", topic, p.Name, example)
+		return words.Say("topic.form", topic, p.Name, example())
 	}
 	return nil
 }
@@ -95,7 +97,10 @@ func (p *Profile) Root(topic string) string {
 	if keep <= 0 || keep >= levels(topic) {
 		return ""
 	}
-	return strings.Join(strings.Split(topic, "/")[:keep], "/")
+	for range levels(topic) - keep {
+		topic = topic[:strings.LastIndexByte(topic, '/')]
+	}
+	return topic
 }
 
 // CommandTopic is where the device with a topic listens.

@@ -196,7 +196,7 @@ func checkTopicText(topic string) error {
 		return words.Say("topic.character", fmt.Sprintf("%.80s", topic), strconv.QuoteRune(r))
 	case strings.HasPrefix(topic, "$"):
 		return words.Say("topic.reserved")
-	case slices.Contains(strings.Split(topic, "/"), ""):
+	case strings.Contains("/"+topic+"/", "//"):
 		return words.Say("topic.empty_level", fmt.Sprintf("%.80s", topic))
 	}
 	return nil

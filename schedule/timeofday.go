@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 	"time"
@@ -19,10 +18,12 @@ const secondsPerDay = 24 * 60 * 60
 
 // String gives "07:30", or "07:30:15" if there are seconds.
 func (t TimeOfDay) String() string {
-	if t%60 == 0 {
-		return fmt.Sprintf("%02d:%02d", t/3600, t/60%60)
+	h, m, s := byte(t/3600), byte(t/60%60), byte(t%60)
+	text := []byte{'0' + h/10, '0' + h%10, ':', '0' + m/10, '0' + m%10, ':', '0' + s/10, '0' + s%10}
+	if s == 0 {
+		text = text[:len("07:30")]
 	}
-	return fmt.Sprintf("%02d:%02d:%02d", t/3600, t/60%60, t%60)
+	return string(text)
 }
 
 // MarshalText writes what [TimeOfDay.String] gives.

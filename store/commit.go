@@ -3,6 +3,8 @@ package store
 import (
 	"database/sql"
 	"encoding/json"
+	"maps"
+	"slices"
 )
 
 // Commit writes a batch in one transaction, and returns once it is on disk.
@@ -79,7 +81,11 @@ func (w *writer) exec(query string, args ...any) {
 }
 
 func (w *writer) json(record any) string {
-	text, err := json.Marshal(record)
+	marshal := func() ([]byte, error) { return json.Marshal(record) }
+	if own, has := record.(json.Marshaler); has {
+		marshal = own.MarshalJSON // json.Marshal would only parse that again
+	}
+	text, err := marshal()
 	if w.err == nil {
 		w.err = err
 	}
@@ -90,8 +96,8 @@ func (w *writer) json(record any) string {
 func putRecords[K ~string, V any](w *writer, table, keyColumn string, records map[K]*V) {
 	put := "INSERT OR REPLACE INTO " + table + " VALUES (?, ?)"
 	remove := "DELETE FROM " + table + " WHERE " + keyColumn + " = ?"
-	for key, record := range records {
-		if record == nil {
+	for _, key := range slices.Sorted(maps.Keys(records)) { // in order, each page is fetched once
+		if record := records[key]; record == nil {
 			w.exec(remove, string(key))
 		} else {
 			w.exec(put, string(key), w.json(record))

@@ -17,6 +17,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Kind names a text in the catalogue. Kinds and the names of their arguments
@@ -36,29 +37,30 @@ func Say(kind Kind, args ...any) Phrase {
 	if len(args) == 0 {
 		return Phrase{kind: kind} // so that a program which says nothing never reads the catalogue
 	}
-	named := map[string]Phrase{}
+	var room [4]argument
+	named := room[:0]
 	for i, name := range catalogue()[kind].names {
 		if i < len(args) {
-			named[name] = Of(args[i])
+			named = append(named, argument{name, Of(args[i])})
 		}
 	}
 	return withArgs(kind, named)
 }
 
-func withArgs(kind Kind, args map[string]Phrase) Phrase {
+type argument struct {
+	name  string
+	value Phrase
+}
+
+func withArgs(kind Kind, args []argument) Phrase {
 	if len(args) == 0 {
 		return Phrase{kind: kind}
 	}
+	slices.SortFunc(args, func(a, b argument) int { return strings.Compare(a.name, b.name) })
 	// By hand, since json.Marshal would check each nested phrase again at every level.
-	names, size := make([]string, 0, 8), 0
-	for name, arg := range args {
-		names, size = append(names, name), size+len(name)+len(arg.kind)+len(arg.data)+len(`"":{"kind":"","args":},`)
-	}
-	slices.Sort(names)
-	data := make([]byte, 0, size+1)
-	for _, name := range names {
-		data = append(appendQuoted(append(data, ','), name), ':')
-		data = args[name].appendJSON(data)
+	data := make([]byte, 0, 1024)
+	for _, arg := range args {
+		data = arg.value.appendJSON(append(appendQuoted(append(data, ','), arg.name), ':'))
 	}
 	data[0] = '{'
 	return Phrase{kind, string(append(data, '}'))}
@@ -76,9 +78,12 @@ func (p Phrase) appendJSON(to []byte) []byte {
 }
 
 func appendQuoted(to []byte, text string) []byte {
-	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\<>&`, r) }) {
-		quoted, _ := json.Marshal(text) // text always marshals
-		return append(to, quoted...)
+	valid := utf8.ValidString(text)
+	for _, b := range []byte(text) {
+		if b < ' ' || b == '"' || b == '\\' || !valid {
+			quoted, _ := json.Marshal(text) // text always marshals
+			return append(to, quoted...)
+		}
 	}
 	return append(append(append(to, '"'), text...), '"')
 }
@@ -102,6 +107,8 @@ func Of(value any) Phrase {
 	switch v := value.(type) {
 	case nil:
 		return Phrase{}
+	case string:
+		return Verbatim(v)
 	case Phrase:
 		return v
 	case Sayer:
@@ -110,7 +117,7 @@ func Of(value any) Phrase {
 	return Verbatim(fmt.Sprint(value))
 }
 
-// Join puts a separator, such as "list.comma", between the items that say something.
+// Join puts a separator, such as "list.comma", whose arguments are first and second, between the items that say something.
 func Join[T any](separator Kind, items []T) Phrase {
 	if len(items) == 1 {
 		return Of(items[0])
@@ -126,7 +133,7 @@ func Join[T any](separator Kind, items []T) Phrase {
 	case second.IsZero():
 		return first
 	}
-	return Say(separator, first, second)
+	return withArgs(separator, []argument{{"first", first}, {"second", second}})
 }
 
 // Kind is empty for verbatim text.
@@ -156,7 +163,9 @@ func (p Phrase) In(language Language) string {
 }
 
 // MarshalJSON writes verbatim text as a string, and otherwise {"kind", "args"}.
-func (p Phrase) MarshalJSON() ([]byte, error) { return p.appendJSON(nil), nil }
+func (p Phrase) MarshalJSON() ([]byte, error) {
+	return p.appendJSON(make([]byte, 0, len(p.data)+64)), nil
+}
 
 // UnmarshalJSON reads what MarshalJSON writes.
 func (p *Phrase) UnmarshalJSON(data []byte) error {
@@ -168,6 +177,10 @@ func (p *Phrase) UnmarshalJSON(data []byte) error {
 		Args map[string]Phrase
 	}
 	err := json.Unmarshal(data, &parts)
-	*p = withArgs(parts.Kind, parts.Args)
+	var args []argument
+	for name, value := range parts.Args {
+		args = append(args, argument{name, value})
+	}
+	*p = withArgs(parts.Kind, args)
 	return err
 }

@@ -264,13 +264,15 @@ func (r *reader) readRow(in row) {
 	}
 }
 
+var deviceOnlyColumns = slices.DeleteFunc(slices.Clone(detailColumns), func(c Column) bool { return c == Group })
+
 // entryFor gives the entry that a row belongs to. If it names none rightly, the
 // entry is a spare one, so that the other cells are still checked.
 func (r *reader) entryFor(in row) *gathered {
 	e := &gathered{Entry: blankEntry()}
 	e.Row = in.number
 	var key target
-	switch detail := r.firstFilled(in, slices.DeleteFunc(slices.Clone(detailColumns), func(c Column) bool { return c == Group })); {
+	switch detail := r.firstFilled(in, deviceOnlyColumns); {
 	case r.isTotal(in):
 		r.problem(in.number, r.Headers[Device], "sheet.row.total", r.text(in, Device))
 	case r.text(in, Device) != "":

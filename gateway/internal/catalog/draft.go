@@ -128,7 +128,7 @@ func (d *Draft) stageChanges(changes []api.Change) *api.Error {
 		d.item = unmet[0].Item
 		return unmet[0].Error
 	}
-	d.claimed = d.claimed[:0]
+	d.claimed, d.Batch.History = d.claimed[:0], slices.Grow(d.Batch.History, len(changes))
 	for i, change := range changes {
 		d.item = i
 		changed := d.outcome.Changed
@@ -136,7 +136,7 @@ func (d *Draft) stageChanges(changes []api.Change) *api.Error {
 			return err
 		}
 		if d.outcome.Changed > changed {
-			d.touched = append(d.touched, change.Target())
+			d.touch(change.Target())
 		}
 	}
 	// Topics are checked last, so that two devices can swap theirs.

@@ -43,11 +43,16 @@ func (r *reader) Revision(target store.Target) store.Revision {
 
 // Row gives a copy of a device's row as it should be stored now, or nil if there is no such device.
 func (r *reader) Row(id devices.ID) *store.DeviceRow {
+	if staged := r.Batch.Devices[id]; staged != nil {
+		return new(*staged)
+	}
+	return r.peek(id)
+}
+
+// peek is Row for a caller that will not change it. A staged row is replaced, never changed, so it needs no copy.
+func (r *reader) peek(id devices.ID) *store.DeviceRow {
 	if row, staged := r.Batch.Devices[id]; staged {
-		if row == nil {
-			return nil
-		}
-		return new(*row)
+		return row
 	}
 	row := r.devices.Row(id)
 	if row != nil && r.committed.WaitIsOver(&row.Device) {
@@ -184,5 +189,5 @@ func (r *reader) ETag(t api.Target) api.ETag {
 	case t.Calendar != "":
 		return api.CalendarETag(r.calendar(t.Calendar))
 	}
-	return api.DeviceETag(r.Row(t.Device))
+	return api.DeviceETag(r.peek(t.Device))
 }

@@ -32,7 +32,7 @@ func (d *Draft) deviceOrNew(id devices.ID) *store.DeviceRow {
 // setDevice stages a device's new row, or its removal if that is nil, along
 // with any owed off that the change would otherwise lose.
 func (d *Draft) setDevice(id devices.ID, after *store.DeviceRow) {
-	before := d.Row(id)
+	before := d.peek(id)
 	owed := before != nil && (before.Owed || rules.CanSwitchOn(d.facts(before)))
 	moved := before == nil || after == nil || before.Address != after.Address
 	if moved {
@@ -62,7 +62,7 @@ func (d *Draft) setDevice(id devices.ID, after *store.DeviceRow) {
 	d.counts.devices += presence(after) - presence(before)
 	d.moveUses(ownSchedule(before), ownSchedule(after))
 	put(d, d.Batch.Devices, id, after)
-	d.touched = append(d.touched, api.Target{Device: id})
+	d.touch(api.Target{Device: id})
 }
 
 func (d *Draft) scheduleOfRow(row *store.DeviceRow) *schedule.Schedule {

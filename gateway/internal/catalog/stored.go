@@ -47,12 +47,18 @@ func (c *Catalog) CalendarNames() []schedule.CalendarName {
 // Touched yields what the request staged last has changed, each target once, as it leaves them.
 func (d *Draft) Touched() iter.Seq[api.Stored] {
 	return func(yield func(api.Stored) bool) {
-		seen := map[api.Target]bool{}
+		seen := make(map[api.Target]bool, len(d.touched))
 		for _, target := range d.touched {
 			if !seen[target] && !yield(d.Stored(target)) {
 				return
 			}
 			seen[target] = true
 		}
+	}
+}
+
+func (d *Draft) touch(target api.Target) {
+	if n := len(d.touched); n == 0 || d.touched[n-1] != target {
+		d.touched = append(d.touched, target)
 	}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func (d *Draft) stageDevice(s api.SetDevice) *api.Error {
-	exists := d.Row(s.Device) != nil
+	exists := d.peek(s.Device) != nil
 	row := d.deviceOrNew(s.Device)
 	before := row.Device
 	for _, field := range devices.Fields {
@@ -54,7 +54,7 @@ func (d *Draft) stageDevice(s api.SetDevice) *api.Error {
 
 // differences lists the details that have changed, as they are now.
 func differences(old, now store.Device) words.Phrase {
-	var list []words.Phrase
+	list := make([]words.Phrase, 0, len(devices.Fields))
 	for _, field := range devices.Fields {
 		if is := field.Get(&now.Details); is != field.Get(&old.Details) {
 			list = append(list, words.Say("detail."+words.Kind(field.Key), is))
