@@ -3,6 +3,7 @@ package gateway
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/internal/catalog"
@@ -17,28 +18,47 @@ func (c *Core) apply(d *catalog.Draft) {
 	ids := sortedKeys(d.Batch.Devices)
 	count := len(c.units.byID)
 
-	claimed := map[string]bool{}
-	for _, row := range d.Batch.Devices {
-		if row != nil {
-			claimed[c.catalog.CommandTopic(row.Address)] = true
+	claimed := sync.OnceValue(func() map[string]bool {
+		topics := map[string]bool{}
+		for _, row := range d.Batch.Devices {
+			if row != nil {
+				topics[c.catalog.CommandTopic(row.Address)] = true
+			}
 		}
-	}
+		return topics
+	})
+	// No command may follow from half a commit. So this gives no way while a device
+	// has its old row under new groups or calendars, or a switch awaits its heir.
+	shared, lastTied := len(d.Batch.Groups)+len(d.Batch.Calendars) > 0 || d.Batch.Site != nil, -1
 	moved, vacated, stays := map[devices.ID]*unit{}, map[string]*unit{}, map[devices.ID]bool{}
 	// Every switch is vacated before any is occupied, since devices may swap.
-	for _, id := range ids {
+	for i, id := range ids {
+		if !shared && lastTied < 0 {
+			c.clock.GiveWay()
+		}
 		row, u := d.Batch.Devices[id], c.units.byID[id]
-		switch {
-		case u == nil, row != nil && row.Address == u.Address:
-		case !claimed[c.catalog.CommandTopic(u.Address)] && (c.writes.locks[id] != nil || d.Merge(id, u.memory).Fault != nil):
+		if u != nil && shared {
+			lastTied = max(lastTied, i)
+		}
+		if u == nil || row != nil && row.Address == u.Address {
+			continue
+		}
+		topic := c.catalog.CommandTopic(u.Address)
+		if claimed()[topic] {
+			lastTied = len(ids)
+		} else if c.writes.locks[id] != nil || d.Merge(id, u.memory).Fault != nil {
 			stays[id] = true // a lock or a fault came meanwhile, and no heir takes it over
 			c.save(u)
 			c.update(u)
-		default:
-			moved[id], vacated[c.catalog.CommandTopic(u.Address)] = u, u
-			c.vacate(u)
+			continue
 		}
+		moved[id], vacated[topic] = u, u
+		c.vacate(u)
 	}
-	for _, id := range ids {
+	for i, id := range ids {
+		if i > lastTied {
+			c.clock.GiveWay()
+		}
 		if row := d.Batch.Devices[id]; row != nil && !stays[id] {
 			c.applyDevice(d, row, moved[id], vacated)
 		}
@@ -46,6 +66,7 @@ func (c *Core) apply(d *catalog.Draft) {
 	topics := slices.Concat(sortedKeys(d.Batch.Releases), sortedKeys(vacated))
 	slices.Sort(topics)
 	for _, topic := range slices.Compact(topics) {
+		c.clock.GiveWay()
 		u := c.units.byTopic[topic]
 		released := u != nil && u.released
 		if released != (d.Batch.Releases[topic] != nil) {
@@ -111,6 +132,7 @@ func (c *Core) applyDevice(d *catalog.Draft, row *store.DeviceRow, old *unit, va
 func (c *Core) replanGroup(name devices.GroupName) {
 	members := c.catalog.MemberIDs(name)
 	for _, id := range members {
+		c.clock.GiveWay()
 		if u := c.units.byID[id]; u.Schedule == nil && !u.relay.Confirmed() {
 			u.relay.Resend(c.clock.Uptime)
 		}

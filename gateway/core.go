@@ -67,6 +67,7 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now clock.Now, machine
 		settings: settings, clock: clock.Start(now, settings.Zone, machine, snapshot.Clock, doubtedSince),
 		units: newUnits(len(snapshot.Devices)), timers: timers{w}, routes: newRoutes(), sender: newSender(), publisher: newPublisher(snapshot.Outbox),
 	}
+	c.clock.Others = settings.GiveWay
 	c.catalog, c.journal = catalog.New(c.clock, &c.units, snapshot), journal.New(c.clock, snapshot.Counters)
 	c.alerts = alerts.New(c.clock, snapshot.Alerts, c.tell)
 	c.backlog = alerts.NewBacklog(snapshot.Notices)

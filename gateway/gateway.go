@@ -8,7 +8,9 @@ package gateway
 import (
 	"context"
 	"errors"
+	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
@@ -32,8 +34,13 @@ type Gateway struct {
 	store Store
 	clock clock.Clock
 
-	committing chan struct{} // a lock that can be waited for briefly. It is held from a commit's beginning to its end; taken before mu
+	committing chan struct{} // a lock that can be waited for briefly. It is held from a commit's beginning to its end; taken before turn
 
+	// turn is held by all but the timers and the commands, which can thus go
+	// ahead while a long piece of work lets go of mu.
+	turn    sync.Mutex
+	steps   int          // of the work whose turn it is
+	urgent  atomic.Int32 // timers and commands that wait for mu
 	mu      sync.Mutex
 	core    *Core
 	wakeAt  clock.Instant // when the timer loop is due to wake
@@ -60,14 +67,13 @@ func New(settings Settings, db Store, system clock.Clock) (*Gateway, error) {
 	if err != nil {
 		return nil, err
 	}
-	core, err := NewCore(settings, snapshot, system.Now(), system.Machine())
-	if err != nil {
-		return nil, err
-	}
-	return &Gateway{
-		store: db, clock: system, core: core, committing: make(chan struct{}, 1),
+	g := &Gateway{
+		store: db, clock: system, committing: make(chan struct{}, 1),
 		timers: make(signal, 1), writes: make(signal, 1), commands: make(signal, 1), publications: make(signal, 1),
-	}, nil
+	}
+	settings.GiveWay = g.giveWay
+	g.core, err = NewCore(settings, snapshot, system.Now(), system.Machine())
+	return g, err
 }
 
 // Run fires timers and writes changes until ctx ends; stopping switches
@@ -85,7 +91,7 @@ func (g *Gateway) Run(ctx context.Context, alive func()) {
 			return
 		case <-g.timers:
 		}
-		g.with(func(c *Core) {
+		g.urgently(func(c *Core) {
 			if !c.clock.Trusted() && g.clock.Synchronised() {
 				c.TrustClock()
 			}
@@ -160,7 +166,37 @@ func (g *Gateway) betweenCommits(work func(idle bool)) {
 
 // with runs f on the core at the present time, then wakes whoever has work.
 func (g *Gateway) with(f func(*Core)) {
+	g.turn.Lock()
+	defer g.turn.Unlock()
 	g.mu.Lock()
+	g.steps = 0
+	g.runAndUnlock(f)
+}
+
+// urgently is with for timers and commands, which long work gives way to.
+func (g *Gateway) urgently(f func(*Core)) {
+	g.urgent.Add(1)
+	g.mu.Lock()
+	g.urgent.Add(-1)
+	g.runAndUnlock(f)
+}
+
+// briefSteps of work, about a millisecond, go by without giving way.
+const briefSteps = 64
+
+func (g *Gateway) giveWay() {
+	if g.steps++; g.steps%briefSteps != 0 {
+		return
+	}
+	g.mu.Unlock()
+	// Yielding also lets the timers wake on a box with one core.
+	for runtime.Gosched(); g.urgent.Load() > 0; {
+		runtime.Gosched()
+	}
+	g.mu.Lock()
+}
+
+func (g *Gateway) runAndUnlock(f func(*Core)) {
 	defer g.mu.Unlock()
 	c := g.core
 	c.SetTime(g.clock.Now())

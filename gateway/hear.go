@@ -40,6 +40,7 @@ func (c *Core) hearNode(n *node, profile *devices.Profile, source *devices.Sourc
 	if source.NamesDevices() {
 		readings := source.ReadEach(m.Payload)
 		for _, u := range units {
+			c.clock.GiveWay()
 			c.hear(u, readings[strings.TrimPrefix(u.Topic, n.root.Topic+"/")], m.Retained)
 		}
 		return
@@ -56,6 +57,7 @@ func (c *Core) hearNode(n *node, profile *devices.Profile, source *devices.Sourc
 	}
 	counted, shared := meterOf(units)
 	for _, u := range units {
+		c.clock.GiveWay()
 		own := reading
 		if shared {
 			own.Power = devices.Amount{}

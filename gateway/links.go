@@ -52,7 +52,7 @@ func (g *Gateway) Listening() (filters []string, count int) {
 // NextCommand waits for something to do on the devices' broker. The command
 // is built as it is returned: call this only when ready to send.
 func (g *Gateway) NextCommand(ctx context.Context) (Outgoing, error) {
-	return await(ctx, g, g.commands, (*Core).NextCommand)
+	return await(ctx, g.urgently, g.commands, (*Core).NextCommand)
 }
 
 // Delivered takes published events out of the outbox.
@@ -66,13 +66,13 @@ func (g *Gateway) FoundStatus(id devices.ID) {
 
 // NextPublication waits for an event or a status to publish, at QoS 1.
 func (g *Gateway) NextPublication(ctx context.Context) (Publication, error) {
-	return await(ctx, g, g.publications, (*Core).NextPublication)
+	return await(ctx, g.with, g.publications, (*Core).NextPublication)
 }
 
-func await[T any](ctx context.Context, g *Gateway, ready signal, next func(*Core) (T, bool)) (value T, err error) {
+func await[T any](ctx context.Context, with func(func(*Core)), ready signal, next func(*Core) (T, bool)) (value T, err error) {
 	for ctx.Err() == nil {
 		var ok bool
-		if g.with(func(c *Core) { value, ok = next(c) }); ok {
+		if with(func(c *Core) { value, ok = next(c) }); ok {
 			return value, nil
 		}
 		select {

@@ -102,8 +102,9 @@ func (r *routes) join(u *unit) *node {
 	if r.nodes[root] == nil {
 		r.nodes[root] = &node{root: root}
 	}
-	r.nodes[root].units = append(r.nodes[root].units, u)
-	return r.nodes[root]
+	n := r.nodes[root]
+	u.place, n.units = int32(len(n.units)), append(n.units, u)
+	return n
 }
 
 func (c *Core) unroute(u *unit) {
@@ -115,7 +116,9 @@ func (c *Core) unroute(u *unit) {
 		return
 	}
 	n := c.routes.nodes[root]
-	n.units = slices.DeleteFunc(n.units, func(other *unit) bool { return other == u })
+	last := n.units[len(n.units)-1]
+	last.place, n.units[u.place] = u.place, last
+	n.units = slices.Delete(n.units, len(n.units)-1, len(n.units))
 	if len(n.units) == 0 {
 		delete(c.routes.nodes, root)
 		c.alerts.Working(n.alert(), 0)

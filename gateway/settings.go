@@ -45,6 +45,9 @@ type Settings struct {
 	Mistakes map[string]error
 	// Advertiser may be nil.
 	Advertiser Advertiser
+	// GiveWay, unless nil, is called between the steps of a long request or
+	// message. It may call SetTime, Advance and NextCommand, and nothing else.
+	GiveWay func()
 	Log        *slog.Logger
 }
 

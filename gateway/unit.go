@@ -36,6 +36,7 @@ type unit struct {
 	shown      uint64 // hash of the status last published
 	advertised uint64 // hash of the name last advertised
 	index      int32  // in units.all
+	place      int32  // among its node's units
 	seq        devices.Sequence
 	queues     queueMark
 	alerts     alerts.Set

@@ -18,11 +18,13 @@ const Never = Instant(1<<63 - 1)
 // any plausible drift, before the wall clock counts as having been set.
 const stepThreshold = 250 * time.Millisecond
 
-// Timeline is the present, as last read. Only Set changes its exported fields.
+// Timeline is the present, as last read. Only Set changes its time.
 type Timeline struct {
 	Wall   time.Time
 	Uptime Instant
 	Zone   *time.Location
+	// Others, unless nil, does what is due meanwhile: see GiveWay.
+	Others func()
 
 	last Now
 	trust
@@ -59,3 +61,12 @@ func (t *Timeline) Local(wall time.Time) time.Time { return wall.Truncate(time.S
 
 // Today is the date in the gateway's zone.
 func (t *Timeline) Today() schedule.Date { return schedule.DateOf(t.Wall, t.Zone) }
+
+// GiveWay parts two steps of long work. Time may pass in it, timers ring and
+// commands go, but nothing else happens. Work that is timed on an untrusted clock
+// gives no way, since a step would have to move it while it is half done.
+func (t *Timeline) GiveWay() {
+	if t.Others != nil && t.Trusted() {
+		t.Others()
+	}
+}

@@ -43,6 +43,7 @@ func (d *Draft) unmet(changes []api.Change) (objections []api.Objection) {
 		if !asks {
 			continue
 		}
+		d.clock.GiveWay()
 		t := change.Target()
 		etag, seen := known[t]
 		if !seen {
@@ -70,6 +71,7 @@ func errGuarded(id devices.ID) *api.Error {
 func (d *Draft) conflicts() iter.Seq2[int, *api.Error] {
 	return func(yield func(int, *api.Error) bool) {
 		for _, claim := range slices.Backward(d.claimed) {
+			d.clock.GiveWay()
 			owners := d.claims[claim.topic]
 			if holder, _ := d.devices.At(claim.topic); holder != nil {
 				owners++

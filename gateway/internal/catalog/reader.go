@@ -76,6 +76,7 @@ func (r *reader) members(name devices.GroupName) (rows []*store.DeviceRow) {
 	ids := append(r.MemberIDs(name), r.joined[name]...)
 	slices.Sort(ids)
 	for _, id := range slices.Compact(ids) {
+		r.clock.GiveWay()
 		if row := r.Row(id); row != nil && row.Group == name {
 			rows = append(rows, row)
 		}

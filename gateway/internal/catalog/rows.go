@@ -32,6 +32,7 @@ func (d *Draft) deviceOrNew(id devices.ID) *store.DeviceRow {
 // setDevice stages a device's new row, or its removal if that is nil, along
 // with any owed off that the change would otherwise lose.
 func (d *Draft) setDevice(id devices.ID, after *store.DeviceRow) {
+	d.clock.GiveWay()
 	before := d.peek(id)
 	owed := before != nil && (before.Owed || rules.CanSwitchOn(d.facts(before)))
 	moved := before == nil || after == nil || before.Address != after.Address
@@ -124,6 +125,7 @@ func (d *Draft) takeRelease(address devices.Address) *store.Release {
 // passHolds keeps a plug that was pressed off from starting under another device's name.
 func (d *Draft) passHolds() {
 	for _, claim := range d.claimed {
+		d.clock.GiveWay()
 		last, _ := d.devices.At(claim.topic)
 		row := d.Row(claim.device)
 		if last != nil && row != nil && last.ID != row.ID && last.Hold.Is(devices.Off) && d.CommandTopic(row.Address) == claim.topic {

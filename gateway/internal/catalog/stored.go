@@ -49,6 +49,7 @@ func (d *Draft) Touched() iter.Seq[api.Stored] {
 	return func(yield func(api.Stored) bool) {
 		seen := make(map[api.Target]bool, len(d.touched))
 		for _, target := range d.touched {
+			d.clock.GiveWay()
 			if !seen[target] && !yield(d.Stored(target)) {
 				return
 			}

@@ -25,10 +25,11 @@ func (d *Draft) stageOverride(s api.SetOverride) *api.Error {
 	if err != nil {
 		return err
 	}
+	now := d.clock.Wall // one moment for all the members
 	var lastEnd time.Time
 	var skipped []devices.ID
 	for _, row := range rows {
-		result, err := d.override(row, span)
+		result, err := d.override(row, span, now)
 		if err != nil {
 			return err
 		}
@@ -96,8 +97,8 @@ func (d *Draft) span(s api.SetOverride) (store.Override, *api.Error) {
 }
 
 // override stages what span does to one device.
-func (d *Draft) override(row *store.DeviceRow, span store.Override) (rules.Overridden, *api.Error) {
-	f, now := d.facts(row), d.clock.Wall
+func (d *Draft) override(row *store.DeviceRow, span store.Override, now time.Time) (rules.Overridden, *api.Error) {
+	f := d.facts(row)
 	if span.State == devices.On && span.Group == "" && f.Latched() {
 		return rules.Overridden{}, api.Refusal(api.CodeLocked, "device", "device.latched", row.ID)
 	}

@@ -54,6 +54,7 @@ func (d *Draft) setGroup(name devices.GroupName, s *schedule.Schedule) {
 	members := d.members(name)
 	d.reached += len(members)
 	for _, row := range members {
+		d.clock.GiveWay()
 		if row.Schedule != nil {
 			if s == nil && d.keepCalendars(row, old) {
 				d.setDevice(row.ID, row)
