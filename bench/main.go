@@ -58,7 +58,7 @@ func main() {
 	flag.IntVar(&b.rate, "rate", 100, "soak: requests a second")
 	flag.DurationVar(&b.length, "for", 0, "idle, soak: how long (default 21m and 1h)")
 	flag.Usage = func() {
-		fmt.Fprintf(os.Stderr, "Usage: go run . [FLAG...] [WORK...]\nWorks: %v, and only if named, idle and soak\n", usualWorks)
+		fmt.Fprintf(os.Stderr, "Usage: go run . [FLAG...] [WORK...]\nWorks: %v, and only if named, aged, idle and soak\n", usualWorks)
 		flag.PrintDefaults()
 	}
 	var names []string
