@@ -1,7 +1,10 @@
 package gateway
 
-// Core lets a test that turns the clock by hand drive the gateway's core.
-func (g *Gateway) Core() *Core { return g.core }
+// Core lets a test that turns the clock by hand drive the gateway's core. It holds no lock, and so has none to give up.
+func (g *Gateway) Core() *Core {
+	g.core.clock.Others = nil
+	return g.core
+}
 
 // Timers is the number of devices that have a timer on the wheel.
 func (c *Core) Timers() (n int) {
