@@ -84,7 +84,7 @@ func parseAs(message, text string) *api.Error {
 }
 
 // notMessages matches "page: text" for the objects in the docs that the schema does not cover.
-var notMessages = regexp.MustCompile(`^(custom\.md: |fleet\.md: \{"id", |zigbee2mqtt\.md: \{"power_|commands\.md: \{"(gateway|at)"|operating\.md: \{"days"|protocol\.md: \{"state": "on"\})`)
+var notMessages = regexp.MustCompile(`^(custom\.md: |operating\.md: \{"days"|protocol\.md: \{"state": "on"\})`)
 
 // exampleKinds tells an example's message from its last heading, its line and its text. The first match decides.
 var exampleKinds = []struct{ message, pattern string }{
