@@ -65,13 +65,19 @@ func (w *world) endCommit(p *process) {
 		return
 	}
 	w.settle()
+	// Only a request or a start may change what is stored, so a loss is still there just before the next.
+	asked := len(p.commit.exchanges) > 0
+	if asked {
+		w.check(onceStored)
+	}
 	leftOff := w.notWantedOn()
 	if w.conclude(p) {
 		w.leftOff = leftOff
 	}
 	w.settle()
-	w.leftOff = nil
-	w.check(onceStored)
+	if w.leftOff = nil; asked {
+		w.check(onceStored)
+	}
 	w.survives(p, afterAnswer)
 }
 

@@ -91,6 +91,7 @@ type backup struct {
 func (w *world) backUp() {
 	if p := w.process; p != nil && p.commit == nil {
 		w.note("backup")
+		w.disk.flush()
 		w.backup = &backup{filepath.Join(w.disk.dir, "backup"), w.model.durable, w.storedOrders}
 		must(0, os.WriteFile(w.backup.path, must(w.disk.db.Backup()), 0o600))
 	}

@@ -5,6 +5,7 @@
 //
 //	go test ./internal/simulation                        # a quick share
 //	TAPWHEEL_WEEKS=1000 go test ./internal/simulation -timeout 1h  # seeds 1 to 1000
+//	TAPWHEEL_FIRST_SEED=1001 TAPWHEEL_WEEKS=500 go test ./internal/simulation  # seeds 1001 to 1500
 //	TAPWHEEL_SEED=42 go test ./internal/simulation -v    # one week, with its whole transcript
 //
 // The same seed gives the same run. A failure prints its seed, the invariant

@@ -162,7 +162,7 @@ func (list orders) keepingOff(address string, now time.Time) (order, bool) {
 // tendOrders starts and ends orders by the gateway's clock, where that can tell.
 func (w *world) tendOrders() {
 	m, now, at := w.model, w.moment(), w.tick()
-	var kept orders
+	kept := w.spareOrders[:0]
 	for _, o := range w.orders {
 		if m.trusted || o.fresh {
 			if !o.until.IsZero() && !now.wall.Before(o.until) {
@@ -195,7 +195,7 @@ func (w *world) tendOrders() {
 			})
 		}
 	}
-	w.orders = kept
+	w.orders, w.spareOrders = kept, w.orders
 }
 
 // shifted keeps a fresh deed to elapsed time when the clock is set.

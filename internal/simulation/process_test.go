@@ -1,6 +1,8 @@
 package simulation
 
 import (
+	"cmp"
+
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/gateway/api"
@@ -25,16 +27,37 @@ type disk struct {
 	db         *store.Store
 	full, slow bool
 	crashAt    commitPhase
-	// heldClock is a clock record that counts as written. Most commits hold
-	// nothing else and only a start reads it, so it is passed on then.
-	heldClock *store.ClockRecord
+	// held is the sum of commits that count as written. Most hold only the gateway's
+	// own notes, which nothing reads before a start or a backup, so they share a transaction.
+	held store.Batch
 }
 
-func (d *disk) write(batch store.Batch) {
-	if batch.Clock != nil {
-		d.heldClock, batch.Clock = batch.Clock, nil
+func (d *disk) write(b store.Batch) {
+	h, add := &d.held, b.Outbox.Add
+	if len(h.Outbox.Add.Items) > 0 && (add.First != h.Outbox.Add.End() || add.First < h.Outbox.DropBelow) {
+		d.flush()
 	}
-	must(0, d.db.Commit(&batch))
+	if h.Alerts == nil {
+		h.Alerts = map[store.AlertKey]*store.Alert{}
+	}
+	for key, alert := range b.Alerts {
+		if h.Alerts[key] = nil; alert != nil {
+			h.Alerts[key] = new(*alert)
+		}
+	}
+	h.Clock, h.History, h.Usage = cmp.Or(b.Clock, h.Clock), append(h.History, b.History...), append(h.Usage, b.Usage...)
+	h.Outbox.Add.First = add.First - int64(len(h.Outbox.Add.Items))
+	h.Outbox.Add.Items, h.Outbox.DropBelow = append(h.Outbox.Add.Items, add.Items...), max(h.Outbox.DropBelow, b.Outbox.DropBelow)
+	if b.Clock, b.Alerts, b.History, b.Usage, b.Outbox = nil, nil, nil, nil, (store.SequenceChange[store.OutboxItem]{}); !b.Empty() {
+		b.Clock, b.Alerts, b.History, b.Usage, b.Outbox = h.Clock, h.Alerts, h.History, h.Usage, h.Outbox
+		d.held = b
+		d.flush()
+	}
+}
+
+func (d *disk) flush() {
+	must(0, d.db.Commit(&d.held))
+	d.held = store.Batch{}
 }
 
 // load reads what a start finds. The database stays open through crashes,
@@ -43,15 +66,16 @@ func (d *disk) load() *store.Snapshot {
 	if d.db == nil {
 		d.db = must(store.Open(d.dir))
 	}
-	must(0, d.db.Commit(&store.Batch{Clock: d.heldClock}))
+	d.flush()
 	return must(d.db.Load())
 }
 
 func (d *disk) close() {
 	if d.db != nil {
+		d.flush()
 		must(0, d.db.Close())
 	}
-	d.db, d.heldClock = nil, nil
+	d.db = nil
 }
 
 func (w *world) clocks() clock.Now {
@@ -85,6 +109,7 @@ func (w *world) crash() {
 	if p == nil {
 		return
 	}
+	w.check(onceStored)
 	w.note("gateway crashes")
 	if w.model.lostWrites = p.commit != nil || p.failed; w.model.lostWrites {
 		clear(w.cloud.alerts) // what the disk never got cannot be followed up

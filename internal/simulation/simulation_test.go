@@ -21,7 +21,8 @@ func TestMain(m *testing.M) {
 }
 
 func TestWeeks(t *testing.T) {
-	first, last := 1, setting(t, "TAPWHEEL_WEEKS", quickWeeks)
+	first := setting(t, "TAPWHEEL_FIRST_SEED", 1)
+	last := first + setting(t, "TAPWHEEL_WEEKS", quickWeeks) - 1
 	replay := setting(t, "TAPWHEEL_SEED", 0)
 	if replay != 0 {
 		first, last = replay, replay

@@ -59,6 +59,7 @@ type world struct {
 	writer               author // of the request that is being made
 	ticks                tick
 	orders, storedOrders orders
+	spareOrders          orders   // room for tendOrders
 	leftOff              []string // addresses that the requests just answered must not switch on
 
 	actions    []weighted[func(*world)] // this week's mix
@@ -138,6 +139,7 @@ func (w *world) week() {
 		w.calm, w.calmSince = true, w.now
 		w.heal()
 		w.runFor(calmLength)
+		w.check(onceStored)
 		w.check(onceCalm)
 	}
 }
