@@ -52,39 +52,40 @@ func (c *Core) hasCommands() bool {
 // NextCommand returns the next thing to send, and takes it as sent. It decides
 // afresh, so a command always carries the state wanted at this moment.
 func (c *Core) NextCommand() (Outgoing, bool) {
-	switch query := c.sender.query; {
-	case !c.deviceLinkUp:
-		return Outgoing{}, false
-	case len(c.routes.unsubscribed) > 0:
-		return Outgoing{Subscribe: c.routes.takeFilters()}, true
-	case query != nil:
-		c.sender.query = nil
-		return Outgoing{Message: *query}, true
-	case len(c.chores.rest) > 0:
-		return c.chores.takeMessage(), true
-	}
-	for u := c.sender.next(c.clock.Uptime); u != nil; u = c.sender.next(c.clock.Uptime) {
-		c.journal.BusyUntil = c.sender.burstEnd
-		if !u.relay.Due(c.clock.Uptime) {
-			continue // it was sent, or confirmed, while it waited
-		}
-		if until := c.update(u); !u.gone && u.profile != nil && u.turn == nil && u.relay.Due(c.clock.Uptime) {
-			if u.relay.Attempts() > 0 {
-				c.sender.retried(c.clock.Uptime)
+	// To decide afresh can make something of a higher rank due, such as the off of a heater that has lost its room.
+	for now := c.clock.Uptime; c.hasCommands(); {
+		switch query := c.sender.query; {
+		case len(c.routes.unsubscribed) > 0:
+			return Outgoing{Subscribe: c.routes.takeFilters()}, true
+		case query != nil:
+			c.sender.query = nil
+			return Outgoing{Message: *query}, true
+		case len(c.chores.rest) > 0:
+			return c.chores.takeMessage(), true
+		case c.sender.hasDue(now):
+			u := c.sender.next(now)
+			if c.journal.BusyUntil = c.sender.burstEnd; u == nil || !u.relay.Due(now) {
+				continue // it was sent, or confirmed, while it waited
 			}
-			return c.send(u, until), true
+			if until := c.update(u); !u.gone && u.profile != nil && u.turn == nil && u.relay.Due(now) {
+				if u.relay.Attempts() > 0 {
+					c.sender.retried(now)
+				}
+				return c.send(u, until), true
+			}
+		case len(c.circuits.ready) > 0:
+			if u, until := c.nextPaced(); u != nil {
+				return c.send(u, until), true
+			}
+		case !c.monitors.asks.empty():
+			if ask, ok := c.monitors.nextAsk(c.catalog); ok {
+				return ask, true
+			}
+		default:
+			c.takeChore()
 		}
 	}
-	if u, until := c.nextPaced(); u != nil {
-		return c.send(u, until), true
-	}
-	if c.sender.hasDue(c.clock.Uptime) { // one that waited its turn has lost its room, and is to go off
-		return c.NextCommand()
-	}
-	if ask, ok := c.monitors.nextAsk(c.catalog); ok {
-		return ask, true
-	}
-	return c.nextChore()
+	return Outgoing{}, false
 }
 
 func (c *Core) send(u *unit, until time.Time) Outgoing {

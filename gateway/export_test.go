@@ -16,3 +16,6 @@ func (c *Core) Timers() (n int) {
 	}
 	return n
 }
+
+// HasCommands says that something is due on the devices' broker.
+func (c *Core) HasCommands() bool { return c.hasCommands() }

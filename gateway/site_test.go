@@ -153,6 +153,9 @@ func (s *site) work() bool {
 	if ok && out.Subscribe == nil {
 		s.deliver(out.Message)
 	}
+	if !ok && s.core.HasCommands() {
+		s.t.Fatal("NextCommand gave nothing, though a command is due")
+	}
 	return ok
 }
 

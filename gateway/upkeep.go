@@ -117,32 +117,23 @@ func (c *chores) takeMessage() Outgoing {
 	return Outgoing{Message: Message{Topic: m.Topic, Payload: m.Payload}}
 }
 
-// nextChore gives a message about a timer or a setting, built as it is sent.
-func (c *Core) nextChore() (Outgoing, bool) {
-	for len(c.chores.rest) == 0 && c.chores.hasDue(c.sender.burstEnd) {
-		u := c.chores.next()
-		if u == nil {
-			break
-		}
-		u.queues |= inChores // so that bringing it up to date does not queue it again
-		end := c.update(u)
-		u.queues &^= inChores
-		if u.gone || u.upkeep == nil || u.profile == nil {
-			continue
-		}
-		work := u.upkeep.Next(c.chores.facts(u, end), devices.Command{Device: u.ID, Topic: u.Topic, Reason: u.reason, At: c.catalog.Shown(&u.Device, c.clock.Wall), Seq: &u.seq})
-		c.chores.rest = work.Messages
-		c.chores.setTimed(u, u.memory.Timed || work.Timed)
-		if work.RepeatOn {
-			u.relay.Resend(c.clock.Uptime)
-		}
-		c.update(u)
-		if len(work.Messages) == 0 && c.sender.hasDue(c.clock.Uptime) {
-			return c.NextCommand()
-		}
+// takeChore builds the next unit's messages about a timer or a setting, just before they are sent.
+func (c *Core) takeChore() {
+	u := c.chores.next()
+	if u == nil {
+		return
 	}
-	if len(c.chores.rest) == 0 {
-		return Outgoing{}, false
+	u.queues |= inChores // so that bringing it up to date does not queue it again
+	end := c.update(u)
+	u.queues &^= inChores
+	if u.gone || u.upkeep == nil || u.profile == nil {
+		return
 	}
-	return c.chores.takeMessage(), true
+	work := u.upkeep.Next(c.chores.facts(u, end), devices.Command{Device: u.ID, Topic: u.Topic, Reason: u.reason, At: c.catalog.Shown(&u.Device, c.clock.Wall), Seq: &u.seq})
+	c.chores.rest = work.Messages
+	c.chores.setTimed(u, u.memory.Timed || work.Timed)
+	if work.RepeatOn {
+		u.relay.Resend(c.clock.Uptime)
+	}
+	c.update(u)
 }
