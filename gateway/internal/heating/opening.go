@@ -62,6 +62,9 @@ func (s *Site) followSchedule(h *Heater, f rules.Facts) {
 		n.Lead = n.estimate.Need
 		job = h.jobUnder(f, now)
 	}
+	if latest := later(now, at.Add(-n.Lead)); h.begun() && n.Start.After(latest) {
+		n.Start = latest // it began late, and the clock has gone back since
+	}
 	if job == n.job && !n.Start.IsZero() {
 		return
 	}
