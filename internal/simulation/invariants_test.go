@@ -65,7 +65,7 @@ func (w *world) checkCommand(d *device, c command) {
 	fits := func(x wish) bool { return x.state == c.State }
 	if isNative(d.id) {
 		fits = func(x wish) bool {
-			return x.state == c.State && x.reason == c.Reason && x.endsAt(c.Until, w.wall()) && c.At.Equal(w.wall().Truncate(time.Second))
+			return x.state == c.State && x.reason == c.Reason && x.endsAt(c.Until) && c.At.Equal(w.wall().Truncate(time.Second))
 		}
 	}
 	if !slices.ContainsFunc(wishes, fits) {
@@ -101,10 +101,7 @@ func (w *world) checkEvent(name string, heard heardEvent) {
 	}
 }
 
-// endsAt accepts any end beyond the model's sight for an on whose end it cannot see.
-func (x wish) endsAt(until, now time.Time) bool {
-	return x.anyUntil || x.until.Equal(until) || (x.state == on && x.until.IsZero() && until.Sub(now) > (lookAhead+calendarReach-1)*day)
-}
+func (x wish) endsAt(until time.Time) bool { return x.anyUntil || x.until.Equal(until) }
 
 func (x wish) String() string {
 	return fmt.Sprintf("%q for reason %s until %v", x.state, x.reason, x.until)
@@ -148,7 +145,7 @@ func wantedIsSent(w *world, d *device) {
 	}
 	sent, wishes := w.model.debts[d.id], w.wanted(d.id)
 	met := func(x wish) bool {
-		told := x.state == sent.last && (!isNative(d.id) || x.endsAt(sent.lastUntil, w.wall())) && d.toldInSession == w.local.session+1
+		told := x.state == sent.last && (!isNative(d.id) || x.endsAt(sent.lastUntil)) && d.toldInSession == w.local.session+1
 		return x.state == none || told || (x.state == on && w.model.mayWait(d.id, w.moment()))
 	}
 	if slices.ContainsFunc(wishes, met) {

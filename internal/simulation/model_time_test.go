@@ -37,8 +37,11 @@ type timetable struct {
 	ahead       *timetable // a copy, to remember another answer
 }
 
-// lookAhead is in days: a clock change can drop a weekly window once.
-const lookAhead = 16
+// These are in days.
+const (
+	lookAhead   = 16       // a clock change can drop a weekly window once
+	seasonReach = 12 * 366 // by then each date of the year has fallen on each weekday
+)
 
 // at gives the state at t and the next edge, zero if there is none.
 func (tt *timetable) at(t time.Time) (bool, time.Time) {
@@ -83,7 +86,7 @@ func (tt *timetable) starts(win window, date time.Time) bool {
 	if win.daysOff {
 		weekday = int(date.Weekday())
 	}
-	if len(win.from) == len("12-31") {
+	if win.isSeason() {
 		text = date.Format("01-02")
 	}
 	early, late := text < win.from, win.to != "" && text > win.to
@@ -93,14 +96,27 @@ func (tt *timetable) starts(win window, date time.Time) bool {
 	return win.days[weekday] == '1' && !early && !late
 }
 
-func (tt *timetable) work(t time.Time) (bool, time.Time) {
+func (win window) isSeason() bool { return len(win.from) == len("12-31") }
+
+// work looks only as far as it must.
+func (tt *timetable) work(t time.Time) (isOn bool, edge time.Time) {
+	reaches := []int{2, lookAhead + calendarReach}
+	if slices.ContainsFunc(tt.windows, window.isSeason) {
+		reaches = append(reaches, 2*366, seasonReach)
+	}
+	for _, reach := range reaches {
+		if isOn, edge = tt.within(t, reach); !edge.IsZero() {
+			break
+		}
+	}
+	return isOn, edge
+}
+
+// within lays out every window of so many days.
+func (tt *timetable) within(t time.Time, reach int) (bool, time.Time) {
 	type span struct{ from, to time.Time }
 	var spans []span
 	year, month, today := t.In(tt.location).Date()
-	reach := lookAhead
-	if len(tt.days) > 0 || slices.ContainsFunc(tt.windows, func(win window) bool { return win.from+win.to+win.date != "" }) {
-		reach += calendarReach
-	}
 	for n := -2; n <= reach; n++ {
 		date := time.Date(year, month, today+n, 0, 0, 0, 0, time.UTC)
 		for _, win := range tt.windows {
