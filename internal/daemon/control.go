@@ -9,9 +9,11 @@ import (
 	"github.com/tapwheel/tapwheel/internal/service"
 )
 
+const retryAfter = 5 * time.Second
+
 // waitToRetry parts two attempts at something that failed. It is false if ctx ends first.
 func waitToRetry(ctx context.Context) bool {
-	_, err := receive(ctx, time.After(5*time.Second))
+	_, err := receive(ctx, time.After(retryAfter))
 	return err == nil
 }
 

@@ -2,8 +2,13 @@ package daemon
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"io/fs"
 	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -13,6 +18,7 @@ import (
 	"github.com/tapwheel/tapwheel/internal/discovery"
 	"github.com/tapwheel/tapwheel/internal/link"
 	"github.com/tapwheel/tapwheel/internal/refusals"
+	"github.com/tapwheel/tapwheel/store"
 )
 
 // The subjects of the alerts about plugs that belong to no device.
@@ -20,6 +26,9 @@ const (
 	loginRefused = "login"
 	plugLeftOn   = "unadopted"
 )
+
+// pressesFile, in the state folder, has the plugs that a press has left on.
+const pressesFile = "unadopted.json"
 
 const (
 	// A connection that ends within hangUpTakes of an errand may have been ended for it.
@@ -123,13 +132,52 @@ func (s *scout) ended(suspect bool) {
 	}
 }
 
-// watch keeps the two alerts true until ctx ends.
+// watch keeps the two alerts true, and the file of presses, until ctx ends.
 func (s *scout) watch(ctx context.Context) {
-	for {
+	path := filepath.Join(s.current.Load().StateDir, pressesFile)
+	saved, err := readPresses(path)
+	if err != nil {
+		s.log.Warn("plugs that were pressed on and not added are forgotten, and may still be on", "error", err)
+	}
+	s.configure()
+	s.finder.Recall(time.Now(), saved)
+	for failing := false; ; {
 		s.gateway.Trouble(api.AlertLink, loginRefused, s.links.refusals.Cause(time.Now()))
 		s.gateway.Trouble(api.AlertLink, plugLeftOn, s.finder.LeftOn(time.Now()))
-		if !waitToRetry(ctx) {
+		if presses := s.finder.Presses(); !slices.Equal(presses, saved) {
+			err := writePresses(path, presses)
+			if err == nil {
+				saved = presses
+			} else if !failing {
+				s.log.Warn("a restart would forget the plugs that were pressed on and not added", "error", err)
+			}
+			failing = err != nil
+		}
+		if ctx.Err() != nil {
 			return
 		}
+		select {
+		case <-ctx.Done():
+		case <-s.finder.Pressed():
+		case <-time.After(retryAfter):
+		}
 	}
+}
+
+func readPresses(path string) (presses []discovery.Press, err error) {
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err == nil {
+		err = json.Unmarshal(content, &presses)
+	}
+	return presses, err
+}
+
+func writePresses(path string, presses []discovery.Press) error {
+	content, err := json.Marshal(presses)
+	if err != nil {
+		return err
+	}
+	return store.WriteState(path, content, 0o600)
 }

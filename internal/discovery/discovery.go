@@ -61,22 +61,23 @@ func (l Listing) Waiting() (n int) {
 
 // Finder is safe for concurrent use.
 type Finder struct {
-	site Site
-	wake chan struct{}
+	site          Site
+	wake, pressed chan struct{}
 	// shared has the report topics of relays whose unit has others, which a device may have claimed.
 	shared atomic.Pointer[map[string]bool]
 
-	mu           sync.Mutex
-	profiles     devices.Profiles
-	dedicated    bool
-	waitingUntil time.Time
+	mu        sync.Mutex
+	profiles  devices.Profiles
+	dedicated bool
+	// A page that is left open goes on waiting, with nobody to attend it.
+	waitingUntil, attendedUntil time.Time
 	table
 	errands
 }
 
 // New gives a Finder that hears nothing until it is configured.
 func New(site Site) *Finder {
-	f := &Finder{site: site, wake: make(chan struct{}, 1), table: newTable()}
+	f := &Finder{site: site, wake: make(chan struct{}, 1), pressed: make(chan struct{}, 1), table: newTable()}
 	f.shared.Store(new(map[string]bool))
 	return f
 }
@@ -105,6 +106,9 @@ const waitingLasts = 20 * time.Second
 // Wait is List for someone who is waiting for a press, and calls again every few seconds.
 func (f *Finder) Wait(now time.Time) Listing {
 	f.mu.Lock()
+	if !now.Before(f.waitingUntil) {
+		f.attendedUntil = now.Add(attentionLasts)
+	}
 	f.waitingUntil = now.Add(waitingLasts)
 	f.mu.Unlock()
 	return f.List(now)

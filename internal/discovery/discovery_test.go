@@ -40,6 +40,16 @@ func newSite(t testing.TB, dedicated bool) *site {
 	return s
 }
 
+// restart replaces the Finder with one that has only what is saved.
+func (s *site) restart() {
+	saved, dedicated := s.Presses(), s.dedicated
+	s.Finder, s.filters = New(s), nil
+	s.Configure(s.profiles, dedicated)
+	s.Connected(s.now)
+	s.Recall(s.now, saved)
+	s.work()
+}
+
 func (s *site) Claims(a devices.Address) bool { return s.claimed[s.profiles.For(a).Plug(a.Topic)] }
 func (s *site) Listening() ([]string, int)    { return nil, len(s.claimed) }
 func (s *site) claim(a devices.Address)       { s.claimed[s.profiles.For(a).Plug(a.Topic)] = true }
@@ -60,7 +70,7 @@ func (s *site) carry(all []link.Message) {
 	for _, m := range all {
 		wanted := func(filter string) bool { return matches(filter, m.Topic) }
 		if m.Retained {
-			s.retained = append(s.retained, m)
+			s.retained = append(slices.DeleteFunc(s.retained, func(old link.Message) bool { return old.Topic == m.Topic }), m)
 		}
 		if slices.ContainsFunc(s.filters, wanted) {
 			s.Hear(s.now, Message{Topic: m.Topic, Payload: m.Payload})
@@ -134,6 +144,8 @@ type family struct {
 	build        func(string) *simdevice.Plug
 }
 
+func (f family) address() devices.Address { return devices.Address{Profile: f.profile, Topic: f.topic} }
+
 func (f family) line() string {
 	return strings.TrimSpace(fmt.Sprint(f.profile, " ", f.topic, " ", f.model))
 }
@@ -184,7 +196,7 @@ func TestAPlugAppearsAndOnlyItsButtonIsAPress(t *testing.T) {
 		if !plug.On() {
 			t.Error("a plug that someone else commands was switched off")
 		}
-		s.claim(devices.Address{Profile: f.profile, Topic: f.topic})
+		s.claim(f.address())
 		s.shows()
 	})
 }
@@ -202,11 +214,11 @@ func TestAPressThatIdentifiesIsUndoneOnADedicatedBroker(t *testing.T) {
 			pressed := s.now
 			s.press(plug)
 			plug.LoseCommand()
-			s.pass(10 * time.Second)
-			if bridged := f.profile == "zigbee2mqtt"; plug.On() != bridged {
-				t.Fatalf("on is %t", plug.On())
-			} else if bridged {
-				return
+			if f.profile == "zigbee2mqtt" {
+				s.pass(time.Minute)
+			}
+			if s.pass(10 * time.Second); plug.On() {
+				t.Fatal("it is still on")
 			}
 			if got := s.List(s.now).Plugs[0]; !got.PressedAt.Equal(pressed) || got.LeftOn || s.Busy() {
 				t.Fatalf("after its off: %+v", got)
@@ -215,23 +227,85 @@ func TestAPressThatIdentifiesIsUndoneOnADedicatedBroker(t *testing.T) {
 	})
 }
 
-func TestOnASharedBrokerOnlyAPersonSwitchesAPlug(t *testing.T) {
+func TestOnASharedBrokerAPressIsUndoneUnlessThePlugIsSomeoneElses(t *testing.T) {
 	eachFamily(t, false, func(t *testing.T, s *site, f family, plug *simdevice.Plug) {
-		address := devices.Address{Profile: f.profile, Topic: f.topic}
-		for _, off := range []bool{true, false} {
+		for _, disowned := range []bool{false, true} {
 			s.Wait(s.now)
 			s.press(plug)
-			s.pass(3 * time.Minute)
-			if cause := s.LeftOn(s.now); !plug.On() || cause == nil || cause.Error() != f.topic {
-				t.Fatalf("on is %t, and the alert is %v", plug.On(), cause)
+			if s.pass(50 * time.Second); !plug.On() {
+				t.Fatal("it was switched off before anyone could object")
 			}
-			s.Settle(s.now, address, off)
-			s.pass(time.Minute)
-			if cause := s.LeftOn(s.now); plug.On() == off || cause != nil {
-				t.Fatalf("told off=%t: on is %t, and the alert is %v", off, plug.On(), cause)
+			if disowned {
+				s.Settle(s.now, f.address(), false)
+			}
+			s.pass(3 * time.Minute)
+			if cause := s.LeftOn(s.now); plug.On() != disowned || cause != nil {
+				t.Fatalf("disowned=%t: on is %t, and the alert is %v", disowned, plug.On(), cause)
 			}
 		}
 	})
+}
+
+func TestAPageThatIsLeftOpenSwitchesNoNeighboursPlug(t *testing.T) {
+	eachFamily(t, false, func(t *testing.T, s *site, f family, plug *simdevice.Plug) {
+		for range 70 {
+			s.Wait(s.now)
+			s.now = s.now.Add(10 * time.Second)
+		}
+		s.press(plug)
+		s.pass(3 * time.Minute)
+		s.restart()
+		s.pass(time.Minute)
+		if cause := s.LeftOn(s.now); !plug.On() || cause == nil || cause.Error() != f.topic {
+			t.Fatalf("on is %t, and the alert is %v", plug.On(), cause)
+		}
+		s.Settle(s.now, f.address(), true)
+		s.pass(time.Minute)
+		if cause := s.LeftOn(s.now); plug.On() || cause != nil {
+			t.Fatalf("told to switch it off: on is %t, and the alert is %v", plug.On(), cause)
+		}
+	})
+}
+
+func TestEachAdoptionShowsThatSomeoneIsStillThere(t *testing.T) {
+	s := newSite(t, false)
+	adopted, forgotten := s.plugIn(simdevice.Tasmota("a")), s.plugIn(simdevice.Tasmota("b"))
+	for n := range 70 {
+		if s.Wait(s.now); n == 30 {
+			s.press(adopted)
+			s.claim(devices.Address{Profile: "tasmota", Topic: "a"})
+		}
+		s.now = s.now.Add(10 * time.Second)
+	}
+	s.press(forgotten)
+	if s.pass(2 * time.Minute); forgotten.On() {
+		t.Error("it is still on")
+	}
+}
+
+func TestARestartForgetsNoOff(t *testing.T) {
+	for _, dedicated := range []bool{true, false} {
+		eachFamily(t, dedicated, func(t *testing.T, s *site, _ family, plug *simdevice.Plug) {
+			s.Wait(s.now)
+			s.press(plug)
+			s.now = s.now.Add(-24 * time.Hour) // as on a box with no real-time clock
+			s.restart()
+			if s.pass(2 * time.Minute); plug.On() || s.Presses() != nil {
+				t.Errorf("on is %t, with %v", plug.On(), s.Presses())
+			}
+		})
+	}
+}
+
+func TestAPlugThatIsLeftOnIsNotForgottenWhileItIsAway(t *testing.T) {
+	s := newSite(t, true)
+	plug := s.plugIn(simdevice.Tasmota("t"))
+	s.Wait(s.now)
+	s.press(plug)
+	s.publish(plug.Will())
+	if s.LeftOn(s.now.Add(2*forgetAfter)) == nil {
+		t.Error("the alert has gone")
+	}
 }
 
 func TestNoOffGoesToAPlugThatWasAdoptedMeanwhile(t *testing.T) {

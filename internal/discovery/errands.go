@@ -50,9 +50,11 @@ func (f *Finder) Connected(now time.Time) {
 // Wake tells that Next may have something.
 func (f *Finder) Wake() <-chan struct{} { return f.wake }
 
-func (f *Finder) stir() {
+func (f *Finder) stir() { raise(f.wake) }
+
+func raise(signal chan<- struct{}) {
 	select {
-	case f.wake <- struct{}{}:
+	case signal <- struct{}{}:
 	default:
 	}
 }

@@ -179,7 +179,7 @@ func (f *Finder) report(now time.Time, r *relay, state devices.State, retained, 
 		r.unit.presence = devices.Online
 	}
 	obeyed := now.Before(r.ordered.Add(obeyingLasts)) || (state == devices.Off && r.offs > 0)
-	if state == devices.Off && !retained {
+	if state == devices.Off && (!retained || r.profile.Spec.SilentIfUnchanged) {
 		r.leftOn, r.offDue, r.offs = false, time.Time{}, 0
 	}
 	doubted := r.doubted > 0 && now.Before(r.doubtEnds)

@@ -160,18 +160,21 @@ func (u *unit) leftOn() bool {
 	return slices.ContainsFunc(u.relays, func(r *relay) bool { return r.leftOn })
 }
 
-// prune forgets what has been claimed, and what has long been away.
+// prune forgets what has been claimed, and what has long been away, unless it was left on.
 func (f *Finder) prune(now time.Time) {
 	for _, r := range slices.Clone(f.relays) {
 		if !f.site.Claims(r.address()) {
 			continue
+		}
+		if !r.pressed.IsZero() {
+			f.attendedUntil = now.Add(attentionLasts)
 		}
 		if f.drop(r); len(r.unit.relays) == 0 {
 			delete(f.units, r.unit.name)
 		}
 	}
 	for name, u := range f.units {
-		if (u.presence != devices.Online || len(u.relays) == 0) && now.Sub(u.heard) > forgetAfter {
+		if (u.presence != devices.Online || len(u.relays) == 0) && now.Sub(u.heard) > forgetAfter && !u.leftOn() {
 			f.dropRelays(u)
 			delete(f.units, name)
 		}

@@ -8,26 +8,84 @@ import (
 	"github.com/tapwheel/tapwheel/words"
 )
 
-// A press that identifies a plug also starts its heater. Where every plug on the
-// broker is the site's, that is undone at once, so that neither a person who walks
-// away nor a restart leaves it on. Elsewhere the plug may be a neighbour's, so a
-// person is asked.
+// A press that identifies a plug also starts its heater, so it is undone. Where
+// every plug on the broker is the site's, that is done at once. Elsewhere it may
+// be a neighbour's, so the person who asked for a press has time to say so.
 
 const (
 	// undoAfter lets the person see that the press did something.
-	undoAfter = time.Second
-	offEvery  = 5 * time.Second
+	undoAfter    = time.Second
+	objectWithin = time.Minute
+	offEvery     = 5 * time.Second
 	// maxOffs is for each time that the plug connects.
 	maxOffs = 12
-	// alertAfter is time enough to name a plug.
+	// alertAfter leaves time for those offs.
 	alertAfter = 2 * time.Minute
+	// attentionLasts is how long after a wait began, or a plug was adopted, someone is taken to be there.
+	attentionLasts = 10 * time.Minute
 )
 
 func (f *Finder) pressedOn(now time.Time, r *relay) {
 	r.leftOn = true
-	if f.dedicated && !r.foreign && !r.profile.Spec.Zigbee2MQTT { // a bridge serves the whole building
-		r.offDue, r.offs = now.Add(undoAfter), 0
-		f.stir()
+	raise(f.pressed)
+	if !r.foreign && (f.isOwn(r) || now.Before(f.attendedUntil)) {
+		f.undo(r)
+	}
+}
+
+// isOwn leaves out a bridge's plugs, since it serves the whole building.
+func (f *Finder) isOwn(r *relay) bool { return f.dedicated && !r.profile.Spec.Zigbee2MQTT }
+
+func (f *Finder) undo(r *relay) {
+	r.offDue, r.offs = r.pressed.Add(objectWithin), 0
+	if f.isOwn(r) {
+		r.offDue = r.pressed.Add(undoAfter)
+	}
+	f.stir()
+}
+
+// Press is one that has left a plug on.
+type Press struct {
+	devices.Address
+	At time.Time `json:"at"`
+	// Undo says that the plug is to be switched off.
+	Undo bool `json:"undo"`
+}
+
+// Pressed tells that Presses should be saved without delay.
+func (f *Finder) Pressed() <-chan struct{} { return f.pressed }
+
+// Presses gives what must outlive a restart.
+func (f *Finder) Presses() (presses []Press) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, r := range f.relays {
+		if r.leftOn {
+			presses = append(presses, Press{r.address(), r.pressed, !r.offDue.IsZero()})
+		}
+	}
+	return presses
+}
+
+// Recall takes the Presses of an earlier run, once the Finder is configured.
+func (f *Finder) Recall(now time.Time, presses []Press) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, press := range presses {
+		var r *relay
+		if p := f.profiles.For(press.Address); p != nil {
+			r = f.add(now, p, press.Topic)
+		}
+		if r == nil || r.state == devices.Off {
+			continue
+		}
+		if r.leftOn, r.pressed = true, press.At; now.Before(press.At) { // the clock has gone back
+			r.pressed = now.Add(-alertAfter)
+		}
+		if press.Undo && !r.foreign {
+			f.undo(r)
+		}
+		f.approach(now, r.profile, r.topic)
 	}
 }
 
@@ -40,6 +98,7 @@ func (f *Finder) Settle(now time.Time, address devices.Address, off bool) bool {
 	if p := f.profiles.For(address); p != nil {
 		r = f.find(p, address.Topic)
 	}
+	raise(f.pressed)
 	switch {
 	case r == nil:
 	case !off:

@@ -3,6 +3,8 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -107,6 +109,29 @@ func TestAPressThatIsNeverAdoptedIsUndone(t *testing.T) {
 	if status := b.cli("status"); !strings.Contains(status, "0 devices") {
 		t.Errorf("status says %q", status)
 	}
+}
+
+func TestAPlugThatWasLeftOnIsRememberedAcrossACrash(t *testing.T) {
+	t.Parallel()
+	b := mosquittoBox(t)
+	b.start()
+	plug := b.connectPlug(simdevice.Shelly2, "shellyplus-a1")
+	adopt, printed := b.command("adopt", "lobby", "--profile", "tasmota"), &output{}
+	adopt.Stderr = printed
+	b.must(adopt.Start())
+	defer func() { _, _ = adopt.Process.Kill(), adopt.Wait() }()
+	b.eventually("adopt waits", func() bool { return strings.Contains(printed.String(), "press the plug's button") })
+	plug.Do((*simdevice.Plug).Press)
+	path := filepath.Join(b.dir, "state", "unadopted.json")
+	var saved []byte
+	b.eventually("the press is saved", func() bool {
+		saved, _ = os.ReadFile(path)
+		return saved != nil
+	})
+	b.kill()
+	b.must(os.WriteFile(path, regexp.MustCompile(`"at":"\d{4}`).ReplaceAll(saved, []byte(`"at":"2025`)), 0o600)) // its off is overdue
+	b.start()
+	plug.wentOnAndOff(b)
 }
 
 func TestARefusedLoginIsAnAlert(t *testing.T) {
