@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/broker"
 	"github.com/tapwheel/tapwheel/internal/config"
 )
@@ -22,7 +23,9 @@ func acl(cfg *config.Config, logins map[string]login) string {
 			l.DiscoveryPrefix = cfg.HomeAssistant.Prefix
 		}
 		a := l.Access(cfg.Topics(), profiles)
-		if l.Role == broker.RoleBackEnd {
+		if name == homeAssistantLogin && l.Role == broker.RoleBackEnd {
+			a = controlsOnly(cfg.Topics(), l.DiscoveryPrefix)
+		} else if l.Role == broker.RoleBackEnd {
 			a.Read = withoutWide(a.Read, a.DenyRead)
 		} else if l.Shared() {
 			a.Read = withoutWide(a.Read, a.Write)
@@ -34,6 +37,14 @@ func acl(cfg *config.Config, logins map[string]login) string {
 	}
 	// Last, so that a stray line after these grants nothing new. # does not cover $SYS, where refused logins show.
 	return text.String() + "user " + gatewayLogin + "\ntopic readwrite #\ntopic read $SYS/broker/log/N\n"
+}
+
+// controlsOnly is what Home Assistant's entities use, and its birth and will.
+func controlsOnly(topics api.Topics, discoveryPrefix string) broker.Access {
+	return broker.Access{
+		Write: []string{topics.Request(api.VerbOverride), discoveryPrefix + "/status"},
+		Read:  []string{topics.Status(), topics.DeviceStatus("+"), discoveryPrefix + "/#"},
+	}
 }
 
 // rules words access for Mosquitto, whose "deny" stops reading and writing

@@ -153,10 +153,17 @@ func TestEachLoginKeepsToItsRole(t *testing.T) {
 	s.passes(gatewayLogin, plugsLogin, commands, slices.Concat(reports, requests, answers, zigbee, birth)...)
 	s.passes(zigbeeLogin, gatewayLogin, zigbee, slices.Concat(reports, commands, requests, answers, birth)...)
 	s.passes(gatewayLogin, zigbeeLogin, zigbee, slices.Concat(reports, commands, requests, answers, birth)...)
-	for _, name := range []string{backEndLogin, homeAssistantLogin} {
-		s.passes(name, gatewayLogin, slices.Concat(requests, birth), slices.Concat(reports, commands, answers, zigbee)...)
-		s.passes(gatewayLogin, name, slices.Concat(answers, birth), slices.Concat(reports, commands, requests, zigbee)...)
-	}
+	s.passes(backEndLogin, gatewayLogin, slices.Concat(requests, birth), slices.Concat(reports, commands, answers, zigbee)...)
+	s.passes(gatewayLogin, backEndLogin, slices.Concat(answers, birth), slices.Concat(reports, commands, requests, zigbee)...)
+}
+
+func TestHomeAssistantHasOnlyWhatItsControlsUse(t *testing.T) {
+	s := startSite(t)
+	others := strings.Fields(`tapwheel/site/request/lock tapwheel/site/request/schedule tapwheel/site/request/delete tapwheel/site/request/history
+		tapwheel/site/reply tapwheel/site/events tapwheel/site/changes`)
+	s.passes(homeAssistantLogin, gatewayLogin, slices.Concat(requests[:1], birth), slices.Concat(others, reports, commands, answers, zigbee)...)
+	shown := []string{"tapwheel/site/status", "tapwheel/site/devices/a/status", "homeassistant/device/tapwheel_a/config"}
+	s.passes(gatewayLogin, homeAssistantLogin, slices.Concat(shown, birth), slices.Concat(others, reports, commands, requests, zigbee)...)
 }
 
 func TestPlugsShareALoginAndTheGatewayHearsOfARefusal(t *testing.T) {
