@@ -130,7 +130,7 @@ func (p *Profile) compileRead(r read) error {
 		return fmt.Errorf("unit: %.20q is not known; use one of %s", r.Unit, strings.Join(slices.Sorted(maps.Keys(units)), ", "))
 	case r.Timer != "" && !slices.Contains(timerFields, r.Timer):
 		return fmt.Errorf("timer: %.20q is not known; use one of %s", r.Timer, strings.Join(timerFields, ", "))
-	case r.Unit == "" && r.Timer == "" && len(words) == 0 && !r.FaultIfPresent && !r.Restart && r.setting == nil:
+	case r.Unit == "" && r.Timer == "" && len(words) == 0 && !r.FaultIfPresent && r.FaultAbove == 0 && !r.Restart && r.setting == nil:
 		return errors.New("on: the value has no meaning; give on and off, online and offline, fault, or unit")
 	case slices.ContainsFunc(r.On, func(word string) bool { return hasWord(r.Off, word) }):
 		return errors.New("off: has a word that on has too; keep it in one")
@@ -168,7 +168,7 @@ func (p *Profile) compileRead(r read) error {
 
 // checkLiterals refuses keys and values that no message could match as they were meant.
 func (r *read) checkLiterals() error {
-	lists := map[string]Words{"keys": r.Keys, "on": r.On, "off": r.Off, "online": r.Online, "offline": r.Offline, "fault": r.Fault}
+	lists := map[string]Words{"keys": r.Keys, "only_with": r.OnlyWith, "on": r.On, "off": r.Off, "online": r.Online, "offline": r.Offline, "fault": r.Fault}
 	for _, key := range slices.Sorted(maps.Keys(lists)) {
 		for _, word := range lists[key] {
 			if name := variablePattern.FindString(word); name != "" {

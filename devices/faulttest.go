@@ -35,7 +35,7 @@ func (ps Profiles) FaultTest(topic string) func(payload []byte) bool {
 func (s *Source) faultClues() (clues [][]byte) {
 	for _, r := range s.reads {
 		words := r.Fault
-		if r.FaultIfPresent {
+		if r.FaultIfPresent || r.FaultAbove != 0 {
 			words = nil
 			for _, key := range r.Keys {
 				words = append(words, key[strings.LastIndex(key, ".")+1:])

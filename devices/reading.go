@@ -145,11 +145,27 @@ func (r *read) find(document any) []string {
 				words = append(words, strings.TrimSpace(fmt.Sprint(item)))
 			}
 		}
-		if words != nil {
+		if words != nil && r.appliesTo(document) {
 			return words
 		}
 	}
 	return nil
+}
+
+func (r *read) appliesTo(document any) bool {
+	return !slices.ContainsFunc(r.OnlyWith, func(condition string) bool {
+		key, want, compares := strings.Cut(condition, "=")
+		value := descend(document, key)
+		return value == nil || (compares && !strings.EqualFold(fmt.Sprint(value), want))
+	})
+}
+
+func (r *read) isTooHigh(word string) bool {
+	if r.FaultAbove == 0 {
+		return false
+	}
+	number, err := strconv.ParseFloat(word, 64)
+	return err == nil && number > float64(r.FaultAbove)
 }
 
 func descend(value any, path string) any {
@@ -216,7 +232,7 @@ func (r *read) interpret(word string, into *Reading) {
 	if r.setting != nil {
 		r.setting.interpret(word, &into.Settings)
 	}
-	if (r.FaultIfPresent && !hasWord(r.NoFault, word)) || hasWord(r.Fault, word) {
+	if (r.FaultIfPresent && !hasWord(r.NoFault, word)) || hasWord(r.Fault, word) || r.isTooHigh(word) {
 		if into.Fault = r.name; word != r.name {
 			into.Fault += " = " + plainLine(word)
 		}

@@ -57,6 +57,8 @@ type ReadSpec struct {
 	Topics Words `toml:"topics" example:"['acme/{topic}/report']"`
 	// Keys are dotted paths into JSON, tried in turn. "" is the whole payload.
 	Keys Words `toml:"keys" example:"['data.relay']"`
+	// OnlyWith keeps the read to messages that have each of these keys, or KEY=VALUE.
+	OnlyWith Words `toml:"only_with" json:",omitempty" example:"['unit=C']"`
 
 	On      Words `toml:"on" example:"['1']"`
 	Off     Words `toml:"off" example:"['0']"`
@@ -67,6 +69,8 @@ type ReadSpec struct {
 	Fault  Words `toml:"fault" example:"['overheat']"`
 	// FaultIfPresent makes any value a fault.
 	FaultIfPresent bool `toml:"fault_if_present" example:"true"`
+	// FaultAbove, unless 0, makes a higher number a fault.
+	FaultAbove int64 `toml:"fault_above" json:",omitzero" example:"90"`
 	// NoFault is the exceptions to FaultIfPresent.
 	NoFault Words  `toml:"no_fault" example:"['none']"`
 	Unit    string `toml:"unit" example:"'W'"`

@@ -159,7 +159,7 @@ func (p *Plug) LoseCommand() []link.Message {
 }
 
 // SetFault opens the relay and holds it so, until it is given NoFault. A Shelly
-// says why, and Tasmota does for an overload.
+// says why, and Tasmota does for an overload; of overheating it shows only its temperature.
 func (p *Plug) SetFault(fault Fault) []link.Message {
 	p.hardware.fault = fault
 	p.hardware.on = p.hardware.on && fault == NoFault
@@ -196,6 +196,13 @@ func (p *Plug) LosePower() []link.Message {
 	h := p.hardware
 	p.hardware, p.sinceReport = hardware{tank: h.tank, clock: h.clock, flash: h.flash}, 0
 	return nil
+}
+
+// Crash is a Tasmota's restart with its power on, to which its state at power-on does not apply.
+func (p *Plug) Crash() {
+	h := p.hardware
+	p.LosePower()
+	p.hardware.on = h.on && (!h.forgetsState || !h.ignoresPin)
 }
 
 func say(topic, format string, args ...any) link.Message {

@@ -49,6 +49,12 @@ func (t tasmota) configure(m link.Message, h *hardware) []link.Message {
 	case "powerdelta", "powerdelta1":
 		h.powerDelta = either(sets, number, h.powerDelta)
 		answer = fmt.Sprintf(`{"PowerDelta1":%d}`, h.powerDelta)
+	case "setoption0":
+		h.forgetsState = either(sets, number == 0, h.forgetsState)
+		answer = fmt.Sprintf(`{"SetOption0":%q}`, capitals(!h.forgetsState))
+	case "setoption63":
+		h.ignoresPin = either(sets, number == 1, h.ignoresPin)
+		answer = fmt.Sprintf(`{"SetOption63":%q}`, capitals(h.ignoresPin))
 	}
 	return []link.Message{say(t.at("stat", "RESULT"), "%s", answer)}
 }
@@ -94,7 +100,8 @@ func (t tasmota) periodic(h hardware) []link.Message {
 }
 
 func (t tasmota) sensor(h hardware) link.Message {
-	return say(t.at("tele", "SENSOR"), `{"ENERGY":{"Total":%.3f,"Power":%.0f,"Voltage":230}}`, h.wattHours/1000, h.watts())
+	return say(t.at("tele", "SENSOR"), `{"ENERGY":{"Total":%.3f,"Power":%.0f,"Voltage":230},"ANALOG":{"Temperature1":%.1f},"TempUnit":"C"}`,
+		h.wattHours/1000, h.watts(), either(h.fault == Overheated, 90.2, 45))
 }
 
 func capitals(on bool) string { return either(on, "ON", "OFF") }

@@ -25,6 +25,8 @@ type flash struct {
 	timerLength time.Duration // started by each on
 	startsOff   bool
 	powerDelta  int
+	// Tasmota comes back from a crash as it was, unless it has both.
+	forgetsState, ignoresPin bool
 }
 
 // configurable is firmware that takes more than on, off and a query.

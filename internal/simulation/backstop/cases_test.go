@@ -280,7 +280,8 @@ func TestAShellyWithNoClock(t *testing.T) {
 func TestSettingsAreSetOnlyIfTheyDiffer(t *testing.T) {
 	s := newSite(t)
 	p := s.plugIn("p", "tasmota", 0)
-	s.gets(p, "cmnd/p/PowerDelta1", "cmnd/p/PowerOnState", "cmnd/p/PowerDelta1 150", "cmnd/p/PowerOnState 0")
+	s.gets(p, "cmnd/p/PowerDelta1", "cmnd/p/PowerOnState", "cmnd/p/SetOption63", "cmnd/p/SetOption0",
+		"cmnd/p/PowerDelta1 150", "cmnd/p/PowerOnState 0", "cmnd/p/SetOption63 1", "cmnd/p/SetOption0 0")
 	s.disconnect(p)
 	s.connect(p)
 	s.wait(time.Hour)
@@ -288,7 +289,7 @@ func TestSettingsAreSetOnlyIfTheyDiffer(t *testing.T) {
 	s.disconnect(p)
 	p.LosePower()
 	s.connect(p)
-	s.gets(p, "cmnd/p/PowerDelta1", "cmnd/p/PowerOnState")
+	s.gets(p, "cmnd/p/PowerDelta1", "cmnd/p/PowerOnState", "cmnd/p/SetOption63", "cmnd/p/SetOption0")
 
 	shelly := s.plugIn("q", "shelly2", 0)
 	s.wait(time.Hour)
