@@ -3,6 +3,7 @@ package gateway_test
 import (
 	"fmt"
 	"runtime"
+	"strings"
 	"testing"
 	"time"
 
@@ -63,5 +64,41 @@ func BenchmarkCommands100000(b *testing.B) {
 		for more := true; more; {
 			_, more = core.NextCommand()
 		}
+	}
+}
+
+// BenchmarkReport is all that the core does about a metering plug's periodic report, its status included.
+func BenchmarkReport(b *testing.B) {
+	const plugs = 3000
+	for _, kind := range []struct{ profile, topic, state, reportTopic, report string }{
+		{"tasmota", "p%d", "stat/p%d/POWER ON", "tele/p%d/SENSOR", `{"Time":"2026-09-07T12:00:00","ENERGY":{"TotalStartTime":"2026-01-01T00:00:00","Total":%.3f,` +
+			`"Yesterday":2.1,"Today":0.4,"Period":12,"Power":%d,"ApparentPower":1490,"ReactivePower":40,"Factor":0.99,"Voltage":229,"Current":6.5}}`},
+		{"zigbee2mqtt", "zigbee2mqtt/p%d", `zigbee2mqtt/p%d {"state":"ON"}`, "zigbee2mqtt/p%d", `{"child_lock":"UNLOCK","current":6.5,"energy":%.3f,` +
+			`"indicator_mode":"off/on","linkquality":120,"power":%d,"power_outage_memory":"off","state":"ON","voltage":229}`},
+	} {
+		b.Run(kind.profile, func(b *testing.B) {
+			y := newYielding(b, time.Date(2026, 9, 7, 12, 0, 0, 0, testSettings().Zone))
+			y.RequestLinkUp()
+			y.commit(`schedule {"group":"all","windows":[{"days":"daily","on":"00:00","off":"23:59"}]}`)
+			var reports []gateway.Message
+			for i := range plugs {
+				y.commit(fmt.Sprintf(`device {"device":"d%d","group":"all","profile":%q,"topic":"`+kind.topic+`"}`, i, kind.profile, i))
+				y.step()
+				topic, state, _ := strings.Cut(fmt.Sprintf(kind.state, i), " ")
+				y.Receive(gateway.Message{Topic: topic, Payload: []byte(state)})
+			}
+			for i := range 2 * plugs {
+				reports = append(reports, gateway.Message{Topic: fmt.Sprintf(kind.reportTopic, i%plugs), Payload: fmt.Appendf(nil, kind.report, 12.5, 1480+i/plugs)})
+			}
+			for i := 0; b.Loop(); i++ {
+				y.step()
+				if !y.Receive(reports[i%len(reports)]) {
+					b.Fatal("the report was no device's")
+				}
+				for y.HasPublications() {
+					y.NextPublication()
+				}
+			}
+		})
 	}
 }

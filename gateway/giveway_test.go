@@ -23,7 +23,7 @@ type yielding struct {
 	sent func(topic string, on bool)
 }
 
-func newYielding(t *testing.T, start time.Time) *yielding {
+func newYielding(t testing.TB, start time.Time) *yielding {
 	y := &yielding{now: clock.Now{Wall: start}, sent: func(string, bool) {}}
 	db := must(store.Open(t.TempDir()))
 	defer db.Close()
