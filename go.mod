@@ -28,8 +28,13 @@ require (
 require (
 	github.com/arran4/golang-ical v0.3.8
 	github.com/teambition/rrule-go v1.8.2
+	github.com/tidwall/gjson v1.21.0
 )
 
+require (
+	github.com/tidwall/match v1.1.1 // indirect
+	github.com/tidwall/pretty v1.3.0 // indirect
+)
 
 require (
 	github.com/beorn7/perks v1.0.1 // indirect

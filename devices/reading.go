@@ -1,7 +1,6 @@
 package devices
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -10,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/tidwall/gjson"
 )
 
 // maxReport is far above any real report. A longer message says nothing.
@@ -117,46 +118,32 @@ func (s *Source) Read(payload []byte) (reading Reading) {
 	if len(payload) > maxReport {
 		return reading
 	}
-	payload = bytes.TrimSpace(payload)
-	var document any
-	if len(payload) == 0 || !strings.ContainsRune(`{["`, rune(payload[0])) || json.Unmarshal(payload, &document) != nil {
-		document = string(payload)
-	}
+	document := parseDocument(payload)
 	for i := range s.reads {
-		for _, word := range s.reads[i].find(document) {
-			s.reads[i].interpret(word, &reading)
+		r := &s.reads[i]
+		if !r.appliesTo(document) {
+			continue
+		}
+		// The first key that has a value counts.
+		for _, key := range r.Keys {
+			found := false
+			for word := range wordsOf(descend(document, key)) {
+				found = true
+				r.interpret(word, &reading)
+			}
+			if found {
+				break
+			}
 		}
 	}
 	return reading
 }
 
-// find gives the value under the first key that has one, or a list's values, as text.
-func (r *read) find(document any) []string {
-	for _, key := range r.Keys {
-		value := descend(document, key)
-		list, isList := value.([]any)
-		if !isList {
-			list = []any{value}
-		}
-		var words []string
-		for _, item := range list {
-			switch item.(type) {
-			case string, float64, bool:
-				words = append(words, strings.TrimSpace(fmt.Sprint(item)))
-			}
-		}
-		if words != nil && r.appliesTo(document) {
-			return words
-		}
-	}
-	return nil
-}
-
-func (r *read) appliesTo(document any) bool {
+func (r *read) appliesTo(document gjson.Result) bool {
 	return !slices.ContainsFunc(r.OnlyWith, func(condition string) bool {
 		key, want, compares := strings.Cut(condition, "=")
 		value := descend(document, key)
-		return value == nil || (compares && !strings.EqualFold(fmt.Sprint(value), want))
+		return value.Type == gjson.Null || (compares && !strings.EqualFold(value.String(), want))
 	})
 }
 
@@ -166,42 +153,6 @@ func (r *read) isTooHigh(word string) bool {
 	}
 	number, err := strconv.ParseFloat(word, 64)
 	return err == nil && number > float64(r.FaultAbove)
-}
-
-func descend(value any, path string) any {
-	for key := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '.' }) {
-		switch parent := value.(type) {
-		case map[string]any:
-			value = member(parent, key)
-		case []any:
-			index, err := strconv.Atoi(key)
-			if err != nil || index < 0 || index >= len(parent) {
-				return nil
-			}
-			value = parent[index]
-		default:
-			return nil
-		}
-	}
-	return value
-}
-
-// member takes a key in another letter case too, if that is not ambiguous.
-func member(object map[string]any, key string) (value any) {
-	if exact, ok := object[key]; ok {
-		return exact
-	}
-	matches := 0
-	for other, candidate := range object {
-		if strings.EqualFold(other, key) {
-			value = candidate
-			matches++
-		}
-	}
-	if matches > 1 {
-		return nil
-	}
-	return value
 }
 
 func (r *read) interpret(word string, into *Reading) {

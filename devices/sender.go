@@ -1,11 +1,11 @@
 package devices
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // parseReportTopic also takes a topic with no variable, if the profile can tell its senders apart.
@@ -28,18 +28,15 @@ func (s *Source) Sender(payload []byte) string {
 	if len(payload) > maxReport {
 		return ""
 	}
-	var document any
-	decoder := json.NewDecoder(bytes.NewReader(payload))
-	decoder.UseNumber() // a serial number may have more digits than a float
-	if decoder.Decode(&document) != nil {
-		return ""
-	}
+	document := parseDocument(payload)
 	for _, key := range s.profile.Spec.SenderKeys {
-		switch value := descend(document, key).(type) {
-		case string, json.Number:
-			if sender := fmt.Sprint(value); s.profile.CommandTopic(sender) != s.topic.before { // else its commands would confirm themselves
-				return sender
-			}
+		value := descend(document, key)
+		sender := value.Str
+		if value.Type == gjson.Number {
+			sender = value.Raw // a serial number may have more digits than a float
+		}
+		if sender != "" && s.profile.CommandTopic(sender) != s.topic.before { // else its commands would confirm themselves
+			return sender
 		}
 	}
 	return ""

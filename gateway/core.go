@@ -55,7 +55,7 @@ type Core struct {
 // NewCore starts from a stored state, which it takes over.
 func NewCore(settings Settings, snapshot *store.Snapshot, now clock.Now, machine clock.Machine) (*Core, error) {
 	// A prime number of slots spreads out edges that all fall on whole minutes.
-	w, err := wheel.New[alarm](wheel.Config{Tick: 100 * time.Microsecond, Slots: 16381})
+	w, err := wheel.New[alarm](wheel.Config{Tick: tick, Slots: 16381})
 	if err != nil {
 		return nil, err
 	}

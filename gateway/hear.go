@@ -87,10 +87,13 @@ func (c *Core) hear(u *unit, reading devices.Reading, retained bool) {
 	if reading == (devices.Reading{}) {
 		return
 	}
-	c.update(u) // an edge may be due that the wheel has yet to ring
+	if c.plan.isBehind(c.timers) {
+		c.update(u) // an edge may be due that the wheel has yet to ring
+	}
 	if u.gone {
 		return
 	}
+	shown := u.outline()
 	policy := &c.settings.Policy
 	if reading.Bridge != devices.Unannounced {
 		u.relay.AnnounceBridge(c.clock.Uptime, reading.Bridge, retained, policy)
@@ -122,7 +125,11 @@ func (c *Core) hear(u *unit, reading devices.Reading, retained bool) {
 	}
 	c.chores.hear(u, &reading, retained)
 	c.measure(u, reading, retained)
-	c.update(u)
+	c.reconcile(u)
+	// Most messages are readings, and most of those are not worth publishing.
+	if !u.gone && !u.released && (shown != u.outline() || u.hasNewReadings(c.clock.Uptime)) {
+		c.publisher.statuses.push(u)
+	}
 }
 
 // latch keeps a device off until someone unlocks it.

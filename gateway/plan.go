@@ -8,6 +8,8 @@ import (
 )
 
 const (
+	// tick is the wheel's, and so the most by which a timer is late.
+	tick = 100 * time.Microsecond
 	// horizonMargin plans a little past midnight, so that no edge hangs on the
 	// sweep that starts then.
 	horizonMargin = time.Hour
@@ -53,6 +55,12 @@ type plan struct {
 
 // sweepAll has every unit brought up to date, as soon as may be.
 func (p *plan) sweepAll() { p.unswept, p.rest, p.resume = len(p.units.all), 0, p.clock.Uptime }
+
+// isBehind says that some unit may be out of date.
+func (p *plan) isBehind(t timers) bool {
+	next, pending := t.Next()
+	return p.unswept > 0 || p.clock.Uptime >= p.midnight || (pending && next <= p.clock.Uptime+tick)
+}
 
 func (p *plan) deadline() clock.Instant {
 	if p.unswept > 0 {

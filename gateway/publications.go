@@ -8,6 +8,7 @@ import (
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/gateway/internal/feed"
+	"github.com/tapwheel/tapwheel/gateway/internal/upkeep"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -197,6 +198,28 @@ func (u *unit) dueStatus(status api.DeviceStatus, now clock.Instant, readingsEve
 		u.shown = fingerprint(payload)
 	}
 	return payload, due
+}
+
+// outline is all by which a device's own message can change its status, but for its readings.
+type outline struct {
+	stamp     stamp
+	memory    store.Memory
+	confirmed bool
+	turn      *turn
+	upkeep    upkeep.Plug
+}
+
+func (u *unit) outline() outline {
+	o := outline{stamp: u.stamp, memory: u.memory, confirmed: u.relay.Confirmed(), turn: u.turn}
+	if u.upkeep != nil {
+		o.upkeep = *u.upkeep
+	}
+	return o
+}
+
+// hasNewReadings says that some may be published now.
+func (u *unit) hasNewReadings(now clock.Instant) bool {
+	return u.meter != nil && u.meter.Shown != u.meter.Notable && now >= u.meter.QuietUntil
 }
 
 // readingsDue is when readings that are held back may be published.
