@@ -38,8 +38,8 @@ type unit struct {
 	index      int32  // in units.all
 	place      int32  // among its node's units
 	seq        devices.Sequence
-	queues     queueMark
 	alerts     alerts.Set
+	queues     queueMark
 	// recorded is the last command or press in the history, and awaited says that its confirmation is not there.
 	recorded devices.State
 	awaited  bool

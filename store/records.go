@@ -104,10 +104,10 @@ type Memory struct {
 	// Owed says the gateway may have left the device on. It is not set while an
 	// enabled schedule implies as much, which spares the disk a write an edge.
 	Owed bool `json:"owed,omitempty"`
-	// ReleaseSince is when switching it off became the gateway's only business with it.
-	ReleaseSince time.Time `json:"release_since,omitzero"`
 	// Timed says that the plug may hold a timer from the gateway.
 	Timed bool `json:"timed,omitempty"`
+	// ReleaseSince is when switching it off became the gateway's only business with it.
+	ReleaseSince time.Time `json:"release_since,omitzero"`
 }
 
 // DeviceRow is all that is stored about a device.

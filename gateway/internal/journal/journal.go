@@ -96,7 +96,7 @@ func (j *Journal) Dirty() bool {
 // Fill adds all that is unsaved to a batch, ahead of the entries of its own changes.
 func (j *Journal) Fill(b *store.Batch) {
 	j.writing, j.unsaved, j.dueAt, j.behind = j.unsaved, unsaved{}, clock.Never, false
-	b.History, b.Usage, b.Counters = slices.Insert(b.History, 0, j.writing.history...), j.writing.usage, j.writing.counters
+	b.History, b.Usage, b.Counters = append(j.writing.history, b.History...), j.writing.usage, j.writing.counters
 	if j.clock.Uptime >= j.trimAt {
 		b.Trim, j.trimAt = true, j.clock.Uptime+trimEvery
 		if j.clock.Trusted() {
