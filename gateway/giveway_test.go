@@ -102,7 +102,7 @@ func TestNoCommandFollowsFromHalfACommit(t *testing.T) {
 			for i := range plugs {
 				d, _ := y.Device(devices.ID(fmt.Sprint("d", i)))
 				if d.Why.Status.Wanted == devices.On {
-					on["cmnd/"+d.Device.Topic+"/POWER"] = true
+					on["cmnd/"+d.Topic+"/POWER"] = true
 				}
 			}
 			return on

@@ -48,7 +48,7 @@ type Settings struct {
 	// GiveWay, unless nil, is called between the steps of a long request or
 	// message. It may call SetTime, Advance and NextCommand, and nothing else.
 	GiveWay func()
-	Log        *slog.Logger
+	Log     *slog.Logger
 }
 
 // Topics is the start of every topic that belongs to this gateway.
