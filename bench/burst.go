@@ -21,17 +21,17 @@ const (
 // noRetries keeps a repeat from hiding a lost command.
 const noRetries = "[retry]\nfirst = \"1h\"\nmax = \"1h\"\n"
 
-var peerNames = []peerName{barePaho, cronPaho}
+var peerNames = []peerName{barePaho, cronPaho, preEncoded}
 
 // warmUp is a first guess at how long a gateway takes to fall quiet.
 func warmUp(s site) time.Duration { return time.Second + time.Duration(s.Devices)*150*time.Microsecond }
 
-// race has tapwheel and then each of peerNames switch a site on. The subscriber
+// race has tapwheel and then each peer switch a site on. The subscriber
 // answers nobody until the last command is in.
-func (b *bench) race(work string, s site, qos byte) (ours figures, theirs []figures) {
+func (b *bench) race(work string, s site, qos byte, peers []peerName) (ours figures, theirs []figures) {
 	base := setup{site: s, qos: qos, broker: roomy(b.inflight), config: noRetries}
 	contenders := []contender{{"tapwheel", func(f figures) error { return b.switchOn(base, f) }}}
-	for _, name := range peerNames {
+	for _, name := range peers {
 		contenders = append(contenders, contender{string(name), func(f figures) error { return b.peerSwitchOn(name, base, f) }})
 	}
 	all := b.inTurn(work, contenders...)
@@ -107,7 +107,7 @@ func (b *bench) lone() (rows []result.Row, err error) {
 	if err := b.seed(s); err != nil {
 		return nil, err
 	}
-	ours, theirs := b.race("lone", s, 1)
+	ours, theirs := b.race("lone", s, 1, peerNames[:2])
 	row := func(name string, q float64, peer int) result.Row {
 		return result.Row{
 			Work: fmt.Sprintf("lone command, QoS 1: %s of %d", name, s.Devices*b.runs), Ours: ours.quantile(eachLate, q), Unit: "ms late",
@@ -122,26 +122,26 @@ func (b *bench) lone() (rows []result.Row, err error) {
 }
 
 func (b *bench) burst() (rows []result.Row, err error) {
-	memoryLimits := map[int]float64{b.large: 150, b.small: 40}
+	memoryLimits := map[int]float64{b.large: 100, b.small: 40}
 	for _, n := range slices.Compact([]int{b.small, b.medium, b.large}) {
 		if err := b.seed(site{Devices: n}); err != nil {
 			return rows, err
 		}
 		for _, qos := range []byte{1, 0} {
 			work := fmt.Sprintf("burst of %d, QoS %d", n, qos)
-			ours, theirs := b.race(work, site{Devices: n}, qos)
+			ours, theirs := b.race(work, site{Devices: n}, qos, peerNames)
 			row := func(name string, q quantity, unit string, peer int) result.Row {
 				return result.Row{Work: work + name, Ours: ours.median(q), Unit: unit, Peer: string(peerNames[peer]), Theirs: theirs[peer].median(q)}
 			}
 			last := fmt.Sprintf(", %d in flight: last arrival", b.inflight)
-			speed, memory := row(last, lastArrival, "ms", 0), row(": peak RSS", peakRSS, "MiB", 1)
-			if qos == 1 && n >= b.medium {
-				speed = within(speed, 1)
+			speed, memory := row(last, lastArrival, "ms", 2), row(": peak RSS", peakRSS, "MiB", 1)
+			if n == b.medium {
+				speed = within(speed, 1.1)
 			}
 			if limit, has := memoryLimits[n]; has {
 				memory = atMost(memory, limit)
 			}
-			rows = append(rows, speed, row(last, lastArrival, "ms", 1), memory)
+			rows = append(rows, speed, row(last, lastArrival, "ms", 0), row(last, lastArrival, "ms", 1), memory)
 		}
 	}
 	return rows, nil

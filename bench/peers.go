@@ -11,6 +11,8 @@ import (
 
 	paho "github.com/eclipse/paho.mqtt.golang"
 	"github.com/robfig/cron/v3"
+
+	"github.com/tapwheel/tapwheel/bench/wire"
 )
 
 // peerVariable makes this program a peer, so that a peer's memory is its own.
@@ -21,6 +23,8 @@ type peerName string
 const (
 	barePaho peerName = "bare paho"
 	cronPaho peerName = "robfig/cron"
+	// preEncoded has nothing to do at the due instant but write, and so shows the broker's limit.
+	preEncoded peerName = "pre-encoded packets"
 )
 
 // order is a peer's work.
@@ -73,6 +77,9 @@ func runPeer(text string) error {
 		return err
 	}
 	p.zone = time.FixedZone(zoneName, zoneOffset(opening, p.Due))
+	if p.Peer == preEncoded {
+		return p.writeEncoded()
+	}
 	p.client = paho.NewClient(paho.NewClientOptions().AddBroker("tcp://" + p.Address).
 		SetLogger(slog.New(slog.DiscardHandler)). // the default formats each debug line before it drops it
 		SetClientID("peer").SetProtocolVersion(4).SetAutoReconnect(false))
@@ -95,7 +102,31 @@ func runPeer(text string) error {
 	}
 }
 
+func (p *peer) writeEncoded() error {
+	client, err := wire.Dial(p.Address, "peer", 0, []string{"unused"}, nil)
+	if err != nil {
+		return err
+	}
+	send := client.Encode(func(c *wire.Client) {
+		for i := range p.Site.Devices {
+			c.Publish(commandTopic(i), p.QoS, p.payload(i, true))
+		}
+	})
+	if err := json.NewEncoder(os.Stdout).Encode(readiness{}); err != nil {
+		return err
+	}
+	time.Sleep(time.Until(p.Due))
+	if err := send(); err != nil {
+		return err
+	}
+	select {} // the client goes on reading acknowledgements
+}
+
 func (p *peer) publish(i int, on bool) paho.Token {
+	return p.client.Publish(commandTopic(i), p.QoS, false, p.payload(i, on))
+}
+
+func (p *peer) payload(i int, on bool) []byte {
 	payload := append(make([]byte, 0, 128), `{"state":"off","reason":"schedule","at":"`...)
 	if on {
 		payload = append(payload[:0], `{"state":"on","reason":"schedule","at":"`...)
@@ -104,7 +135,7 @@ func (p *peer) publish(i int, on bool) paho.Token {
 	if on {
 		payload = p.Due.Add(p.Site.off(i)-opening).In(p.zone).AppendFormat(append(payload, `","until":"`...), time.RFC3339)
 	}
-	return p.client.Publish(commandTopic(i), p.QoS, false, append(payload, `"}`...))
+	return append(payload, `"}`...)
 }
 
 func (p *peer) sendInOrder() {

@@ -5,6 +5,7 @@ package wire
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -81,6 +82,18 @@ func (c *Client) Publish(topic string, qos byte, payload []byte) {
 		head = binary.BigEndian.AppendUint16(head, c.lastID)
 	}
 	c.write(publish|qos<<1, head, payload)
+}
+
+// Encode gives a function that sends, in one write, the messages that fill publishes now.
+func (c *Client) Encode(fill func(*Client)) (send func() error) {
+	var packets bytes.Buffer
+	recorder := &Client{out: bufio.NewWriter(&packets)}
+	fill(recorder)
+	_ = recorder.Flush() // a buffer takes everything
+	return func() error {
+		_, err := packets.WriteTo(c.conn)
+		return err
+	}
 }
 
 // Flush sends what is queued, and reports any write that has failed.
