@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/BurntSushi/toml"
+	"github.com/tidwall/gjson"
 )
 
 // Language is one in which the catalogue has every text.
@@ -96,23 +97,38 @@ func namesIn(text string) (names []string) {
 // maxQuoted keeps a sender's text from setting the length of a message.
 const maxQuoted = 80
 
+// blanksIn has the matches of blank in each text that has been filled.
+var blanksIn sync.Map
+
 // fill makes one pass, so braces in an argument stay text.
-func fill(text string, language Language, args map[string]Phrase) string {
-	return blank.ReplaceAllStringFunc(text, func(found string) string {
-		match := blank.FindStringSubmatch(found)
-		value := args[match[1]].In(language)
-		switch {
-		case match[2] == ":q":
-			return quote(value, language)
-		case match[2] == ":t":
-			return terms(value, language)
-		case !strings.Contains(found, "|"):
-			return value
-		case value == "1":
-			return match[3]
-		}
-		return match[4]
-	})
+func fill(text string, language Language, args gjson.Result) string {
+	blanks, known := blanksIn.Load(text)
+	if !known {
+		blanks, _ = blanksIn.LoadOrStore(text, blank.FindAllStringSubmatch(text, -1))
+	}
+	var filled strings.Builder
+	for _, match := range blanks.([][]string) {
+		before, rest, _ := strings.Cut(text, match[0])
+		filled.WriteString(before)
+		filled.WriteString(fillBlank(match, phraseAt(args.Get(match[1])).In(language), language))
+		text = rest
+	}
+	filled.WriteString(text)
+	return filled.String()
+}
+
+func fillBlank(match []string, value string, language Language) string {
+	switch {
+	case match[2] == ":q":
+		return quote(value, language)
+	case match[2] == ":t":
+		return terms(value, language)
+	case !strings.Contains(match[0], "|"):
+		return value
+	case value == "1":
+		return match[3]
+	}
+	return match[4]
 }
 
 // termWord matches a word, with the dash of a range of days.

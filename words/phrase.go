@@ -18,6 +18,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
 )
 
 // Kind names a text in the catalogue. Kinds and the names of their arguments
@@ -28,7 +30,7 @@ type Kind string
 // English, and can be returned as an error. The zero Phrase says nothing.
 type Phrase struct {
 	kind Kind
-	data string // the arguments as a JSON object, or with no kind the text itself
+	data string // the arguments as a JSON object, the items of a list as an array, or with no kind the text itself
 }
 
 // Say makes a phrase. The arguments come in the order in which the English text
@@ -117,23 +119,21 @@ func Of(value any) Phrase {
 	return Verbatim(fmt.Sprint(value))
 }
 
-// Join puts a separator, such as "list.comma", whose arguments are first and second, between the items that say something.
+// Join puts a separator, such as "list.comma", between the items that say something.
 func Join[T any](separator Kind, items []T) Phrase {
-	if len(items) == 1 {
-		return Of(items[0])
+	var last Phrase
+	data, count := make([]byte, 0, 1024), 0
+	for _, item := range items {
+		if said := Of(item); !said.IsZero() {
+			last, data = said, said.appendJSON(append(data, ','))
+			count++
+		}
 	}
-	if len(items) == 0 {
-		return Phrase{}
+	if count < 2 {
+		return last
 	}
-	// By halves, so that a long list is not nested deeply.
-	first, second := Join(separator, items[:len(items)/2]), Join(separator, items[len(items)/2:])
-	switch {
-	case first.IsZero():
-		return second
-	case second.IsZero():
-		return first
-	}
-	return withArgs(separator, []argument{{"first", first}, {"second", second}})
+	data[0] = '['
+	return Phrase{separator, string(append(data, ']'))}
 }
 
 // Kind is empty for verbatim text.
@@ -157,9 +157,23 @@ func (p Phrase) In(language Language) string {
 	if !known {
 		return strings.TrimSpace(string(p.kind) + " " + p.data)
 	}
-	var args map[string]Phrase
-	_ = json.Unmarshal([]byte(p.data), &args) // it is empty, or withArgs wrote it
-	return fill(entry.in(language), language, args)
+	args := gjson.Parse(p.data)
+	if !args.IsArray() {
+		return fill(entry.in(language), language, args)
+	}
+	var items []string
+	for _, item := range args.ForEach {
+		items = append(items, phraseAt(item).In(language))
+	}
+	return strings.Join(items, fill(entry.in(language), language, gjson.Result{})) // a separator's text without its arguments
+}
+
+// phraseAt reads an argument or an item, which appendJSON wrote.
+func phraseAt(value gjson.Result) Phrase {
+	if !value.IsObject() {
+		return Verbatim(value.Str)
+	}
+	return Phrase{Kind(value.Get("kind").Str), value.Get("args").Raw}
 }
 
 // MarshalJSON writes verbatim text as a string, and otherwise {"kind", "args"}.
@@ -169,18 +183,27 @@ func (p Phrase) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads what MarshalJSON writes.
 func (p *Phrase) UnmarshalJSON(data []byte) error {
-	if *p = (Phrase{}); data[0] != '{' {
-		return json.Unmarshal(data, &p.data)
+	*p = rewritten(gjson.ParseBytes(data))
+	return nil
+}
+
+// rewritten spells a phrase as Say and Join do, whatever escapes its JSON has gained, so that it equals theirs.
+func rewritten(value gjson.Result) Phrase {
+	if !value.IsObject() {
+		return Verbatim(value.Str)
 	}
-	var parts struct {
-		Kind Kind
-		Args map[string]Phrase
-	}
-	err := json.Unmarshal(data, &parts)
+	kind, list := Kind(value.Get("kind").Str), value.Get("args")
 	var args []argument
-	for name, value := range parts.Args {
-		args = append(args, argument{name, value})
+	var items []Phrase
+	for name, arg := range list.ForEach {
+		if list.IsArray() {
+			items = append(items, rewritten(arg))
+		} else {
+			args = append(args, argument{name.Str, rewritten(arg)})
+		}
 	}
-	*p = withArgs(parts.Kind, args)
-	return err
+	if items != nil {
+		return Join(kind, items)
+	}
+	return withArgs(kind, args)
 }

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 )
 
 func TestEveryTextIsInBothLanguagesWithTheSameArguments(t *testing.T) {
@@ -119,7 +121,7 @@ func TestAPhraseSurvivesStorageInEveryLanguage(t *testing.T) {
 }
 
 func TestQuotesAndPlurals(t *testing.T) {
-	args := map[string]Phrase{"a": Of("x\ny"), "one": Of(1), "two": Of(2)}
+	args := gjson.Parse(`{"a":"x\ny","one":"1","two":"2"}`)
 	if got, want := fill("{a:q} {one} {one|day|days} {two|day|days}", English, args), `"x\ny" 1 day days`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
