@@ -21,10 +21,9 @@ type Change = json.Marshaler
 const delivered = "{}"
 
 func (w *writer) putChanges(changes SequenceChange[Change]) {
-	const put = "INSERT OR REPLACE INTO changes VALUES (?, ?)"
-	putSequence(w, "changes", changes, func(seq int64, change Change) { w.exec(put, seq, w.json(change)) })
+	putSequence(w, "changes", "(?, ?)", changes, func(seq int64, change Change) []any { return []any{seq, w.json(change)} })
 	if changes.DropBelow > 0 {
-		w.exec(put, changes.DropBelow-1, delivered)
+		w.exec("INSERT OR REPLACE INTO changes VALUES (?, ?)", changes.DropBelow-1, delivered)
 	}
 }
 

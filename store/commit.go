@@ -1,10 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	"encoding/json"
 	"maps"
 	"slices"
+	"sync"
 )
 
 // Commit writes a batch in one transaction, and returns once it is on disk.
@@ -33,12 +35,8 @@ func (s *Store) Commit(b *Batch) error {
 		if b.Clock != nil {
 			w.exec("INSERT OR REPLACE INTO clock VALUES (1, ?)", w.json(b.Clock))
 		}
-		putSequence(w, "outbox", b.Outbox, func(seq int64, item OutboxItem) {
-			w.exec("INSERT OR REPLACE INTO outbox VALUES (?, ?)", seq, w.json(item))
-		})
-		putSequence(w, "applied", b.Applied, func(seq int64, a Applied) {
-			w.exec("INSERT OR REPLACE INTO applied VALUES (?, ?, ?)", seq, a.Digest[:], a.At)
-		})
+		putSequence(w, "outbox", "(?, ?)", b.Outbox, func(seq int64, item OutboxItem) []any { return []any{seq, w.json(item)} })
+		putSequence(w, "applied", "(?, ?, ?)", b.Applied, func(seq int64, a Applied) []any { return []any{seq, a.Digest[:], a.At} })
 		if b.Site != nil {
 			w.exec("INSERT OR REPLACE INTO site VALUES (1, ?)", w.json(b.Site))
 		}
@@ -80,6 +78,30 @@ func (w *writer) exec(query string, args ...any) {
 	}
 }
 
+// execEach runs one statement for many rows. While SQLite takes a run of them, the next is encoded.
+func execEach[T any](w *writer, query string, rows []T, args func(index int, row T) []any) {
+	const perRun = 256
+	background := writer{tx: w.tx, prepared: w.prepared}
+	var running sync.WaitGroup
+	var run [][]any
+	execRun := func(run [][]any) {
+		for _, args := range run {
+			background.exec(query, args...)
+		}
+	}
+	for i := 0; i < len(rows) && w.err == nil; i++ {
+		if run = append(run, args(i, rows[i])); len(run) == perRun {
+			running.Wait()
+			full := run
+			running.Go(func() { execRun(full) })
+			run = nil
+		}
+	}
+	running.Wait()
+	execRun(run)
+	w.err = cmp.Or(w.err, background.err)
+}
+
 func (w *writer) json(record any) string {
 	marshal := func() ([]byte, error) { return json.Marshal(record) }
 	if own, has := record.(json.Marshaler); has {
@@ -94,21 +116,20 @@ func (w *writer) json(record any) string {
 
 // putRecords writes a table of keys and JSON records.
 func putRecords[K ~string, V any](w *writer, table, keyColumn string, records map[K]*V) {
-	put := "INSERT OR REPLACE INTO " + table + " VALUES (?, ?)"
-	remove := "DELETE FROM " + table + " WHERE " + keyColumn + " = ?"
+	var kept []K
 	for _, key := range slices.Sorted(maps.Keys(records)) { // in order, each page is fetched once
-		if record := records[key]; record == nil {
-			w.exec(remove, string(key))
+		if records[key] == nil {
+			w.exec("DELETE FROM "+table+" WHERE "+keyColumn+" = ?", string(key))
 		} else {
-			w.exec(put, string(key), w.json(record))
+			kept = append(kept, key)
 		}
 	}
+	execEach(w, "INSERT OR REPLACE INTO "+table+" VALUES (?, ?)", kept, func(_ int, key K) []any { return []any{string(key), w.json(records[key])} })
 }
 
-func putSequence[T any](w *writer, table string, change SequenceChange[T], put func(seq int64, item T)) {
-	for i, item := range change.Add.Items {
-		put(change.Add.First+int64(i), item)
-	}
+// putSequence writes a table of numbered rows. values has a ? for the number and for each of an item's args.
+func putSequence[T any](w *writer, table, values string, change SequenceChange[T], args func(seq int64, item T) []any) {
+	execEach(w, "INSERT OR REPLACE INTO "+table+" VALUES "+values, change.Add.Items, func(i int, item T) []any { return args(change.Add.First+int64(i), item) })
 	if change.DropBelow > 0 {
 		w.exec("DELETE FROM "+table+" WHERE seq < ?", change.DropBelow)
 	}

@@ -31,7 +31,7 @@ func connect(path string) (*connections, error) {
 	if err := createIfMissing(path); err != nil {
 		return nil, err
 	}
-	writer, err := openFile(path, "mode=rw&_synchronous=FULL&_busy_timeout=2000&_txlock=immediate")
+	writer, err := openFile(path, "mode=rw&_synchronous=FULL&_busy_timeout=2000&_txlock=immediate&_stmt_cache_size=32")
 	if err != nil {
 		return nil, err
 	}

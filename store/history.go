@@ -155,20 +155,20 @@ func pinned[T any](db *sql.DB, live func(pin func()) T) (value T, err error) {
 }
 
 func (w *writer) putHistory(entries []Entry, forgetBefore time.Time) {
-	for _, e := range entries {
+	const insert = "INSERT INTO history (at, kind, device, grp, state, reason, source, person, detail, phrase, former_grp, skipped) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+	execEach(w, insert, entries, func(_ int, e Entry) []any {
 		var detail string
-		var phrase, skipped sql.NullString
+		var phrase, skipped any // text or null
 		if e.Detail.Kind() == "" {
 			detail = e.Detail.String()
 		} else {
-			phrase = sql.NullString{String: w.json(e.Detail), Valid: true}
+			phrase = w.json(e.Detail)
 		}
 		if len(e.Skipped) > 0 {
-			skipped = sql.NullString{String: w.json(e.Skipped), Valid: true}
+			skipped = w.json(e.Skipped)
 		}
-		w.exec("INSERT INTO history (at, kind, device, grp, state, reason, source, person, detail, phrase, former_grp, skipped) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-			e.At.Unix(), string(e.Kind), string(e.Device), string(e.Group), int64(e.State), string(e.Reason), string(e.Source), e.By, detail, phrase, e.FormerGroup, skipped)
-	}
+		return []any{e.At.Unix(), string(e.Kind), string(e.Device), string(e.Group), int64(e.State), string(e.Reason), string(e.Source), e.By, detail, phrase, e.FormerGroup, skipped}
+	})
 	if len(entries) > 0 {
 		w.capHistory(len(entries))
 	}

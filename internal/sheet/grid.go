@@ -54,6 +54,9 @@ type row struct {
 }
 
 func (r row) find(index int) (at int, found bool) {
+	if index < len(r.cells) && int(r.cells[index].index) == index { // no cell before it is blank
+		return index, true
+	}
 	return slices.BinarySearchFunc(r.cells, index, func(c cell, index int) int { return cmp.Compare(int(c.index), index) })
 }
 
