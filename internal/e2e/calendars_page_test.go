@@ -57,6 +57,7 @@ func calendarHas(t *testing.T, b *box, texts ...string) {
 }
 
 func TestCalendarPageImportsOnlyWhatWasShownAndChosen(t *testing.T) {
+	t.Parallel()
 	b, page := openCalendar(t, "zh-CN")
 	b.cli("calendar", "import", "cn", b.write("cn.json", `{"days":[{"from":"2099-02-21","as":"workday"}]}`))
 	b.cli("set", b.write("class.json", `{"group":"classrooms","calendars":["cn","school"],"windows":[]}`))
@@ -87,6 +88,7 @@ func TestCalendarPageImportsOnlyWhatWasShownAndChosen(t *testing.T) {
 }
 
 func TestCalendarPageLosesNoDates(t *testing.T) {
+	t.Parallel()
 	b, page := openCalendar(t, "en-US")
 	page.press("[name=add]")
 	page.keys("dialog [name=label]", "Winter")

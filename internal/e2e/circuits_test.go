@@ -11,6 +11,7 @@ import (
 )
 
 func TestACircuitsLoadAndPlanAreShown(t *testing.T) {
+	t.Parallel()
 	address := mqtttest.FreeAddr(t)
 	b := webBox(t, address, "[ready]\nearliest = \"2h\"\n[circuits.east]\nmax_watts = 5000\nstagger = \"10ms\"\n")
 	b.start()

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -10,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
 	"github.com/tapwheel/tapwheel/internal/mqtttest"
@@ -22,21 +24,34 @@ type browser struct {
 	ctx context.Context
 }
 
-// openBrowser takes words of the console errors that the test causes on purpose.
-func openBrowser(t *testing.T, language string, intended ...string) browser {
-	path, err := exec.LookPath("chromium")
-	if err != nil {
-		mqtttest.Lacks(t, "chromium is not installed")
-	}
+var closeChromium = func() {}
+
+// chromium is started once, by the first test that needs it.
+var chromium = sync.OnceValues(func() (context.Context, error) {
 	options := []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(path), chromedp.Flag("accept-lang", language), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.ExecPath("chromium"), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Env("TZ=America/Denver", "LANGUAGE=en_US"), // the zone is not the gateway's; times are typed with AM and PM
 	}
 	for flag := range strings.FieldsSeq("headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync disable-dev-shm-usage") {
 		options = append(options, chromedp.Flag(flag, true))
 	}
 	allocator, end := chromedp.NewExecAllocator(context.Background(), options...)
-	ctx, closeTab := chromedp.NewContext(allocator)
+	ctx, _ := chromedp.NewContext(allocator)
+	closeChromium = end
+	return ctx, chromedp.Do(ctx)
+})
+
+// openBrowser takes words of the console errors that the test causes on purpose.
+// The tab has a window, cookies and storage of its own.
+func openBrowser(t *testing.T, language string, intended ...string) browser {
+	if _, err := exec.LookPath("chromium"); err != nil {
+		mqtttest.Lacks(t, "chromium is not installed")
+	}
+	shared, err := chromium()
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, closeTab := chromedp.NewContext(shared, chromedp.WithNewBrowserContext())
 	messages := chromedp.Console(ctx)
 	var listening sync.WaitGroup
 	listening.Go(func() {
@@ -57,11 +72,15 @@ func openBrowser(t *testing.T, language string, intended ...string) browser {
 	})
 	t.Cleanup(func() {
 		closeTab()
-		end()
 		listening.Wait()
 	})
 	b := browser{t, ctx}
 	b.do(chromedp.EmulateViewport(360, 740))
+	_, spoken := chromedp.Call(ctx, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: "Chromium", AcceptLanguage: language})
+	_, focused := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	if err := errors.Join(spoken, focused); err != nil {
+		t.Fatal(err)
+	}
 	return b
 }
 

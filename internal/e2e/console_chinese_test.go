@@ -35,6 +35,7 @@ func (b browser) inChinese(selector string, words ...string) {
 }
 
 func TestConsoleShowsAChineseReaderNoEnglish(t *testing.T) {
+	t.Parallel()
 	page := openBrowser(t, "zh-CN", "status of 4")
 	b, address, token := startConsole(t)
 	cloud, lobby := connectBackEnd(t, b.brokerURL), connectDispenser(t, b.brokerURL, "一号")

@@ -35,6 +35,7 @@ func (b browser) downloads(selector string, words ...string) {
 }
 
 func TestConsoleSwitchesAGroupOffUntilMonday(t *testing.T) {
+	t.Parallel()
 	b, address, token := startConsole(t)
 	page := openBrowser(t, "zh-CN", "status of 400")
 	cloud, lobby := connectBackEnd(t, b.brokerURL), connectDispenser(t, b.brokerURL, "lobby")
@@ -88,6 +89,7 @@ func TestConsoleSwitchesAGroupOffUntilMonday(t *testing.T) {
 }
 
 func TestConsoleShowsADevicesOwnAlertsAndAllItsHistory(t *testing.T) {
+	t.Parallel()
 	b, address, token := startConsole(t)
 	page := openBrowser(t, "zh-CN")
 	cloud := connectBackEnd(t, b.brokerURL)
@@ -132,6 +134,7 @@ func TestConsoleShowsADevicesOwnAlertsAndAllItsHistory(t *testing.T) {
 }
 
 func TestConsoleReportsAMonth(t *testing.T) {
+	t.Parallel()
 	b, address, token := startConsole(t)
 	page := openBrowser(t, "zh-CN")
 	cloud, lobby := connectBackEnd(t, b.brokerURL), connectDispenser(t, b.brokerURL, "lobby")

@@ -13,6 +13,7 @@ func (b browser) fill(selector, value string) {
 }
 
 func TestConsoleEditsDatedHours(t *testing.T) {
+	t.Parallel()
 	b, address, token := startConsole(t)
 	page := openBrowser(t, "zh-CN", "status of 400")
 	cloud := connectBackEnd(t, b.brokerURL)
@@ -39,6 +40,7 @@ func TestConsoleEditsDatedHours(t *testing.T) {
 }
 
 func TestConsolePreviewShowsWhatApplyDoes(t *testing.T) {
+	t.Parallel()
 	b, address, token := startConsole(t)
 	page := openBrowser(t, "en-GB")
 	cloud := connectBackEnd(t, b.brokerURL)

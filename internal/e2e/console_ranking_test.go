@@ -7,6 +7,7 @@ import (
 )
 
 func TestConsoleShowsWhichCalendarWinsAndWhoKeepsIt(t *testing.T) {
+	t.Parallel()
 	page := openBrowser(t, "zh-CN")
 	b, address, token := startConsole(t)
 	cloud := connectBackEnd(t, b.brokerURL)

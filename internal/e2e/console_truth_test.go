@@ -46,6 +46,7 @@ func (b *box) says(words string, args ...string) {
 }
 
 func TestConsoleSaysOffOnlyWhenTheDeviceDoes(t *testing.T) {
+	t.Parallel()
 	page := openBrowser(t, "zh-CN")
 	broker, address := mqtttest.StartMosquitto(t), mqtttest.FreeAddr(t)
 	b := newBox(t, broker.URL, fmt.Sprintf("[local]\nurl = %q\n[http]\nlisten = %q\n", broker.URL, address))
@@ -84,6 +85,7 @@ func TestConsoleSaysOffOnlyWhenTheDeviceDoes(t *testing.T) {
 }
 
 func TestConsoleSavesAScheduleOnlyOverWhatItShowed(t *testing.T) {
+	t.Parallel()
 	page := openBrowser(t, "zh-CN", "status of 4")
 	b, address, token := startConsole(t)
 	cloud := connectBackEnd(t, b.brokerURL)
@@ -125,6 +127,7 @@ func TestConsoleSavesAScheduleOnlyOverWhatItShowed(t *testing.T) {
 }
 
 func TestConsoleActsOnlyOnWhatItShowed(t *testing.T) {
+	t.Parallel()
 	page := openBrowser(t, "en-GB", "status of 4")
 	b, address, token := startConsole(t)
 	cloud := connectBackEnd(t, b.brokerURL)
@@ -166,6 +169,7 @@ func TestConsoleActsOnlyOnWhatItShowed(t *testing.T) {
 }
 
 func TestConsoleDoesNotCallAnUnansweredChangeFailed(t *testing.T) {
+	t.Parallel()
 	page := openBrowser(t, "zh-CN", "status of 504", "status of 409")
 	b, address, token := startConsole(t)
 	connectBackEnd(t, b.brokerURL).apply("device", `{"device":"a"}`)
@@ -213,6 +217,7 @@ func TestConsoleDoesNotCallAnUnansweredChangeFailed(t *testing.T) {
 }
 
 func TestConsoleShowsBookingsWarningsAndWhatAnOverrideLeftOrEnded(t *testing.T) {
+	t.Parallel()
 	page := openBrowser(t, "zh-CN")
 	b, address, token := startConsole(t)
 	connectBackEnd(t, b.brokerURL).apply("device", `{"items":[{"device":"a","group":"g"},{"device":"b","group":"g"}]}`)

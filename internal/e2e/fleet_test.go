@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -74,10 +73,7 @@ func TestFleetWithAGuardedEmbeddedBroker(t *testing.T) {
 }
 
 // exampleBackEnd runs examples/backend against one box.
-type exampleBackEnd struct {
-	*box
-	program string
-}
+type exampleBackEnd struct{ *box }
 
 // The schedules take more than one page of sync.
 const exampleDevices = 300
@@ -94,7 +90,7 @@ func (e exampleBackEnd) launch(revision int, others ...string) *box {
 		wanted += fmt.Sprintf(`,%q:[]`, id)
 	}
 	run := &box{t: e.t, output: &output{grew: make(chan struct{}, 1)}}
-	run.process = exec.Command(e.program, "-broker", "mqtt://"+mqtttest.FreeAddr(e.t)+","+e.brokerURL,
+	run.process = exec.Command(exampleProgram, "-broker", "mqtt://"+mqtttest.FreeAddr(e.t)+","+e.brokerURL,
 		"-resend", "1s", "-timeout", patience.String(), e.write("wanted.json", "{"+wanted+"}"))
 	run.process.Stdout, run.process.Stderr = run.output, run.output
 	if err := run.process.Start(); err != nil {
@@ -130,10 +126,7 @@ func (e exampleBackEnd) requireRevision(revision int) {
 func TestExampleBackEnd(t *testing.T) {
 	t.Parallel()
 	broker := mqtttest.StartMosquitto(t)
-	e := exampleBackEnd{newBox(t, broker.URL, fmt.Sprintf("[local]\nurl = %q\n", broker.URL)), filepath.Join(t.TempDir(), "backend")}
-	if output, err := exec.Command("go", "build", "-o", e.program, "../../examples/backend").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
+	e := exampleBackEnd{newBox(t, broker.URL, fmt.Sprintf("[local]\nurl = %q\n", broker.URL))}
 
 	t.Log("a gateway that is away, and a broker that restarts meanwhile")
 	run := e.launch(1)

@@ -168,6 +168,7 @@ func TestARefusedLoginIsAnAlert(t *testing.T) {
 }
 
 func TestConsoleAdoptsTenMixedPlugsByTheirButtons(t *testing.T) {
+	t.Parallel()
 	page := openBrowser(t, "zh-CN", "status of 4")
 	broker, address := mqtttest.StartMosquitto(t).URL, mqtttest.FreeAddr(t)
 	b := newBox(t, broker, fmt.Sprintf("[local]\nurl = %q\n[http]\nlisten = %q\n", broker, address))

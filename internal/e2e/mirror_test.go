@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -108,12 +107,8 @@ func TestReadsForBackEnds(t *testing.T) {
 func TestDeadSiteIsRebuiltFromItsMirror(t *testing.T) {
 	t.Parallel()
 	broker, folder := mqtttest.StartMosquitto(t), t.TempDir()
-	backend := filepath.Join(folder, "backend")
-	if output, err := exec.Command("go", "build", "-o", backend, "../../examples/backend").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
 	example := func(args ...string) *exec.Cmd {
-		return exec.Command(backend, append(append([]string{"-broker", broker.URL, "-resend", "1s", "-timeout", patience.String()}, args...), "site")...)
+		return exec.Command(exampleProgram, append(append([]string{"-broker", broker.URL, "-resend", "1s", "-timeout", patience.String()}, args...), "site")...)
 	}
 	finish := func(words string, args ...string) {
 		t.Helper()

@@ -27,6 +27,7 @@ func (b browser) gets(status int, path, body string) {
 }
 
 func TestConsoleKeepsAnOperatorSignedInAndOutOfTheHours(t *testing.T) {
+	t.Parallel()
 	page := openBrowser(t, "en-GB", "status of 401", "status of 403", "net::ERR_")
 	address := mqtttest.FreeAddr(t)
 	b := webBox(t, address, "")
@@ -97,6 +98,7 @@ func TestConsoleKeepsAnOperatorSignedInAndOutOfTheHours(t *testing.T) {
 }
 
 func TestConsoleAddsAndRemovesPeople(t *testing.T) {
+	t.Parallel()
 	page := openBrowser(t, "zh-CN")
 	b, address, token := startConsole(t)
 	b.cli("device", "一号", "--group", "宿舍")

@@ -2,10 +2,13 @@ package e2e
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -21,17 +24,23 @@ const (
 	patience = 2 * time.Minute
 )
 
-// program is the path of the built tapwheel.
-var program string
+// The paths of the built tapwheel and of the built example of a back end.
+var program, exampleProgram string
 
 func TestMain(m *testing.M) {
+	// These tests mostly wait, so more run at once than there are cores. -parallel overrides it.
+	if err := flag.Set("test.parallel", strconv.Itoa(max(8, runtime.GOMAXPROCS(0)))); err != nil {
+		panic(err)
+	}
 	dir, err := os.MkdirTemp("", "tapwheel-e2e-")
 	if err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(dir)
-	program = filepath.Join(dir, "tapwheel")
-	if output, err := exec.Command("go", "build", "-o", program, "../../cmd/tapwheel").CombinedOutput(); err != nil {
+	defer closeChromium()
+	program, exampleProgram = filepath.Join(dir, "tapwheel"), filepath.Join(dir, "backend")
+	build := exec.Command("go", "build", "-ldflags=-s", "-o", dir, "../../cmd/tapwheel", "../../examples/backend")
+	if output, err := build.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, output))
 	}
 	m.Run()

@@ -23,6 +23,7 @@ func openSheetScreen(t *testing.T, language string) (browser, *box) {
 }
 
 func TestConsoleShowsEveryChangeOfASheetAndAppliesOnlyThose(t *testing.T) {
+	t.Parallel()
 	page, b := openSheetScreen(t, "en-GB")
 	many := "device,name\n"
 	for n := range 250 {
@@ -70,6 +71,7 @@ func equipmentList(t *testing.T) string {
 }
 
 func TestConsoleReadsAnEquipmentListInChinese(t *testing.T) {
+	t.Parallel()
 	page, b := openSheetScreen(t, "zh-CN")
 	page.upload(b.write("second.csv", "device,group,days,on,off\nwd-1,a,mon,7:00,12:00\n,a,mon,14:00,18:00\n"))
 	page.sees("#result", "第 3 行", "此行有歧义")
