@@ -20,10 +20,10 @@ type Access struct{ Write, DenyWrite, Read, DenyRead []string }
 
 // Access gives the rules that this broker applies to a login, for another broker to apply too.
 func (l Login) Access(topics api.Topics, profiles []*devices.Profile) Access {
-	return l.access(topics, sharedAccess(profiles))
+	return l.access(topics, func() access { return sharedAccess(profiles) })
 }
 
-func (l Login) permissions(topics api.Topics, shared access) *server.Permissions {
+func (l Login) permissions(topics api.Topics, shared func() access) *server.Permissions {
 	a := l.access(topics, shared)
 	return &server.Permissions{
 		Publish:   &server.SubjectPermission{Allow: subjects(a.Write), Deny: subjects(a.DenyWrite, serverAPI, []string{"$MQTT/#"})},
@@ -31,8 +31,8 @@ func (l Login) permissions(topics api.Topics, shared access) *server.Permissions
 	}
 }
 
-// access says what a login may do. shared is what a shared one may.
-func (l Login) access(topics api.Topics, shared access) Access {
+// access says what a login may do. shared gives what a shared one may, which is slow to work out.
+func (l Login) access(topics api.Topics, shared func() access) Access {
 	if l.Role != RoleBackEnd {
 		topics = anyGateway
 	}
@@ -56,7 +56,7 @@ func (l Login) access(topics api.Topics, shared access) Access {
 	a := access{write: slices.Clone(l.Topics), read: slices.Clone(l.Topics)}
 	switch {
 	case l.Shared():
-		a = shared
+		a = shared()
 	case l.Device != "":
 		own := topics.Device(l.Device)
 		a.write, a.read = append(a.write, own+"/state", own+"/online"), append(a.read, own+"/command")
