@@ -26,13 +26,15 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+var builtInProfiles = must(devices.LoadProfiles(prefix, nil))
+
 func testSettings() gateway.Settings {
 	return gateway.Settings{
 		ID:       "site",
 		HasCloud: true,
 		Zone:     must(schedule.LoadZone("Asia/Shanghai")),
 		Policy:   devices.DefaultPolicy,
-		Profiles: must(devices.LoadProfiles(prefix, nil)),
+		Profiles: builtInProfiles,
 		Log:      slog.New(slog.DiscardHandler),
 	}
 }

@@ -21,12 +21,14 @@ const prefix = "tapwheel/site.1"
 
 var testPassword, testHash, _ = NewPassword()
 
+var builtInProfiles = profilesWith(nil)
+
 func options(logins map[string]Login) Options {
 	for name, login := range logins {
 		login.PasswordHash = testHash
 		logins[name] = login
 	}
-	return Options{Listen: "127.0.0.1:0", Prefix: prefix, Logins: logins, Profiles: profilesWith(nil)}
+	return Options{Listen: "127.0.0.1:0", Prefix: prefix, Logins: logins, Profiles: builtInProfiles}
 }
 
 func profilesWith(own map[string]devices.Spec) []*devices.Profile {

@@ -30,12 +30,14 @@ var writers = map[string]func(io.Writer, sheet.Sheet) error{"csv": sheet.WriteCS
 
 var calendarNames = []schedule.CalendarName{"cn", "none", "无", "2026", "01"}
 
+var profiles = must(devices.LoadProfiles("tapwheel/site", nil))
+
 // startGateway runs one on a database on disk, with calendars but no devices.
 func startGateway(t testing.TB) (g *gateway.Gateway, stop func()) {
 	db := must(store.Open(t.TempDir()))
 	g = must(gateway.New(gateway.Settings{
 		ID: "site", Zone: time.UTC, Policy: devices.DefaultPolicy,
-		Profiles: must(devices.LoadProfiles("tapwheel/site", nil)), Log: slog.New(slog.DiscardHandler),
+		Profiles: profiles, Log: slog.New(slog.DiscardHandler),
 	}, db, clock.System()))
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup

@@ -31,6 +31,8 @@ const (
 	form          = "Content-Type: application/x-www-form-urlencoded"
 )
 
+var profiles = must(devices.LoadProfiles("tapwheel/site", nil))
+
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
@@ -48,7 +50,7 @@ type caller struct {
 func newCaller(t *testing.T) caller {
 	db := must(store.Open(t.TempDir()))
 	settings := gateway.Settings{
-		ID: "site", Zone: time.UTC, Policy: devices.DefaultPolicy, Profiles: must(devices.LoadProfiles("tapwheel/site", nil)), Log: slog.New(slog.DiscardHandler),
+		ID: "site", Zone: time.UTC, Policy: devices.DefaultPolicy, Profiles: profiles, Log: slog.New(slog.DiscardHandler),
 	}
 	g := must(gateway.New(settings, db, clock.System()))
 	ctx, stop := context.WithCancel(context.Background())
