@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -69,16 +68,12 @@ func (c calendarImport) run(cmd *cobra.Command, name string, paths []string) err
 		return err
 	}
 	result := calendarImportResult{calendarfile.Count(plan.Calendar), imported, calendarfile.EffectOf(plan.Calendar.Runs()), plan.Titles, c.dryRun}
-	if c.json {
-		err = writeJSON(cmd.OutOrStdout(), result)
-	} else {
-		_, err = io.WriteString(cmd.OutOrStdout(), result.describe())
-	}
+	present(c.options, result, printCalendarImport)
 	printWarnings(cmd, imported.Warnings)
 	if imported.Calendar.Devices == 0 && !c.dryRun {
 		cmd.PrintErrf("to use it, put \"calendars\": [%[1]q] in a schedule, or calendars = [%[1]q] in the configuration\n", name)
 	}
-	return err
+	return nil
 }
 
 // plan reads the files, and shows what each title does.
@@ -91,12 +86,12 @@ func (c calendarImport) plan(cmd *cobra.Command, paths []string, site calendarfi
 		return plan, err
 	}
 	if !c.json {
-		err = writeTitles(cmd.OutOrStdout(), plan.Titles)
+		err = writeTitles(stdout, plan.Titles)
 	}
 	return plan, errors.Join(err, checkPlan(cmd, plan))
 }
 
-func (r calendarImportResult) describe() string {
+func printCalendarImport(r calendarImportResult) {
 	text := fmt.Sprintf("read %s off and %s", count(r.Read.Off, "day"), count(r.Read.Workdays, "make-up workday"))
 	if r.Read.Swapped > 0 {
 		text += fmt.Sprintf(", and %s to run as another weekday", count(r.Read.Swapped, "day"))
@@ -106,7 +101,8 @@ func (r calendarImportResult) describe() string {
 		text += ", and drops " + count(r.Dropped, "stored date")
 	}
 	if r.DryRun {
-		return text + fmt.Sprintf("\nthis was a dry run: nothing was stored in calendar %s\n", r.Calendar.Name)
+		fmt.Fprintf(stdout, "%s\nthis was a dry run: nothing was stored in calendar %s\n", text, r.Calendar.Name)
+		return
 	}
 	text += fmt.Sprintf("\ncalendar %s ", r.Calendar.Name)
 	if !r.Changed {
@@ -117,5 +113,5 @@ func (r calendarImportResult) describe() string {
 	} else {
 		text += "reaches to " + r.Calendar.Last.String()
 	}
-	return text + fmt.Sprintf("; it is followed by %s\n", count(r.Calendar.Devices, "device"))
+	fmt.Fprintf(stdout, "%s; it is followed by %s\n", text, count(r.Calendar.Devices, "device"))
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/config"
 )
 
 // checked is what check prints. It holds no secrets.
@@ -35,11 +36,7 @@ func checkCommand(o *options) *cobra.Command {
 		Short: "Validate the configuration",
 		Long:  "Validate the configuration, read the password and certificate files that it names,\ntry each profile on its samples, and print its main settings.\nNothing is started or written.",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := o.config()
-			if err != nil {
-				return err
-			}
+		RunE: using(o.config, func(cmd *cobra.Command, cfg *config.Config, _ []string) error {
 			if err := cfg.CheckFiles(); err != nil {
 				return err
 			}
@@ -81,6 +78,6 @@ func checkCommand(o *options) *cobra.Command {
 				{"profiles", strings.Trim(fmt.Sprint(c.Profiles), "[]")},
 				{"schedule topic", c.ScheduleTopic},
 			})
-		},
+		}),
 	})
 }

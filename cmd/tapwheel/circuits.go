@@ -3,7 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/control"
 	"github.com/tapwheel/tapwheel/internal/explain"
 )
 
@@ -24,47 +25,32 @@ func circuitsCommand(o *options) *cobra.Command {
 		Long: `Show each circuit's load against its max_watts, and when its heaters are planned
 to heat for their next opening. In a bar, # is heating and | is the opening.`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			client, err := o.client()
-			if err != nil {
-				return err
-			}
+		RunE: reading(o, func(cmd *cobra.Command, client control.Client, _ []string) ([]api.Circuit, error) {
 			circuits, err := client.Circuits(cmd.Context())
-			if err != nil {
-				return err
-			}
 			for _, c := range circuits {
 				printWarnings(cmd, c.Warnings)
 			}
-			if o.json {
-				return writeJSON(cmd.OutOrStdout(), circuits)
-			}
-			if len(circuits) == 0 {
-				cmd.PrintErrln("there are no circuits; name one with `tapwheel device ID --circuit NAME`")
-				return nil
-			}
-			return writeCircuits(cmd.OutOrStdout(), circuits)
-		},
+			return circuits, err
+		}, printCircuits),
 	})
 }
 
-func writeCircuits(w io.Writer, circuits []api.Circuit) error {
+func printCircuits(circuits []api.Circuit) {
+	if len(circuits) == 0 {
+		fmt.Fprintln(os.Stderr, "there are no circuits; name one with `tapwheel device ID --circuit NAME`")
+		return
+	}
 	rows := [][]string{{"CIRCUIT", "DEVICES", "WATTS", "LIMIT", "HEATING", "WAITING"}}
 	for _, c := range circuits {
-		limit := unknown
-		if c.MaxWatts != nil {
-			limit = strconv.Itoa(*c.MaxWatts)
-		}
-		rows = append(rows, []string{string(c.Name), strconv.Itoa(c.Devices), strconv.Itoa(c.Watts), limit, cmp.Or(listDevices(c.Heating), unknown), cmp.Or(listDevices(c.Waiting), unknown)})
+		rows = append(rows, []string{string(c.Name), strconv.Itoa(c.Devices), strconv.Itoa(c.Watts), cellOf(c.MaxWatts), cmp.Or(listDevices(c.Heating), unknown), cmp.Or(listDevices(c.Waiting), unknown)})
 	}
-	err := writeTable(w, rows)
+	printTable(rows)
 	for _, c := range circuits {
-		if err == nil && len(c.Plan) > 0 {
-			_, err = fmt.Fprintln(w)
-			err = cmp.Or(err, writeTable(w, planRows(c)))
+		if len(c.Plan) > 0 {
+			fmt.Fprintln(stdout)
+			printTable(planRows(c))
 		}
 	}
-	return err
 }
 
 func planRows(c api.Circuit) [][]string {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -27,15 +26,19 @@ func deleteCommand(o *options) *cobra.Command {
 			if only != "" || what.isGroup {
 				deleted = "the schedule of " + deleted
 			}
-			return o.send(cmd, api.VerbDelete, request.encode(), func(w io.Writer, outcome api.Outcome) error {
-				if outcome.Changed == 0 {
-					deleted = "nothing"
-				}
-				_, err := fmt.Fprintln(w, "deleted", deleted)
-				return err
-			})
+			return o.delete(cmd, request, deleted)
 		},
 	}
 	cmd.Flags().StringVar(&only, "only", "", "delete only the `schedule`, so that the device follows its group's")
 	return o.withChange(what.takenBy(cmd, "delete the group's schedule; its devices stay"))
+}
+
+// delete sends a request, and says what it deleted.
+func (o *options) delete(cmd *cobra.Command, request payload, deleted string) error {
+	return o.send(cmd, api.VerbDelete, request.encode(), func(outcome api.Outcome) {
+		if outcome.Changed == 0 {
+			deleted = "nothing"
+		}
+		fmt.Fprintln(stdout, "deleted", deleted)
+	})
 }

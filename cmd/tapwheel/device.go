@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -48,9 +47,8 @@ func detailFlags(cmd *cobra.Command) func(device string) payload {
 	}
 }
 
-func describeDevice(w io.Writer, outcome api.Outcome) error {
-	if outcome.Status == nil {
-		return nil
+func describeDevice(outcome api.Outcome) {
+	if outcome.Status != nil {
+		printDevices(*outcome.Status)
 	}
-	return writeDevices(w, *outcome.Status)
 }

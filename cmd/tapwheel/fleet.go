@@ -1,9 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strconv"
@@ -42,10 +42,8 @@ Name the gateways if the broker, like AWS IoT, gives a wildcard no retained mess
 			if len(gateways) == 0 {
 				cmd.PrintErrln("the broker gave no status; check that this login may read tapwheel/+/status, or name the gateways, as AWS IoT needs")
 			}
-			if o.json {
-				return writeJSON(cmd.OutOrStdout(), gateways)
-			}
-			return writeFleet(cmd.OutOrStdout(), gateways)
+			present(o, gateways, printFleet)
+			return nil
 		},
 	})
 }
@@ -79,7 +77,7 @@ func readOwnGateway(ctx context.Context, cfg *config.Config, ids []string) ([]fl
 	return []fleet.Gateway{{ID: g.ID, Online: &g.Online, Version: &g.Version, Devices: &g.Devices, AlertCounts: g.AlertCounts}}, nil
 }
 
-func writeFleet(w io.Writer, gateways []fleet.Gateway) error {
+func printFleet(gateways []fleet.Gateway) {
 	rows := [][]string{{"GATEWAY", "ONLINE", "VERSION", "DEVICES", "OFFLINE", "UNCONFIRMED", "OTHER ALERTS"}}
 	for _, g := range gateways {
 		online, offline, unconfirmed := string(g.Problem), unknown, unknown
@@ -91,7 +89,7 @@ func writeFleet(w io.Writer, gateways []fleet.Gateway) error {
 		}
 		rows = append(rows, []string{g.ID, online, cellOf(g.Version), cellOf(g.Devices), offline, unconfirmed, otherAlertsCell(g.AlertCounts)})
 	}
-	return writeTable(w, rows)
+	printTable(rows)
 }
 
 func otherAlertsCell(counts map[api.AlertKind]int) string {
@@ -101,8 +99,5 @@ func otherAlertsCell(counts map[api.AlertKind]int) string {
 			parts = append(parts, fmt.Sprintf("%s %d", kind, counts[kind]))
 		}
 	}
-	if len(parts) == 0 {
-		return unknown
-	}
-	return strings.Join(parts, ", ")
+	return cmp.Or(strings.Join(parts, ", "), unknown)
 }

@@ -1,10 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"time"
 
@@ -22,30 +22,20 @@ func foundCommand(o *options) *cobra.Command {
 		Use:   "found",
 		Short: "List the plugs that are on the broker and belong to no device",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			client, err := o.client()
-			if err != nil {
-				return err
-			}
+		RunE: reading(o, func(cmd *cobra.Command, client control.Client, _ []string) ([]discovery.Plug, error) {
 			listing, err := client.Found(cmd.Context())
-			if err != nil {
-				return err
-			}
 			if listing.Full {
 				cmd.PrintErrln("warning: the list is full, so there may be more")
 			}
-			if o.json {
-				return writeJSON(cmd.OutOrStdout(), listing.Plugs)
-			}
-			return writeFound(cmd.OutOrStdout(), listing.Plugs)
-		},
+			return listing.Plugs, err
+		}, printFound),
 	})
 }
 
-func writeFound(w io.Writer, plugs []discovery.Plug) error {
+func printFound(plugs []discovery.Plug) {
 	if len(plugs) == 0 {
-		_, err := fmt.Fprintln(w, "no plugs are waiting; one appears here once it has connected to the broker")
-		return err
+		fmt.Fprintln(stdout, "no plugs are waiting; one appears here once it has connected to the broker")
+		return
 	}
 	rows := [][]string{{"PROFILE", "TOPIC", "CHANNEL", "MODEL", "ONLINE", "PRESSED"}}
 	for _, p := range plugs {
@@ -58,16 +48,7 @@ func writeFound(w io.Writer, plugs []discovery.Plug) error {
 		}
 		rows = append(rows, []string{string(p.Profile), p.Topic, cellOf(p.Channel), cellOf(p.Model), yesNo(p.Online), pressed})
 	}
-	return writeTable(w, rows)
-}
-
-// writeWaiting is status's line about them.
-func writeWaiting(w io.Writer, plugs int) error {
-	if plugs == 0 {
-		return nil
-	}
-	_, err := fmt.Fprintf(w, "%s waiting to be adopted; see `tapwheel found`\n", count(plugs, "plug"))
-	return err
+	printTable(rows)
 }
 
 func adoptCommand(o *options) *cobra.Command {
@@ -114,7 +95,7 @@ say which plugs count. With --if-match, a device that exists is moved to the plu
 		if err == nil {
 			err = o.show(cmd, reply, describeDevice)
 		}
-		if err != nil {
+		if err = cmp.Or(err, stdout.err); err != nil {
 			return fmt.Errorf("%w; see that the plug is off", err)
 		}
 		return nil

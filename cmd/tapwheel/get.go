@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/internal/control"
 )
 
 func getCommand(o *options) *cobra.Command {
@@ -18,11 +19,7 @@ puts it on one line. If you edit a schedule that has a revision, raise or remove
 Its if_match makes "set" refuse the file once the device or group has changed; remove that to apply it anyway.
 A device with no schedule of its own gives a copy of its group's; setting that changes only the device.`,
 		Example: "  tapwheel get lobby-1 > lobby-1.json",
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			client, err := o.client()
-			if err != nil {
-				return err
-			}
+		RunE: using(o.client, func(cmd *cobra.Command, client control.Client, _ []string) error {
 			get := client.Schedule
 			if what.isGroup {
 				get = client.GroupSchedule
@@ -40,6 +37,6 @@ A device with no schedule of its own gives a copy of its group's; setting that c
 				encoder.SetIndent("", "  ")
 			}
 			return encoder.Encode(stored)
-		},
+		}),
 	}, "print the group's schedule"))
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -63,11 +62,11 @@ func (o *options) importSheet(cmd *cobra.Command, content []byte, encoding strin
 	return result, err
 }
 
-func (o *options) showImport(cmd *cobra.Command, result sheet.Result) (err error) {
+func (o *options) showImport(cmd *cobra.Command, result sheet.Result) error {
 	if o.json {
-		err = writeJSON(cmd.OutOrStdout(), result)
+		printJSON(result)
 	} else if result.OK {
-		_, err = io.WriteString(cmd.OutOrStdout(), describeImport(result))
+		printImport(result)
 	}
 	for _, note := range result.Notes {
 		fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
@@ -76,7 +75,7 @@ func (o *options) showImport(cmd *cobra.Command, result sheet.Result) (err error
 		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning.Problem)
 	}
 	if result.OK {
-		return err
+		return nil
 	}
 	if len(result.Problems) == 1 {
 		return fmt.Errorf("nothing was imported: %w", result.Problems[0])
@@ -88,18 +87,18 @@ func (o *options) showImport(cmd *cobra.Command, result sheet.Result) (err error
 	return errors.New(strings.Join(lines, "\n  "))
 }
 
-// describeImport lists the changes of a dry run, and counts those of a real one.
-func describeImport(result sheet.Result) string {
+// printImport lists the changes of a dry run, and counts those of a real one.
+func printImport(result sheet.Result) {
 	if !result.DryRun {
-		return fmt.Sprintf("%d created, %d changed, %d unchanged\n", result.Created, result.Changed, result.Unchanged)
+		fmt.Fprintf(stdout, "%d created, %d changed, %d unchanged\n", result.Created, result.Changed, result.Unchanged)
+		return
 	}
-	var text strings.Builder
 	for _, change := range result.Changes {
 		verb, subject := "change", cmp.Or(string(change.Device), "the schedule of group "+string(change.Group))
 		if change.Created {
 			verb = "create"
 		}
-		fmt.Fprintf(&text, "row %d: %s %s\n", change.Row, verb, subject)
+		fmt.Fprintf(stdout, "row %d: %s %s\n", change.Row, verb, subject)
 		for _, d := range change.Fields {
 			from, to := cmp.Or(d.From, "(blank)")+" -> ", cmp.Or(d.To, "(blank)")
 			if change.Created {
@@ -108,9 +107,8 @@ func describeImport(result sheet.Result) string {
 			if d.Field == sheet.Windows && d.To == "" {
 				to = "(none of its own: it follows its group)"
 			}
-			fmt.Fprintf(&text, "  %s: %s%s\n", d.Field, from, to)
+			fmt.Fprintf(stdout, "  %s: %s%s\n", d.Field, from, to)
 		}
 	}
-	fmt.Fprintf(&text, "dry run: %d to create, %d to change, %d unchanged\n", result.Created, result.Changed, result.Unchanged)
-	return text.String()
+	fmt.Fprintf(stdout, "dry run: %d to create, %d to change, %d unchanged\n", result.Created, result.Changed, result.Unchanged)
 }

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -88,6 +89,7 @@ func main() {
 	}
 
 	cmd, err := root.ExecuteC()
+	err = cmp.Or(err, stdout.err)
 	if err == nil {
 		return
 	}

@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/spf13/cobra"
+
+	"github.com/tapwheel/tapwheel/internal/config"
 )
 
 // testedDestination is a line of what notify test prints.
@@ -21,11 +23,7 @@ func notifyCommand(o *options) *cobra.Command {
 		Short: "Send a message to each destination",
 		Long:  "Send a message to each [notify.NAME] in the configuration file, and print each result.\nIt needs no running gateway; one that is running takes a changed file on a reload.",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := o.config()
-			if err != nil {
-				return err
-			}
+		RunE: using(o.config, func(cmd *cobra.Command, cfg *config.Config, _ []string) error {
 			if len(cfg.Destinations) == 0 {
 				return errors.New("the configuration has no destination; add a section such as [notify.office] with a url")
 			}
@@ -52,6 +50,6 @@ func notifyCommand(o *options) *cobra.Command {
 				return cmp.Or(writeJSON(cmd.OutOrStdout(), results), failure)
 			}
 			return cmp.Or(writeTable(cmd.OutOrStdout(), rows), failure)
-		},
+		}),
 	}))
 }

@@ -60,3 +60,37 @@ func (o *options) client() (control.Client, error) {
 }
 
 func clientOf(cfg *config.Config) control.Client { return control.Client{StateDir: cfg.StateDir} }
+
+// action is what a subcommand does with its arguments.
+type action = func(cmd *cobra.Command, args []string) error
+
+// using makes an action that first needs the configuration, or a client.
+func using[T any](load func() (T, error), run func(*cobra.Command, T, []string) error) action {
+	return func(cmd *cobra.Command, args []string) error {
+		loaded, err := load()
+		if err != nil {
+			return err
+		}
+		return run(cmd, loaded, args)
+	}
+}
+
+// reading makes an action that asks the gateway, and prints its answer as JSON or through describe.
+func reading[T any](o *options, ask func(*cobra.Command, control.Client, []string) (T, error), describe func(T)) action {
+	return using(o.client, func(cmd *cobra.Command, client control.Client, args []string) error {
+		answer, err := ask(cmd, client, args)
+		if err == nil {
+			present(o, answer, describe)
+		}
+		return err
+	})
+}
+
+// present prints a value as JSON or through describe.
+func present[T any](o *options, value T, describe func(T)) {
+	if o.json {
+		printJSON(value)
+	} else {
+		describe(value)
+	}
+}

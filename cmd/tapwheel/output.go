@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"time"
 
@@ -14,6 +16,22 @@ import (
 
 // unknown fills a cell that has no value.
 const unknown = "-"
+
+// output keeps its first failure, and writes nothing after it.
+type output struct{ err error }
+
+// stdout is where subcommands print their results. main reports its failure, so they need not.
+var stdout = new(output)
+
+func (o *output) Write(text []byte) (n int, _ error) {
+	if o.err == nil {
+		n, o.err = os.Stdout.Write(text)
+	}
+	return n, o.err
+}
+
+func printJSON(value any)        { stdout.err = cmp.Or(stdout.err, writeJSON(stdout, value)) }
+func printTable(rows [][]string) { stdout.err = cmp.Or(stdout.err, writeTable(stdout, rows)) }
 
 // writeJSON writes a value on one line.
 func writeJSON(w io.Writer, value any) error {

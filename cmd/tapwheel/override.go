@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
@@ -76,7 +75,7 @@ A time or a weekday means the next one: at 19:05, "19:00" is tomorrow.`,
 				request[flag.key] = after
 			}
 		}
-		return o.send(cmd, api.VerbOverride, request.encode(), func(w io.Writer, outcome api.Outcome) error {
+		return o.send(cmd, api.VerbOverride, request.encode(), func(outcome api.Outcome) {
 			headline := fmt.Sprintf("%s: %s from %s until %s", &what, state, formatInstant(outcome.From), formatInstant(outcome.Until))
 			booked := outcome.From.After(time.Now())
 			if outcome.Until.IsZero() {
@@ -84,13 +83,10 @@ A time or a weekday means the next one: at 19:05, "19:00" is tomorrow.`,
 			} else if booked {
 				headline += "; booked, so nothing changes until then"
 			}
-			if err := describeOverride(w, headline, "kept off by a lock, a fault, the button or its own off", outcome); err != nil {
-				return err
-			}
+			describeOverride(headline, "kept off by a lock, a fault, the button or its own off", outcome)
 			if what.isGroup && state == "off" && !booked {
 				warnOfHeating(cmd, clientOf(cfg), what.name)
 			}
-			return nil
 		})
 	}
 	return o.withChange(what.takenBy(cmd, groupOverrideHelp))
@@ -123,18 +119,15 @@ func parseWhen(text string, after time.Time) (time.Time, error) {
 	return date.At(at, zone), nil
 }
 
-func describeOverride(w io.Writer, headline, whySkipped string, outcome api.Outcome) error {
-	lines := []string{headline}
+func describeOverride(headline, whySkipped string, outcome api.Outcome) {
+	fmt.Fprintln(stdout, headline)
 	for _, r := range outcome.Replaced {
-		lines = append(lines, "replaced: "+describeReplaced(r))
+		fmt.Fprintln(stdout, "replaced:", describeReplaced(r))
 	}
 	if skipped := outcome.Skipped; skipped != nil && *skipped > 0 {
-		lines = append(lines, "skipped "+count(*skipped, "member")+": "+whySkipped)
+		fmt.Fprintf(stdout, "skipped %s: %s\n", count(*skipped, "member"), whySkipped)
 	}
-	if _, err := fmt.Fprintln(w, strings.Join(lines, "\n")); err != nil {
-		return err
-	}
-	return describeDevice(w, outcome)
+	describeDevice(outcome)
 }
 
 func describeReplaced(r api.Replaced) string {
@@ -173,12 +166,12 @@ func autoCommand(o *options) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			request := what.payload()
 			request["state"] = "auto"
-			return o.send(cmd, api.VerbOverride, request.encode(), func(w io.Writer, outcome api.Outcome) error {
+			return o.send(cmd, api.VerbOverride, request.encode(), func(outcome api.Outcome) {
 				headline := what.String() + ": no override"
 				if what.isGroup {
 					headline = what.String() + ": the group's overrides are ended"
 				}
-				return describeOverride(w, headline, "still under another override, or the button", outcome)
+				describeOverride(headline, "still under another override, or the button", outcome)
 			})
 		},
 	}, groupOverrideHelp))

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -94,7 +93,8 @@ func (p preview) run(cmd *cobra.Command, args []string) error {
 	}
 	if !shown.schedule.Enabled {
 		cmd.PrintErrln("the schedule is disabled, so it switches nothing")
-		return writeOverrides(cmd.ErrOrStderr(), shown.overrides)
+		writeOverrides(cmd.ErrOrStderr(), shown.overrides)
+		return nil
 	}
 	printWarnings(cmd, shown.warnings)
 	if p.timezone != "" && p.timezone != shown.zone.String() {
@@ -110,10 +110,16 @@ func (p preview) run(cmd *cobra.Command, args []string) error {
 	warnOfClashes(cmd, &shown.following, first, p.days)
 
 	timetable := shown.schedule.Timetable(shown.zone, shown.following.Names, shown.following.Calendars)
+	var footnotes io.Writer = stdout
 	if p.json {
-		return errors.Join(writeEdges(cmd.OutOrStdout(), timetable, first, p.days), p.writeWarmups(cmd, shown.schedule, first), writeOverrides(cmd.ErrOrStderr(), shown.overrides))
+		footnotes = cmd.ErrOrStderr()
+		printEdges(timetable, first, p.days)
+	} else {
+		printBars(timetable, shown, first, p.days)
 	}
-	return errors.Join(writeBars(cmd.OutOrStdout(), timetable, shown, first, p.days), p.writeWarmups(cmd, shown.schedule, first), writeOverrides(cmd.OutOrStdout(), shown.overrides))
+	err = p.writeWarmups(cmd, footnotes, shown.schedule, first)
+	writeOverrides(footnotes, shown.overrides)
+	return err
 }
 
 func (p preview) planOfDevice(cmd *cobra.Command) (plan, error) {
@@ -127,8 +133,8 @@ func (p preview) planOfDevice(cmd *cobra.Command) (plan, error) {
 	}
 	overrides := overridesOf(followed.Why)
 	if followed.Schedule == nil {
-		err := fmt.Errorf("device %q has no schedule; give it or its group one with `tapwheel set`", p.device)
-		return plan{}, errors.Join(err, writeOverrides(cmd.ErrOrStderr(), overrides))
+		writeOverrides(cmd.ErrOrStderr(), overrides)
+		return plan{}, fmt.Errorf("device %q has no schedule; give it or its group one with `tapwheel set`", p.device)
 	}
 	if followed.Group != "" {
 		cmd.PrintErrf("%s follows the schedule of group %s\n", p.device, followed.Group)
@@ -195,12 +201,9 @@ func (p preview) followedNames(s schedule.Schedule, given calendarFlags) ([]sche
 	return given.names, nil
 }
 
-func writeEdges(w io.Writer, timetable schedule.Timetable, first schedule.Date, days int) error {
+func printEdges(timetable schedule.Timetable, first schedule.Date, days int) {
 	from, to := first.At(0, timetable.Zone), (first+schedule.Date(days)).At(0, timetable.Zone)
 	for edge := range timetable.Edges(from, to) {
-		if err := writeJSON(w, api.Edge{At: edge.At, State: devices.StateOf(edge.On)}); err != nil {
-			return err
-		}
+		printJSON(api.Edge{At: edge.At, State: devices.StateOf(edge.On)})
 	}
-	return nil
 }

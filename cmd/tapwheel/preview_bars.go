@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/tapwheel/tapwheel/internal/bars"
@@ -23,17 +22,16 @@ const (
 	maxAlignedTimes = len("07:00-12:00, 14:00-18:00")
 )
 
-// writeBars draws a line for each day: its hours, its on-times, and what overrides and calendars say of it.
-func writeBars(w io.Writer, timetable schedule.Timetable, shown plan, first schedule.Date, days int) error {
+// printBars draws a line for each day: its hours, its on-times, and what overrides and calendars say of it.
+func printBars(timetable schedule.Timetable, shown plan, first schedule.Date, days int) {
 	onTimes, width := make([][]bars.Span, days), 0
 	for i := range onTimes {
 		onTimes[i] = bars.DateIn(first+schedule.Date(i), timetable.Zone).On(timetable)
 		width = max(width, min(len(describeOnTimes(onTimes[i])), maxAlignedTimes))
 	}
-	var text strings.Builder
 	line := func(day, bar, times, label string) {
 		padded := fmt.Sprintf("%-14s  %-*s %-*s  %s", day, len(hourRuler), bar, width, times, label)
-		text.WriteString(strings.TrimRight(padded, " ") + "\n")
+		fmt.Fprintln(stdout, strings.TrimRight(padded, " "))
 	}
 	line("DAY", hourRuler, fmt.Sprintf("ON (%s)", timetable.Zone), "")
 	for i, times := range onTimes {
@@ -47,8 +45,6 @@ func writeBars(w io.Writer, timetable schedule.Timetable, shown plan, first sche
 		}
 		line(formatDay(date), drawBar(times), describeOnTimes(times), strings.Join(labels, "; "))
 	}
-	_, err := io.WriteString(w, text.String())
-	return err
 }
 
 func drawBar(times []bars.Span) string {

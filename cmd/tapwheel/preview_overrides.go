@@ -40,11 +40,8 @@ func describeOverrides(overrides []override, date schedule.Date, zone *time.Loca
 }
 
 // writeOverrides lists them all, whether or not they fall on the days shown.
-func writeOverrides(w io.Writer, overrides []override) error {
+func writeOverrides(w io.Writer, overrides []override) {
 	for _, o := range overrides {
-		if _, err := fmt.Fprintf(w, "%s %s from %s until %s, whatever the schedule says\n", o.kind, o.State, formatInstant(o.Since), formatInstant(o.Until)); err != nil {
-			return err
-		}
+		fmt.Fprintf(w, "%s %s from %s until %s, whatever the schedule says\n", o.kind, o.State, formatInstant(o.Since), formatInstant(o.Until))
 	}
-	return nil
 }

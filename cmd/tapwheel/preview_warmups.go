@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -10,7 +11,7 @@ import (
 )
 
 // writeWarmups follows the bars with when a device heats, which only its gateway can know.
-func (p preview) writeWarmups(cmd *cobra.Command, s schedule.Schedule, first schedule.Date) error {
+func (p preview) writeWarmups(cmd *cobra.Command, w io.Writer, s schedule.Schedule, first schedule.Date) error {
 	if p.device == "" || len(p.calendars) > 0 {
 		if s.Ready {
 			cmd.PrintErrln("with ready, a device starts before each window, to be hot when it opens; preview --device alone shows when")
@@ -25,14 +26,8 @@ func (p preview) writeWarmups(cmd *cobra.Command, s schedule.Schedule, first sch
 	if err != nil {
 		return err
 	}
-	w := cmd.OutOrStdout()
-	if p.json {
-		w = cmd.ErrOrStderr()
-	}
 	for _, warmup := range warmups {
-		if _, err := fmt.Fprintln(w, "heats", describeWarmup(warmup)); err != nil {
-			return err
-		}
+		fmt.Fprintln(w, "heats", describeWarmup(warmup))
 	}
 	if len(warmups) > 0 && p.days > service.MaxWarmupDays {
 		cmd.PrintErrf("warm-ups are shown for the first %d days\n", service.MaxWarmupDays)

@@ -40,7 +40,7 @@ func (p payload) encode() []byte {
 }
 
 // send submits a request, and shows its reply.
-func (o *options) send(cmd *cobra.Command, verb api.Verb, payload []byte, describe func(io.Writer, api.Outcome) error) error {
+func (o *options) send(cmd *cobra.Command, verb api.Verb, payload []byte, describe func(api.Outcome)) error {
 	client, err := o.client()
 	if err != nil {
 		return err
@@ -53,17 +53,17 @@ func (o *options) send(cmd *cobra.Command, verb api.Verb, payload []byte, descri
 }
 
 // show prints a reply: as it came for --json, else through describe. A refusal is also an error.
-func (o *options) show(cmd *cobra.Command, reply api.Reply, describe func(io.Writer, api.Outcome) error) (err error) {
+func (o *options) show(cmd *cobra.Command, reply api.Reply, describe func(api.Outcome)) error {
 	if o.json {
-		err = writeJSON(cmd.OutOrStdout(), reply)
+		printJSON(reply)
 	} else if reply.OK {
-		err = describe(cmd.OutOrStdout(), *reply.Outcome)
+		describe(*reply.Outcome)
 	}
 	printWarnings(cmd, reply.Warnings)
 	if !reply.OK {
 		return refused(reply.Error)
 	}
-	return err
+	return nil
 }
 
 func printWarnings(cmd *cobra.Command, warnings []api.Warning) {

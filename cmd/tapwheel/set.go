@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -28,10 +27,7 @@ A schedule replaces the device's previous one, and creates an unknown device.`,
 	})
 }
 
-func describeSet(w io.Writer, outcome api.Outcome) error {
-	_, err := fmt.Fprintf(w, "%s changed, %s created\n", count(outcome.Changed, "schedule"), count(outcome.Created, "device"))
-	if err != nil || outcome.Status == nil {
-		return err
-	}
-	return writeDevices(w, *outcome.Status)
+func describeSet(outcome api.Outcome) {
+	fmt.Fprintf(stdout, "%s changed, %s created\n", count(outcome.Changed, "schedule"), count(outcome.Created, "device"))
+	describeDevice(outcome)
 }

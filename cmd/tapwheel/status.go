@@ -1,12 +1,9 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,48 +19,33 @@ func statusCommand(o *options) *cobra.Command {
 		Long: `Show the gateway and its devices, or one of them. WANTED is the state that the
 gateway asks for, and REPORTED the one that the device last gave. "-" is none or unknown.`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			client, err := o.client()
-			if err != nil {
-				return err
-			}
-			var status control.Status
+		RunE: reading(o, func(cmd *cobra.Command, client control.Client, args []string) (control.Status, error) {
 			if len(args) == 0 {
-				status, err = client.Status(cmd.Context())
-			} else {
-				status, err = client.DeviceStatus(cmd.Context(), args[0])
+				return client.Status(cmd.Context())
 			}
-			if err != nil {
-				return err
-			}
-			if o.json {
-				return writeJSON(cmd.OutOrStdout(), status)
-			}
-			return writeStatus(cmd.OutOrStdout(), status)
-		},
+			return client.DeviceStatus(cmd.Context(), args[0])
+		}, printStatus),
 	})
 }
 
-func writeStatus(w io.Writer, status control.Status) error {
+func printStatus(status control.Status) {
 	g, link := status.Gateway, "online"
 	if !g.Online {
 		link = "not connected to its broker"
 	}
-	_, err := fmt.Fprintf(w, "gateway %s: %s, %s, %s\n", g.ID, link, count(g.Devices, "device"), g.Timezone)
-	if err == nil {
-		err = errors.Join(writeWaiting(w, status.Found), writeAlerts(w, g))
+	fmt.Fprintf(stdout, "gateway %s: %s, %s, %s\n", g.ID, link, count(g.Devices, "device"), g.Timezone)
+	if status.Found > 0 {
+		fmt.Fprintf(stdout, "%s waiting to be adopted; see `tapwheel found`\n", count(status.Found, "plug"))
 	}
-	if err != nil || len(status.Devices) == 0 {
-		return err
+	printAlerts(g)
+	if len(status.Devices) > 0 {
+		printDevices(status.Devices...)
+		printUnprotected(status.Devices)
 	}
-	if err := writeDevices(w, status.Devices...); err != nil {
-		return err
-	}
-	return writeUnprotected(w, status.Devices)
 }
 
-// writeUnprotected explains the reasons in the BACKSTOP column.
-func writeUnprotected(w io.Writer, statuses []api.DeviceStatus) error {
+// printUnprotected explains the reasons in the BACKSTOP column.
+func printUnprotected(statuses []api.DeviceStatus) {
 	counts := map[api.Unprotected]int{}
 	for _, s := range statuses {
 		if s.Unprotected != nil {
@@ -71,11 +53,8 @@ func writeUnprotected(w io.Writer, statuses []api.DeviceStatus) error {
 		}
 	}
 	for _, reason := range slices.Sorted(maps.Keys(counts)) {
-		if _, err := fmt.Fprintf(w, "%s would stay on without the gateway (%s): %s\n", count(counts[reason], "device"), reason, reason.Phrase()); err != nil {
-			return err
-		}
+		fmt.Fprintf(stdout, "%s would stay on without the gateway (%s): %s\n", count(counts[reason], "device"), reason, reason.Phrase())
 	}
-	return nil
 }
 
 func backstopCell(s api.DeviceStatus) string {
@@ -88,21 +67,18 @@ func backstopCell(s api.DeviceStatus) string {
 	return unknown
 }
 
-func writeAlerts(w io.Writer, g api.Status) error {
+func printAlerts(g api.Status) {
 	const shown = 20
-	var text strings.Builder
 	for _, a := range g.Alerts[:min(shown, len(g.Alerts))] {
-		fmt.Fprintf(&text, "ALERT %s, since %s: %s\n      %s\n", a.Kind, formatInstant(a.Since), a.Message, a.Remedy)
+		fmt.Fprintf(stdout, "ALERT %s, since %s: %s\n      %s\n", a.Kind, formatInstant(a.Since), a.Message, a.Remedy)
 	}
 	total := 0
 	for _, n := range g.AlertCounts {
 		total += n
 	}
 	if total > shown {
-		fmt.Fprintf(&text, "and %s; --json lists more\n", count(total-shown, "more alert"))
+		fmt.Fprintf(stdout, "and %s; --json lists more\n", count(total-shown, "more alert"))
 	}
-	_, err := io.WriteString(w, text.String())
-	return err
 }
 
 // column is one column of the table of devices. An optional one is left out
@@ -129,7 +105,7 @@ var columns = []column{
 	{"NOTE", true, func(s api.DeviceStatus) string { return cellOf(s.Note) }},
 }
 
-func writeDevices(w io.Writer, statuses ...api.DeviceStatus) error {
+func printDevices(statuses ...api.DeviceStatus) {
 	rows := make([][]string, 1+len(statuses))
 	for _, c := range columns {
 		if c.optional && !slices.ContainsFunc(statuses, func(s api.DeviceStatus) bool { return c.cell(s) != unknown }) {
@@ -140,7 +116,7 @@ func writeDevices(w io.Writer, statuses ...api.DeviceStatus) error {
 			rows[i+1] = append(rows[i+1], c.cell(s))
 		}
 	}
-	return writeTable(w, rows)
+	printTable(rows)
 }
 
 func cellOf[T any](value *T) string {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/web"
 )
 
@@ -16,11 +17,7 @@ func tokenCommand(o *options) *cobra.Command {
 		Short: "Print the token for the console and the HTTP API",
 		Long:  "Print the token, which the gateway makes at its first start. To replace it, delete the\nfile \"token\" in the state folder, and restart the gateway.",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := o.located()
-			if err != nil {
-				return err
-			}
+		RunE: using(o.located, func(cmd *cobra.Command, cfg *config.Config, _ []string) error {
 			token, err := web.ReadToken(cfg.StateDir)
 			switch {
 			case errors.Is(err, fs.ErrNotExist):
@@ -34,6 +31,6 @@ func tokenCommand(o *options) *cobra.Command {
 			}
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), token)
 			return err
-		},
+		}),
 	})
 }

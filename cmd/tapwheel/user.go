@@ -18,6 +18,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/internal/config"
+	"github.com/tapwheel/tapwheel/internal/control"
 	"github.com/tapwheel/tapwheel/internal/people"
 	"github.com/tapwheel/tapwheel/internal/service"
 )
@@ -146,11 +147,7 @@ func userListCommand(o *options) *cobra.Command {
 		Use:   "list",
 		Short: "List the people, their roles and their sign-ins",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := o.located()
-			if err != nil {
-				return err
-			}
+		RunE: using(o.located, func(cmd *cobra.Command, cfg *config.Config, _ []string) error {
 			all, err := clientOf(cfg).People(cmd.Context(), cfg.Zone)
 			if err != nil {
 				return err
@@ -166,7 +163,7 @@ func userListCommand(o *options) *cobra.Command {
 				})
 			}
 			return writeTable(cmd.OutOrStdout(), rows)
-		},
+		}),
 	})
 }
 
@@ -182,16 +179,12 @@ func userRemoveCommand(o *options) *cobra.Command {
 		Use:   "remove NAME",
 		Short: "End a person's sign-ins, tokens and link at once",
 		Args:  cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			client, err := o.client()
-			if err != nil {
-				return err
-			}
+		RunE: using(o.client, func(cmd *cobra.Command, client control.Client, args []string) error {
 			if err := client.RemovePerson(cmd.Context(), args[0]); err != nil {
 				return err
 			}
 			cmd.PrintErrln("removed", args[0])
 			return nil
-		},
+		}),
 	}
 }

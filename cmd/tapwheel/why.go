@@ -2,12 +2,12 @@ package main
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/control"
 	"github.com/tapwheel/tapwheel/internal/explain"
 )
 
@@ -17,24 +17,13 @@ func whyCommand(o *options) *cobra.Command {
 		Short: "Explain why a device is on or off",
 		Long:  "Say what is wanted, which rule decided it, what the device last said, and what happens next.",
 		Args:  cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			client, err := o.client()
-			if err != nil {
-				return err
-			}
-			explanation, err := client.Why(cmd.Context(), args[0])
-			if err != nil {
-				return err
-			}
-			if o.json {
-				return writeJSON(cmd.OutOrStdout(), explanation)
-			}
-			return writeWhy(cmd.OutOrStdout(), explanation)
-		},
+		RunE: reading(o, func(cmd *cobra.Command, client control.Client, args []string) (api.Explanation, error) {
+			return client.Why(cmd.Context(), args[0])
+		}, printWhy),
 	})
 }
 
-func writeWhy(w io.Writer, y api.Explanation) error {
+func printWhy(y api.Explanation) {
 	name := string(y.Status.Device)
 	if y.Status.Name != nil {
 		name += " (" + *y.Status.Name + ")"
@@ -47,8 +36,6 @@ func writeWhy(w io.Writer, y api.Explanation) error {
 	for _, line := range explain.Why(y, explain.Terminal) {
 		rows = append(rows, []string{line.Label.String() + ":", line.Text.String()})
 	}
-	if _, err := fmt.Fprintln(w, headline); err != nil {
-		return err
-	}
-	return writeTable(w, rows)
+	fmt.Fprintln(stdout, headline)
+	printTable(rows)
 }
