@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/tapwheel/tapwheel/internal/link"
+	"github.com/tapwheel/tapwheel/internal/wake"
 )
 
 const (
@@ -89,10 +90,7 @@ func (r *Repeater) noteSubscriptions(subjects []string) {
 	for _, filter := range subjects {
 		r.subscribed[filter] = true
 	}
-	select {
-	case r.wake <- struct{}{}:
-	default:
-	}
+	wake.Raise(r.wake)
 }
 
 func (r *Repeater) repeat(ctx context.Context) error {
@@ -100,10 +98,8 @@ func (r *Repeater) repeat(ctx context.Context) error {
 	filters := slices.Collect(maps.Keys(r.subscribed))
 	clear(r.subscribed)
 	r.mu.Unlock()
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(repeatDelay):
+	if err := wake.Sleep(ctx, repeatDelay, nil); err != nil {
+		return err
 	}
 	for _, missed := range r.matching(filters) {
 		if err := r.to.WaitRoom(ctx); err != nil {

@@ -32,14 +32,12 @@ type Condition struct {
 // Tend keeps the store from filling until ctx ends, and reports the broker's
 // condition at once and then every few seconds.
 func (b *Broker) Tend(ctx context.Context, report func(Condition)) {
-	ticker := time.NewTicker(upkeepEvery)
-	defer ticker.Stop()
-	for {
+	for ticks := time.Tick(upkeepEvery); ; {
 		condition := b.upkeep(time.Now())
 		b.condition.Store(&condition)
 		report(condition)
 		select {
-		case <-ticker.C:
+		case <-ticks:
 		case <-ctx.Done():
 			return
 		}

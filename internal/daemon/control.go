@@ -7,15 +7,13 @@ import (
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/control"
 	"github.com/tapwheel/tapwheel/internal/service"
+	"github.com/tapwheel/tapwheel/internal/wake"
 )
 
 const retryAfter = 5 * time.Second
 
 // waitToRetry parts two attempts at something that failed. It is false if ctx ends first.
-func waitToRetry(ctx context.Context) bool {
-	_, err := receive(ctx, time.After(retryAfter))
-	return err == nil
-}
+func waitToRetry(ctx context.Context) bool { return wake.Sleep(ctx, retryAfter, nil) == nil }
 
 // openControl opens the command line's socket, and gives the function that
 // serves it. Switching does not need it, so a failure raises an alert and is retried.

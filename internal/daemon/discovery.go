@@ -18,6 +18,7 @@ import (
 	"github.com/tapwheel/tapwheel/internal/discovery"
 	"github.com/tapwheel/tapwheel/internal/link"
 	"github.com/tapwheel/tapwheel/internal/refusals"
+	"github.com/tapwheel/tapwheel/internal/wake"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -75,7 +76,7 @@ func (s *scout) connected() {
 
 // serve runs discovery's errands until the connection ends.
 func (s *scout) serve(ctx context.Context, session *link.Session) (err error) {
-	if _, err := receive(ctx, time.After(time.Until(s.restUntil))); err != nil {
+	if err := wake.Sleep(ctx, time.Until(s.restUntil), nil); err != nil {
 		return err
 	}
 	var lastErrand time.Time
@@ -95,11 +96,8 @@ func (s *scout) serve(ctx context.Context, session *link.Session) (err error) {
 		if s.finder.Busy() {
 			pause = time.Second
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-s.finder.Wake():
-		case <-time.After(pause):
+		if err := wake.Sleep(ctx, pause, s.finder.Wake()); err != nil {
+			return err
 		}
 		s.configure()
 	}
@@ -156,11 +154,7 @@ func (s *scout) watch(ctx context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
-		select {
-		case <-ctx.Done():
-		case <-s.finder.Pressed():
-		case <-time.After(retryAfter):
-		}
+		_ = wake.Sleep(ctx, retryAfter, s.finder.Pressed())
 	}
 }
 

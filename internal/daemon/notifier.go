@@ -11,6 +11,7 @@ import (
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/notify"
+	"github.com/tapwheel/tapwheel/internal/wake"
 )
 
 // stalledAfter is when a timer loop that turns every second counts as stuck.
@@ -33,12 +34,7 @@ func newNotifier(g *gateway.Gateway, links brokers, current *atomic.Pointer[conf
 func (n *notifier) alive() { n.turned.Store(new(time.Now())) }
 
 // reloaded says that the current configuration is another.
-func (n *notifier) reloaded() {
-	select {
-	case n.reload <- struct{}{}:
-	default:
-	}
-}
+func (n *notifier) reloaded() { wake.Raise(n.reload) }
 
 func (n *notifier) run(ctx context.Context) {
 	for ctx.Err() == nil {

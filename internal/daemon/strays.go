@@ -9,6 +9,7 @@ import (
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/link"
+	"github.com/tapwheel/tapwheel/internal/wake"
 )
 
 // straysQuiet without a retained message stands for the last, which MQTT does not mark.
@@ -60,10 +61,7 @@ func (s *strays) take(m link.Incoming) bool {
 	}
 	if m.Retained && len(m.Payload) > 0 && devices.CheckName(id) == nil {
 		s.gateway.FoundStatus(devices.ID(id))
-		select {
-		case s.found <- struct{}{}:
-		default:
-		}
+		wake.Raise(s.found)
 	}
 	return true
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/daemon"
 	"github.com/tapwheel/tapwheel/internal/simdevice"
+	"github.com/tapwheel/tapwheel/internal/wake"
 	"github.com/tapwheel/tapwheel/internal/web"
 	"github.com/tapwheel/tapwheel/schedule"
 )
@@ -105,10 +106,7 @@ func keepBusy(ctx context.Context, g *gateway.Gateway, zone *time.Location) {
 			request.Changes = append(request.Changes, api.SetSchedule{Device: d.id, Schedule: cycles(start.Add(time.Duration(i) * betweenDevices))})
 		}
 		g.Submit(request)
-		select {
-		case <-ctx.Done():
-		case <-time.After(cyclesAtATime * cycle):
-		}
+		_ = wake.Sleep(ctx, cyclesAtATime*cycle, nil)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/internal/wake"
 )
 
 const (
@@ -50,14 +51,7 @@ func (f *Finder) Connected(now time.Time) {
 // Wake tells that Next may have something.
 func (f *Finder) Wake() <-chan struct{} { return f.wake }
 
-func (f *Finder) stir() { raise(f.wake) }
-
-func raise(signal chan<- struct{}) {
-	select {
-	case signal <- struct{}{}:
-	default:
-	}
-}
+func (f *Finder) stir() { wake.Raise(f.wake) }
 
 // Next gives what is due. It is to be called on Wake, and every second while Busy.
 func (f *Finder) Next(now time.Time) Errands {

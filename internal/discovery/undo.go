@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/internal/wake"
 	"github.com/tapwheel/tapwheel/words"
 )
 
@@ -27,7 +28,7 @@ const (
 
 func (f *Finder) pressedOn(now time.Time, r *relay) {
 	r.leftOn = true
-	raise(f.pressed)
+	wake.Raise(f.pressed)
 	if !r.foreign && (f.isOwn(r) || now.Before(f.attendedUntil)) {
 		f.undo(r)
 	}
@@ -98,7 +99,7 @@ func (f *Finder) Settle(now time.Time, address devices.Address, off bool) bool {
 	if p := f.profiles.For(address); p != nil {
 		r = f.find(p, address.Topic)
 	}
-	raise(f.pressed)
+	wake.Raise(f.pressed)
 	switch {
 	case r == nil:
 	case !off:

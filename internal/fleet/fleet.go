@@ -14,6 +14,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/internal/link"
+	"github.com/tapwheel/tapwheel/internal/wake"
 )
 
 const (
@@ -118,10 +119,7 @@ func (r *reader) Receive(_ context.Context, m link.Incoming) {
 		r.found[id] = parse(id, m.Payload)
 	}
 	if !known {
-		select {
-		case r.grew <- struct{}{}:
-		default:
-		}
+		wake.Raise(r.grew)
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/tapwheel/tapwheel/internal/wake"
 )
 
 // RetainedGap is the least time between two retained publishes on one topic that AWS IoT allows.
@@ -56,7 +58,7 @@ func (s *Spacer) PublishLast(ctx context.Context, m Message) error {
 	defer s.mu.Unlock()
 	if r := s.resting[m.Topic]; r != nil {
 		r.held = nil
-		if err := sleepUntil(ctx, r.end); err != nil {
+		if err := wake.Sleep(ctx, time.Until(r.end), nil); err != nil {
 			return err
 		}
 	}
@@ -69,10 +71,7 @@ func (s *Spacer) send(ctx context.Context, m Message) error {
 	}
 	r := &rest{topic: m.Topic, end: time.Now().Add(RetainedGap)}
 	s.resting[m.Topic], s.rests = r, append(s.rests, r)
-	select {
-	case s.wake <- struct{}{}:
-	default:
-	}
+	wake.Raise(s.wake)
 	return nil
 }
 
@@ -102,7 +101,7 @@ func (s *Spacer) takeRest() (r *rest) {
 }
 
 func (s *Spacer) finish(ctx context.Context, r *rest) error {
-	if err := sleepUntil(ctx, r.end); err != nil {
+	if err := wake.Sleep(ctx, time.Until(r.end), nil); err != nil {
 		return err
 	}
 	s.mu.Lock()
@@ -114,13 +113,4 @@ func (s *Spacer) finish(ctx context.Context, r *rest) error {
 		return nil
 	}
 	return s.send(ctx, *r.held)
-}
-
-func sleepUntil(ctx context.Context, end time.Time) error {
-	select {
-	case <-time.After(time.Until(end)):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/tapwheel/tapwheel/internal/wake"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -78,10 +79,5 @@ func (d Destination) insist(ctx context.Context, gatewayID string, backlog Backl
 
 // sleepUntil ends early if woken. It is false if ctx has ended.
 func sleepUntil(ctx context.Context, t time.Time, woken <-chan struct{}) bool {
-	select {
-	case <-ctx.Done():
-	case <-woken:
-	case <-time.After(time.Until(t)):
-	}
-	return ctx.Err() == nil
+	return wake.Sleep(ctx, time.Until(t), woken) == nil
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/wake"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -83,10 +84,7 @@ func (b *Backlog) Post(e api.Event, deviceName string) {
 		}
 		b.next++
 		q.notices, b.unsaved[keyOf(n)] = append(q.notices, n), n
-		select {
-		case q.grew <- struct{}{}:
-		default:
-		}
+		wake.Raise(q.grew)
 	}
 }
 
