@@ -2,8 +2,9 @@ package schedule
 
 import (
 	"slices"
-	"strings"
 	"time"
+
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // MaxDates is the most dates that one window may name.
@@ -49,13 +50,7 @@ func (d Dated) equal(o Dated) bool {
 }
 
 // FormatDates gives the form "2027-06-07, 2027-06-08".
-func FormatDates(dates []Date) string {
-	texts := make([]string, len(dates))
-	for i, date := range dates {
-		texts[i] = date.String()
-	}
-	return strings.Join(texts, ", ")
-}
+func FormatDates(dates []Date) string { return words.List(dates, ", ") }
 
 func (d Dated) validate(days Days) error {
 	if len(d.Dates) > 0 {

@@ -136,6 +136,15 @@ func Join[T any](separator Kind, items []T) Phrase {
 	return Phrase{separator, string(append(data, ']'))}
 }
 
+// List is Join for plain text, which has the same separator in every language.
+func List[T any](items []T, separator string) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = fmt.Sprint(item)
+	}
+	return strings.Join(texts, separator)
+}
+
 // Kind is empty for verbatim text.
 func (p Phrase) Kind() Kind { return p.kind }
 

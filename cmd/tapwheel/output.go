@@ -12,6 +12,7 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // unknown fills a cell that has no value.
@@ -79,14 +80,10 @@ func yesNo(yes bool) string {
 // listDevices names the first few.
 func listDevices(ids []devices.ID) string {
 	const shown = 20
-	var names []string
-	for _, id := range ids[:min(shown, len(ids))] {
-		names = append(names, string(id))
-	}
 	if len(ids) > shown {
-		names = append(names, fmt.Sprintf("and %d more", len(ids)-shown))
+		return fmt.Sprintf("%s, and %d more", words.List(ids[:shown], ", "), len(ids)-shown)
 	}
-	return strings.Join(names, ", ")
+	return words.List(ids, ", ")
 }
 
 // count gives "1 device" or "2 devices".

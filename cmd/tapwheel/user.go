@@ -21,6 +21,7 @@ import (
 	"github.com/tapwheel/tapwheel/internal/control"
 	"github.com/tapwheel/tapwheel/internal/people"
 	"github.com/tapwheel/tapwheel/internal/service"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 func userCommand(o *options) *cobra.Command {
@@ -158,7 +159,7 @@ func userListCommand(o *options) *cobra.Command {
 			rows := [][]string{{"NAME", "ROLE", "GROUPS", "SIGN-INS", "TOKENS", "LAST USED", "LINK UNTIL"}}
 			for _, p := range all {
 				rows = append(rows, []string{
-					p.Name, string(p.Role), cmp.Or(service.GroupList(p.Groups), unknown), strconv.Itoa(p.SignIns), strconv.Itoa(p.Tokens),
+					p.Name, string(p.Role), cmp.Or(words.List(p.Groups, ", "), unknown), strconv.Itoa(p.SignIns), strconv.Itoa(p.Tokens),
 					formatIfSet(p.Used, time.DateOnly), formatIfSet(p.LinkUntil, "Mon 15:04"),
 				})
 			}

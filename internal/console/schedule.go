@@ -10,7 +10,6 @@ import (
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/bars"
 	"github.com/tapwheel/tapwheel/internal/explain"
-	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/internal/service"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/words"
@@ -19,7 +18,7 @@ import (
 // draft is where editing a schedule starts.
 type draft struct {
 	// Request would store the schedule as it is. It has no revision.
-	Request protocol.Schedule `json:"request"`
+	Request api.ScheduleRequest `json:"request"`
 	// ETag is empty for a group that does not exist yet.
 	ETag api.ETag `json:"etag"`
 	// Members is a group's.
@@ -54,7 +53,7 @@ func usualCalendars(g *gateway.Gateway, group devices.GroupName) []schedule.Cale
 
 func groupDraft(g *gateway.Gateway, group devices.GroupName) *draft {
 	stored, _ := g.Group(group)
-	request := protocol.FormatSchedule(api.SetSchedule{Group: group, Schedule: *cmp.Or(stored.Schedule, new(blankSchedule()))})
+	request := api.SetSchedule{Group: group, Schedule: *cmp.Or(stored.Schedule, new(blankSchedule()))}.Payload()
 	return &draft{Request: request, ETag: stored.ETag, Members: &members{stored.Members, stored.Own}, Stored: stored.Schedule != nil, UsualCalendars: usualCalendars(g, "")}
 }
 
@@ -69,7 +68,7 @@ func deviceDraft(g *gateway.Gateway, record api.Device) *draft {
 	if d.Stored {
 		start = *record.Schedule
 	}
-	d.Request = protocol.FormatSchedule(api.SetSchedule{Device: record.ID, Schedule: start})
+	d.Request = api.SetSchedule{Device: record.ID, Schedule: start}.Payload()
 	return d
 }
 

@@ -105,8 +105,8 @@ func (c Client) Calendars(ctx context.Context) ([]api.CalendarStatus, error) {
 }
 
 // Calendar gives one calendar's dates.
-func (c Client) Calendar(ctx context.Context, name string) (service.Dates, error) {
-	return get[service.Dates](ctx, c, "/console/calendar?name="+url.QueryEscape(name))
+func (c Client) Calendar(ctx context.Context, name string) (api.CalendarRequest, error) {
+	return get[api.CalendarRequest](ctx, c, "/console/calendar?name="+url.QueryEscape(name))
 }
 
 // ImportCalendar stores all of the dates, or none.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/bom"
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
@@ -11,7 +12,7 @@ var calendarKeys = []string{"name", "revision", "days"}
 
 // ParseCalendarDays reads the entries of a calendar request, whose name may be left out.
 func ParseCalendarDays(payload []byte) ([]schedule.Entry, *api.Error) {
-	text, state := decodeText(payload), new(parsing)
+	text, state := bom.Decode(payload), new(parsing)
 	if err := checkSyntax(text); err != nil {
 		return nil, err
 	}
@@ -45,9 +46,7 @@ func readEntry(o object) schedule.Entry {
 	if entry.To = entry.From; to.given() {
 		entry.To = parsed(to, to.text(), schedule.ParseDate)
 	}
-	if err := entry.Validate(); err != nil {
-		to.blame(err)
-	}
+	to.check(entry.Validate())
 	return entry
 }
 

@@ -41,9 +41,7 @@ func readDetail(v value, field devices.Field) string {
 		text = v.textOrDigits()
 	}
 	var details devices.Details
-	if err := field.Set(&details, text); err != nil {
-		v.blame(err)
-	}
+	v.check(field.Set(&details, text))
 	return field.Get(&details)
 }
 
@@ -51,16 +49,12 @@ func readDeviceID(v value) devices.ID { return readName[devices.ID](v) }
 
 func readName[T ~string](v value) T {
 	name := v.textOrDigits()
-	if err := devices.CheckName(name); err != nil {
-		v.blame(err)
-	}
+	v.check(devices.CheckName(name))
 	return T(name)
 }
 
 func readLabel(v value) string {
 	text := strings.TrimSpace(v.textOrDigits())
-	if err := devices.CheckLabel(text); err != nil {
-		v.blame(err)
-	}
+	v.check(devices.CheckLabel(text))
 	return text
 }

@@ -42,7 +42,7 @@ func checkReadsBack(t *testing.T, set api.SetSchedule) {
 			t.Fatalf("accepted %v: %v", window, err)
 		}
 	}
-	printed, err := json.Marshal(protocol.FormatSchedule(set))
+	printed, err := json.Marshal(set.Payload())
 	if err != nil {
 		t.Fatal(err)
 	}

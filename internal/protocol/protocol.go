@@ -5,9 +5,12 @@ package protocol
 import (
 	"cmp"
 	"crypto/sha256"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/bom"
 	"github.com/tapwheel/tapwheel/words"
 )
 
@@ -31,6 +34,9 @@ var verbs = map[api.Verb]func(object) api.Change{
 	api.VerbSync:     nil, // it has no payload
 }
 
+// Verbs lists those that a request may have, in order.
+func Verbs() []api.Verb { return slices.Sorted(maps.Keys(verbs)) }
+
 // Parse reads a request. Even when it fails, the Request holds the verb and,
 // if it could be read, the request_id, so that the refusal can be addressed.
 // The size of an error does not depend on the size of the input.
@@ -45,11 +51,11 @@ func ParseQueued(verb api.Verb, payload []byte) (api.Request, *api.Error) {
 }
 
 func parse(verb api.Verb, payload []byte, state *parsing) (api.Request, *api.Error) {
-	text := decodeText(payload)
+	text := bom.Decode(payload)
 	request := api.Request{ID: findRequestID(text), Verb: api.Verb(clip(string(verb), maxName))}
 	read, known := verbs[verb]
 	if !known {
-		return request, refusal(api.CodeInvalid, "json.verb", request.Verb, verbNames())
+		return request, api.Refusal(api.CodeInvalid, "", "json.verb", request.Verb, words.List(append(Verbs(), Reads()...), ", "))
 	}
 	body, err := readBody(text, len(payload), state)
 	if err != nil {
@@ -84,7 +90,7 @@ func parse(verb api.Verb, payload []byte, state *parsing) (api.Request, *api.Err
 // readBody gives a request's object without its request_id. size is that of the payload as it came.
 func readBody(text []byte, size int, state *parsing) (object, *api.Error) {
 	if size > MaxBytes {
-		return object{}, refusal(api.CodeTooLarge, "json.too_large")
+		return object{}, api.Refusal(api.CodeTooLarge, "", "json.too_large")
 	}
 	if err := checkSyntax(text); err != nil {
 		return object{}, err
@@ -137,17 +143,4 @@ func readRequestID(v value) string {
 		return ""
 	}
 	return id
-}
-
-func verbNames() string {
-	var names []string
-	for _, verb := range append(Verbs(), Reads()...) {
-		names = append(names, string(verb))
-	}
-	return strings.Join(names, ", ")
-}
-
-// refusal is about a request as a whole.
-func refusal(code api.Code, text words.Kind, args ...any) *api.Error {
-	return api.Refuse(code, "", words.Say(text, args...))
 }

@@ -37,7 +37,7 @@ func mustParse(t *testing.T, verb api.Verb, payload string) api.Request {
 // printed is what get prints for the one schedule in payload.
 func printed(t *testing.T, payload string) string {
 	t.Helper()
-	out, err := json.Marshal(FormatSchedule(mustParse(t, api.VerbSchedule, payload).Changes[0].(api.SetSchedule)))
+	out, err := json.Marshal(mustParse(t, api.VerbSchedule, payload).Changes[0].(api.SetSchedule).Payload())
 	if err != nil {
 		t.Fatal(err)
 	}

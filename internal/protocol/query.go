@@ -6,6 +6,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/bom"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/words"
 )
@@ -33,7 +34,7 @@ func IsRead(verb api.Verb) bool { return reads[verb] != nil }
 
 // ParseQuery reads the payload of such a verb.
 func ParseQuery(verb api.Verb, payload []byte) api.Query {
-	text, state := decodeText(payload), new(parsing)
+	text, state := bom.Decode(payload), new(parsing)
 	query := api.Query{ID: findRequestID(text), Verb: verb}
 	body, refusal := readBody(text, len(payload), state)
 	if refusal == nil {

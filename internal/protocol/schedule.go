@@ -24,12 +24,6 @@ var (
 	shortFormKeys = slices.Concat(shortFormOnly, optionalKeys)
 )
 
-// Schedule is the long form of a schedule request, for those who print one.
-type Schedule = api.ScheduleRequest
-
-// FormatSchedule is the reverse of Parse: the result's JSON reads back as change.
-func FormatSchedule(change api.SetSchedule) Schedule { return change.Payload() }
-
 func readSchedule(o object) api.Change {
 	read := readLongForm
 	if o.has(shortFormOnly...) && !o.has("windows") {
@@ -149,7 +143,7 @@ func readTime(v value) schedule.TimeOfDay {
 func checkWindow(window schedule.Window, keyOf func(field string) value) schedule.Window {
 	var wrong *schedule.WindowError
 	if errors.As(window.Validate(), &wrong) {
-		keyOf(wrong.Field).blame(wrong.Cause)
+		keyOf(wrong.Field).check(wrong.Cause)
 	}
 	return window
 }

@@ -7,26 +7,16 @@ import (
 	"iter"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/tapwheel/tapwheel/gateway/api"
 )
-
-// decodeText honours a byte-order mark. Its decoders cannot fail: they pass
-// damage on, for checkSyntax to name.
-func decodeText(payload []byte) []byte {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), payload)
-	return text
-}
 
 // checkSyntax accepts exactly one JSON value, in UTF-8.
 func checkSyntax(text []byte) *api.Error {
 	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
-		return refusal(api.CodeInvalid, "json.encoding")
+		return api.Refusal(api.CodeInvalid, "", "json.encoding")
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
-		return refusal(api.CodeInvalid, "json.empty")
+		return api.Refusal(api.CodeInvalid, "", "json.empty")
 	}
 	var syntax *json.SyntaxError
 	if !errors.As(json.Unmarshal(text, new(json.RawMessage)), &syntax) {
@@ -41,7 +31,7 @@ func checkSyntax(text []byte) *api.Error {
 		// The decoder would name only the first byte of a curly quote or a full-width comma.
 		cause = "unexpected " + quote(string(r))
 	}
-	return refusal(api.CodeInvalid, "json.syntax",
+	return api.Refusal(api.CodeInvalid, "", "json.syntax",
 		line, column, cause)
 }
 

@@ -75,18 +75,21 @@ func (v value) refuse(code api.Code, cause words.Phrase) {
 	}
 }
 
-func (v value) blame(cause error) { v.refuse(api.CodeInvalid, words.Of(cause)) }
+// check blames v for an error, if there is one.
+func (v value) check(err error) {
+	if err != nil {
+		v.refuse(api.CodeInvalid, words.Of(err))
+	}
+}
 
-func (v value) fail(text words.Kind, args ...any) { v.blame(words.Say(text, args...)) }
+func (v value) fail(text words.Kind, args ...any) { v.check(words.Say(text, args...)) }
 
 // decode fills into from a value of the wanted kind, and refuses any other.
 func (v value) decode(want kind, into any) {
 	if got := v.kind(); got != want && got != kindNull {
 		v.fail("json.wrong_type", want, v.describe())
 	} else if got == want {
-		if err := json.Unmarshal(v.raw, into); err != nil {
-			v.blame(err)
-		}
+		v.check(json.Unmarshal(v.raw, into))
 	}
 }
 
@@ -181,9 +184,7 @@ func oneOf[T ~string](v value, otherwise T, choices ...T) T {
 // parsed hands text, which was read from v, to a parser, and blames v for an error.
 func parsed[T any](v value, text string, parse func(string) (T, error)) T {
 	result, err := parse(text)
-	if err != nil {
-		v.blame(err)
-	}
+	v.check(err)
 	return result
 }
 

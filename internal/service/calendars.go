@@ -15,12 +15,9 @@ import (
 // maxImportBytes holds a full calendar with the longest labels, every character escaped.
 const maxImportBytes = schedule.MaxEntries * (100 + 6*devices.MaxLabelLength)
 
-// Dates is a calendar as the `calendar` request writes it.
-type Dates = api.CalendarRequest
-
 // Calendar is one calendar in full.
 type Calendar struct {
-	Dates
+	api.CalendarRequest
 	ETag      api.ETag        `json:"etag"`
 	Users     calendars.Users `json:"users"`
 	Followers int             `json:"followers"`
@@ -41,7 +38,7 @@ func (s *Service) calendar(c Call) (any, *api.Error) {
 		return nil, api.Refusal(api.CodeNotFound, "calendar", "calendar.missing", clip(c.Query("name")))
 	}
 	status := stored.Status
-	dates := Dates{Name: status.Name, Revision: status.Revision, Days: append([]schedule.Entry{}, stored.Calendar.Entries()...)}
+	dates := api.CalendarRequest{Name: status.Name, Revision: status.Revision, Days: append([]schedule.Entry{}, stored.Calendar.Entries()...)}
 	return Calendar{dates, status.ETag, stored.Users, status.Devices, Texts(c.Actor.Language, stored.Clashes(stored.Calendar))}, nil
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/bars"
 	"github.com/tapwheel/tapwheel/internal/explain"
-	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/words"
 )
 
@@ -102,7 +101,7 @@ func (s *Service) notOff(c Call) (any, *api.Error) {
 
 // Schedule is a stored schedule, as a request that applies only while its target stays as it was read.
 type Schedule struct {
-	protocol.Schedule
+	api.ScheduleRequest
 	IfMatch api.ETag `json:"if_match"`
 }
 
@@ -116,7 +115,7 @@ func (s *Service) schedule(c Call) (any, *api.Error) {
 		case refusal != nil:
 			return nil, refusal
 		case d.Schedule != nil:
-			return Schedule{protocol.FormatSchedule(api.SetSchedule{Device: d.ID, Revision: d.Revision, Schedule: *d.Schedule}), d.Why.Status.ETag}, nil
+			return Schedule{api.SetSchedule{Device: d.ID, Revision: d.Revision, Schedule: *d.Schedule}.Payload(), d.Why.Status.ETag}, nil
 		case d.Group == "":
 			return nil, api.Refusal(api.CodeNotFound, "", "service.device_unscheduled", d.ID)
 		}
@@ -126,5 +125,5 @@ func (s *Service) schedule(c Call) (any, *api.Error) {
 	if group.Schedule == nil {
 		return nil, api.Refusal(api.CodeNotFound, "", "service.group_unscheduled", clip(string(name)))
 	}
-	return Schedule{protocol.FormatSchedule(api.SetSchedule{Group: name, Revision: group.Revision, Schedule: *group.Schedule}), cmp.Or(etag, group.ETag)}, nil
+	return Schedule{api.SetSchedule{Group: name, Revision: group.Revision, Schedule: *group.Schedule}.Payload(), cmp.Or(etag, group.ETag)}, nil
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -30,19 +29,10 @@ func (s *Service) confine(actor api.Actor, changes []api.Change) *api.Error {
 			field, group = "device", *cmp.Or(status.Group, new(devices.GroupName))
 		}
 		if !slices.Contains(actor.Groups, group) {
-			return api.Refusal(api.CodeForbidden, field, "people.confined", GroupList(actor.Groups))
+			return api.Refusal(api.CodeForbidden, field, "people.confined", words.List(actor.Groups, ", "))
 		}
 	}
 	return nil
-}
-
-// GroupList joins names with commas.
-func GroupList(groups []devices.GroupName) string {
-	names := make([]string, len(groups))
-	for i, group := range groups {
-		names[i] = string(group)
-	}
-	return strings.Join(names, ", ")
 }
 
 // Invitation asks for a person's sign-in link, or for a token.

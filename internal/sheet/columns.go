@@ -194,7 +194,7 @@ func writeCalendars(e *Entry) string {
 	case len(names) == 1 && saysNone(string(names[0])):
 		return string(names[0]) + "," // a list, not the word
 	}
-	return join(names, ", ", func(name schedule.CalendarName) string { return string(name) })
+	return words.List(names, ", ")
 }
 
 func yesNoField(of func(*Entry) *bool) field {
@@ -235,14 +235,6 @@ func readApply(e *Entry, text string) error {
 		return words.Say("sheet.apply.invalid")
 	}
 	return nil
-}
-
-func join[T any](values []T, separator string, text func(T) string) string {
-	texts := make([]string, len(values))
-	for i, value := range values {
-		texts[i] = text(value)
-	}
-	return strings.Join(texts, separator)
 }
 
 // keep gives the characters of text that pass a test.

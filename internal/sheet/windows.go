@@ -198,5 +198,5 @@ func describeWindows(s *schedule.Schedule) string {
 	if s == nil {
 		return ""
 	}
-	return cmp.Or(join(s.Windows, "; ", schedule.Window.String), "always off")
+	return cmp.Or(words.List(s.Windows, "; "), "always off")
 }
