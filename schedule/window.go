@@ -35,17 +35,15 @@ func (w Window) String() string {
 
 // WindowError says which field of a window is wrong, and how to mend it.
 type WindowError struct {
-	Field   string // its key, such as "days" or "off"
-	Problem string
-	Cause   words.Phrase // Problem, for every language
+	Field string // its key, such as "days" or "off"
+	Cause words.Phrase
 }
 
 func wrongWindow(field string, kind words.Kind, args ...any) error {
-	cause := words.Say(kind, args...)
-	return &WindowError{field, cause.String(), cause}
+	return &WindowError{field, words.Say(kind, args...)}
 }
 
-func (e *WindowError) Error() string { return e.Field + ": " + e.Problem }
+func (e *WindowError) Error() string { return e.Field + ": " + e.Cause.String() }
 
 // Validate returns a [*WindowError] if the window cannot be used.
 func (w Window) Validate() error {

@@ -84,6 +84,14 @@ type IfMatch struct {
 // IfAbsent is a change that applies only if its target did not exist just before the request.
 type IfAbsent struct{ Change }
 
+// Expecting makes a change depend on its target's etag, which is empty for one that does not exist.
+func Expecting(etag ETag, change Change) Change {
+	if etag == "" {
+		return IfAbsent{change}
+	}
+	return IfMatch{etag, change}
+}
+
 // Condition gives a change without its condition, and the etag that it asks for, if it asks.
 func Condition(change Change) (plain Change, wanted ETag, asks bool) {
 	switch c := change.(type) {

@@ -39,10 +39,8 @@ func (i Import) Run(g *gateway.Gateway, actor api.Actor) (Imported, *api.Error) 
 		return result, nil
 	}
 	var change api.Change = api.SetCalendar{Name: i.Name, Entries: i.Days, Add: !i.Replace || len(i.Days) == 0}
-	if i.Shown != nil && *i.Shown == "" {
-		change = api.IfAbsent{Change: change}
-	} else if i.Shown != nil {
-		change = api.IfMatch{ETag: *i.Shown, Change: change}
+	if i.Shown != nil {
+		change = api.Expecting(*i.Shown, change)
 	}
 	warnings, refusal := i.submit(g, actor, change)
 	if refusal != nil {

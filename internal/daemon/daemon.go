@@ -78,7 +78,7 @@ func Run(ctx context.Context, o Options) error {
 	warnOfCircuits(g, o)
 	db.OnDamage(func(damage error) { g.Trouble(api.AlertStorage, "damaged", damage) })
 	collectGarbageAt(gcWhileRunning)
-	notifier := newNotifier(g, links, current)
+	notifier := &notifier{gateway: g, links: links, current: current, reload: make(chan struct{}, 1)}
 	reloader := &reloader{notifier: notifier, options: o, links: links, gateway: g, current: current}
 	scout := &scout{finder: discovery.New(g), gateway: g, current: current, links: links, log: o.Log}
 	served := &service.Service{Gateway: g, Finder: scout.finder, Store: db, People: people.Open(cfg.StateDir), Reload: reloader.reload}

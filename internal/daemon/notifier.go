@@ -26,10 +26,6 @@ type notifier struct {
 	turned  atomic.Pointer[time.Time] // when the timer loop last did
 }
 
-func newNotifier(g *gateway.Gateway, links brokers, current *atomic.Pointer[config.Config]) *notifier {
-	return &notifier{gateway: g, links: links, current: current, reload: make(chan struct{}, 1)}
-}
-
 // alive is called by the loop that fires timers.
 func (n *notifier) alive() { n.turned.Store(new(time.Now())) }
 

@@ -30,7 +30,7 @@ func runRequestLink(ctx context.Context, o Options, links brokers, served *servi
 	retain := !links.hasCloud || o.Config.Cloud.Retain
 	will := link.Message{Topic: topics.Status(), Payload: g.OfflineStatus(), QoS: 1, Retained: retain}
 	// The embedded broker forgets its retained messages when the gateway stops.
-	strays := newStrays(g, topics, retain && (links.hasCloud || links.embedded == nil))
+	strays := &strays{gateway: g, topics: topics, due: retain && (links.hasCloud || links.embedded == nil), found: make(chan struct{}, 1)}
 	options.Log, options.OnDown, options.Will = o.Log, g.RequestLinkDown, &will
 	seen := &deliveries{unnoticed: options.KeepAlive + time.Minute}
 	room := semaphore.NewWeighted(maxUndecidedBytes)

@@ -24,10 +24,6 @@ type strays struct {
 	found   chan struct{}
 }
 
-func newStrays(g *gateway.Gateway, topics api.Topics, due bool) *strays {
-	return &strays{gateway: g, topics: topics, due: due, found: make(chan struct{}, 1)}
-}
-
 // search unsubscribes afterwards, or every status would come back over the uplink.
 func (s *strays) search(ctx context.Context, session *link.Session) error {
 	if !s.due {

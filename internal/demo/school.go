@@ -16,9 +16,6 @@ const (
 	holidays schedule.CalendarName = "school"
 	// pastDays is how many days of made-up usage the console's charts start with.
 	pastDays = 13
-
-	weekend  schedule.Days = 1<<time.Saturday | 1<<time.Sunday
-	weekdays               = schedule.Daily &^ weekend
 )
 
 // ordinary dispensers follow their groups' weekly schedules.
@@ -46,9 +43,9 @@ func window(days schedule.Days, onHour, offHour float64) schedule.Window {
 }
 
 var timetables = map[devices.GroupName][]schedule.Window{
-	"classrooms":  {window(weekdays, 7, 17.5)},
-	"dormitories": {window(weekdays, 6, 8.5), window(weekdays, 17, 23), window(weekend, 7.5, 23)},
-	"gym":         {window(weekdays, 9, 13), window(weekdays, 15, 20.5), window(1<<time.Saturday, 9, 15)},
+	"classrooms":  {window(schedule.Weekdays, 7, 17.5)},
+	"dormitories": {window(schedule.Weekdays, 6, 8.5), window(schedule.Weekdays, 17, 23), window(schedule.Weekend, 7.5, 23)},
+	"gym":         {window(schedule.Weekdays, 9, 13), window(schedule.Weekdays, 15, 20.5), window(1<<time.Saturday, 9, 15)},
 }
 
 // school gives the groups their hours, with a holiday in the week ahead and two dispensers under repair.

@@ -27,10 +27,8 @@ func WhyIn(language words.Language, e api.Explanation) Page {
 	for _, line := range Why(e, page) {
 		p.Lines = append(p.Lines, [2]string{line.Label.In(language), sentence(language, line.Text)})
 	}
-	for _, rules := range [][]api.Opinion{e.Rules, e.Bookings} {
-		for _, rule := range rules {
-			p.Texts = append(p.Texts, sentence(language, why{e, page}.rule(rule)))
-		}
+	for _, rule := range slices.Concat(e.Rules, e.Bookings) {
+		p.Texts = append(p.Texts, sentence(language, why{e, page}.rule(rule)))
 	}
 	return p
 }

@@ -75,15 +75,8 @@ func (s *Service) adopt(c Call) (any, *api.Error) {
 		delete(change.Details, devices.KeyTopic)
 	}
 	change.Adopted = true
-	request.Changes[0] = api.IfAbsent{Change: change}
-	if etag := api.ETag(c.Query("if_match")); etag != "" {
-		request.Changes[0] = api.IfMatch{ETag: etag, Change: change}
-	}
-	reply := <-s.Gateway.Submit(request.By(c.Actor))
-	if reply.OK {
-		reply = s.Gateway.Whole(reply)
-	}
-	return reply, nil
+	request.Changes[0] = api.Expecting(api.ETag(c.Query("if_match")), change)
+	return <-s.Gateway.Submit(request.By(c.Actor)), nil
 }
 
 // settle switches off a plug that a press left on, or with off unset takes it to be someone else's.

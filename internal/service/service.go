@@ -86,11 +86,7 @@ func (s *Service) await(c Call, verb api.Verb, payload []byte, ifMatch api.ETag)
 		// Whoever gave up waiting takes the request to have failed.
 		return nil, api.Refusal(api.CodeUnavailable, "", "service.caller_gone")
 	}
-	reply := <-s.Submit(c.Actor, verb, payload, ifMatch)
-	if reply.OK {
-		reply = s.Gateway.Whole(reply)
-	}
-	return reply, nil
+	return s.Gateway.Whole(<-s.Submit(c.Actor, verb, payload, ifMatch)), nil
 }
 
 // backup gives the file's content. The caller writes it, because the gateway may write only its own folders.

@@ -178,7 +178,7 @@ func (p *proposal) add(e *Entry) {
 		change.etag = p.etagOf(e)
 	}
 	for i := first; i < len(p.changes); i++ {
-		p.changes[i], p.origins = asCompared(p.changes[i], change.etag), append(p.origins, e)
+		p.changes[i], p.origins = api.Expecting(change.etag, p.changes[i]), append(p.origins, e)
 	}
 	switch {
 	case change.Created:
@@ -202,14 +202,6 @@ func (p *proposal) etagOf(e *Entry) api.ETag {
 		return p.records.DeviceETag(p.records.Devices[index])
 	}
 	return ""
-}
-
-// asCompared makes a change depend on its target being as it was when the sheet was compared.
-func asCompared(change api.Change, etag api.ETag) api.Change {
-	if etag == "" {
-		return api.IfAbsent{Change: change}
-	}
-	return api.IfMatch{ETag: etag, Change: change}
 }
 
 // compare records a difference, and reports whether there is one.
