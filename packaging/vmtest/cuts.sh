@@ -23,7 +23,7 @@ power_cuts() {
 
 # Kills QEMU within 50 ms of a random answer, and reads on to the last whole line.
 cut_during_stream() {
-	local remaining=$((20 + RANDOM % 100)) word rest
+	local remaining=$((10 + RANDOM % 30)) word rest
 	while read -r -t "$SILENCE_LIMIT" -u "$serial" word rest; do
 		[[ $word == answered ]] || fail "$rest"
 		echo "$rest" >>"$WORK/answered"

@@ -24,7 +24,7 @@ bootstrap_debian() {
 # make_disk OLD_DEB NEW_DEB writes a fresh $WORK/disk.
 make_disk() {
 	[[ -x $CACHE/root/usr/sbin/mosquitto ]] || bootstrap_debian
-	# These are hard links into the cache: add files, but edit none.
+	# These are hard links into the cache: add or remove files, but edit none.
 	local root=$WORK/root unit
 	cp -al "$CACHE/root" "$root"
 	cp -r "$HERE/guest" "$root/opt/vmtest"
@@ -38,9 +38,15 @@ make_disk() {
 	echo 'C /run/state-at-boot - - - - /var/lib/tapwheel' >"$root/etc/tmpfiles.d/vmtest.conf"
 	# These only slow an emulated boot, or wake up when the date is set.
 	for unit in getty.target serial-getty@.service systemd-logind.service systemd-udev{d,-trigger}.service \
-		systemd-udevd-{control,kernel}.socket modprobe@.service timers.target e2scrub_reap.service; do
+		systemd-udevd-{control,kernel}.socket modprobe@.service timers.target e2scrub_reap.service \
+		dev-{hugepages,mqueue}.mount sys-{fs-fuse-connections,kernel-{config,debug,tracing}}.mount kmod-static-nodes.service \
+		systemd-{modules-load,random-seed,remount-fs,sysusers,tmpfiles-setup-dev,update-utmp{,-runlevel},user-sessions}.service; do
 		ln -s /dev/null "$root/etc/systemd/system/$unit"
 	done
+	rm "$root"/lib/systemd/system-generators/* "$root/lib/systemd/system/multi-user.target.wants/dbus.service"
+	# The journal stays in memory: its own flushes could make up for one that the gateway left out.
+	rm -r "$root/var/log/journal"
+	ln -s /dev/null "$root/etc/systemd/system/systemd-journal-flush.service"
 	rm -f "$WORK/disk"
 	mkfs.ext4 -q -d "$root" "$WORK/disk" 1G >/dev/null
 	rm -rf "$root"

@@ -11,10 +11,11 @@ next_noon() { date -d "2030-03-04 12:00 +0800 + $((2 * boots)) days" +%s; }
 
 # start_machine STEPS. RTC and SYSTEM_CLOCK, in Unix seconds, override the clocks.
 start_machine() {
-	local options="root=/dev/nvme0n1 rw console=ttyS0 quiet panic=-1 mitigations=off cryptomgr.notests"
-	options+=" systemd.journald.forward_to_console=1"
+	local options="root=/dev/nvme0n1 rw console=ttyS0 panic=-1 mitigations=off cryptomgr.notests init_on_alloc=0 audit=0"
+	options+=" systemd.show_status=error systemd.journald.forward_to_console=1"
 	options+=" vmtest.steps=$1 vmtest.noon=$(next_noon)${SYSTEM_CLOCK:+ systemd.clock_usec=${SYSTEM_CLOCK}000000}"
-	exec {serial}< <(exec qemu-system-x86_64 -nodefaults -display none -nic none -no-reboot -m 512 \
+	# Without rdrand, whatever first needs random numbers waits for the kernel to gather entropy.
+	exec {serial}< <(exec qemu-system-x86_64 -nodefaults -display none -nic none -no-reboot -m 512 -cpu qemu64,+rdrand \
 		-rtc "base=$(date -u -d "@${RTC:-$(next_noon)}" +%FT%T)" \
 		-kernel "$CACHE"/root/boot/vmlinuz-* -append "$options" \
 		-drive "file=$WORK/disk,format=raw,if=none,id=disk" -device nvme,drive=disk,serial=vmtest \
@@ -24,8 +25,9 @@ start_machine() {
 	: >"$WORK/stored"
 }
 
+# kill_machine returns once QEMU has gone, and with it its lock on the disk.
 kill_machine() {
-	if [[ $qemu_pid ]]; then kill -KILL "$qemu_pid" 2>/dev/null || true; fi
+	if [[ $qemu_pid ]] && kill -KILL "$qemu_pid" 2>/dev/null; then wait "$qemu_pid" 2>/dev/null || true; fi
 	qemu_pid=
 }
 
@@ -34,7 +36,7 @@ pass() {
 	echo "ok    $1"
 }
 
-# fail REASON stops the run with the console, which holds this boot's journal.
+# fail REASON stops the run with the console, which holds this boot's kernel log and journal.
 fail() {
 	echo "FAIL  $1"
 	cat "$WORK/console" >&2

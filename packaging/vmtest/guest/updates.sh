@@ -36,10 +36,12 @@ came_back_sound() {
 }
 
 step_recovered() {
-	local numbers
+	local numbers latest
 	check "the database as the cut left it passes integrity_check, and the service starts" came_back_sound
-	numbers=$(tapwheel status --json | jq -r '.devices[] | select(.device == "u-\(.revision)") | .revision' | sort -n)
-	is "$(tapwheel get latest | grep -oP '"revision": ?\K\d+')" "${numbers##*$'\n'}" || fail "a request was applied in part"
+	numbers=$(tapwheel status --json | jq -r '.devices | (.[] | select(.device == "latest") | .revision),
+		(map(select(.device == "u-\(.revision)") | .revision) | sort[])')
+	latest=${numbers%%$'\n'*} numbers=${numbers#*$'\n'}
+	is "$latest" "${numbers##*$'\n'}" || fail "a request was applied in part"
 	# shellcheck disable=SC2086 # one report a number
 	printf 'stored %s\n' $numbers >&3
 }
