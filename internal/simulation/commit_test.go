@@ -48,14 +48,14 @@ func (w *world) beginCommit() bool {
 		w.take(x, i == 0)
 	}
 	p.commit, p.waiting = c, nil
-	w.after(w.diskDelay(), func() {
+	w.asideAfter(w.diskDelay(), func() {
 		if !w.survives(p, beforeWrite) {
 			return
 		}
 		if c.written = !w.disk.full; c.written {
 			w.disk.write(*batch)
 		}
-		w.after(w.diskDelay(), func() { w.endCommit(p) })
+		w.asideAfter(w.diskDelay(), func() { w.endCommit(p) })
 	})
 	return true
 }

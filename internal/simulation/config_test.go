@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -40,13 +41,20 @@ func (c config) profiles() devices.Profiles {
 	return must(devices.LoadProfiles("tapwheel/"+c.id, own))
 }
 
-func (w *world) settings(c config) gateway.Settings {
-	if w.profiles[c] == nil {
-		w.profiles[c] = c.profiles()
+var loadedProfiles = sync.OnceValue(func() map[config]devices.Profiles {
+	all := map[config]devices.Profiles{}
+	for _, id := range gatewayIDs {
+		for _, edition := range append([]string{""}, editions...) {
+			all[config{id, edition}] = config{id, edition}.profiles()
+		}
 	}
+	return all
+})
+
+func (w *world) settings(c config) gateway.Settings {
 	settings := gateway.Settings{
 		ID: c.id, HasCloud: true, Zone: w.model.zone, Log: slog.New(slog.DiscardHandler),
-		Policy: devices.DefaultPolicy, Profiles: w.profiles[c], Staggers: map[devices.CircuitName]time.Duration{},
+		Policy: devices.DefaultPolicy, Profiles: loadedProfiles()[c], Staggers: map[devices.CircuitName]time.Duration{},
 	}
 	for _, name := range w.model.siteCalendars {
 		settings.Calendars = append(settings.Calendars, schedule.CalendarName(name))

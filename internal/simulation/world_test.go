@@ -8,7 +8,6 @@ import (
 	"sort"
 	"time"
 
-	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/clock"
 )
 
@@ -52,9 +51,8 @@ type world struct {
 	sent    []request // today's, which the back end may repeat
 	model   *model
 
-	config   config // for the next start
-	profiles map[config]devices.Profiles
-	backup   *backup // the latest
+	config config  // for the next start
+	backup *backup // the latest
 
 	writer               author // of the request that is being made
 	ticks                tick
@@ -70,6 +68,8 @@ type world struct {
 type event struct {
 	at time.Duration
 	do func()
+	// aside says that it leaves nothing to settle: it reaches neither the gateway nor the model, or settles by itself.
+	aside bool
 }
 
 func newWorld(seed int, dir string) *world {
@@ -78,8 +78,8 @@ func newWorld(seed int, dir string) *world {
 	w.machine = clock.Machine{BootID: "0", HasRTC: w.oneIn(2)}
 	w.model = newModel(must(time.LoadLocation(pick(w, "Asia/Shanghai", "Europe/London"))))
 	w.model.siteCalendars = pick(w, nil, []string{"cn"}, []string{"school", "cn"})
-	w.cloud = cloudBroker{retained: map[string][]byte{}, alerts: map[string]heardEvent{}}
-	w.config, w.profiles = config{gatewayIDs[0], editions[0]}, map[config]devices.Profiles{}
+	w.cloud = cloudBroker{inbound: pipe{aside: true}, retained: map[string][]byte{}, alerts: map[string]heardEvent{}}
+	w.config = config{gatewayIDs[0], editions[0]}
 	w.actions, w.generators = remix(w, actions), remix(w, generators)
 	for _, gatewayID := range gatewayIDs {
 		for _, id := range deviceIDs {
@@ -153,17 +153,20 @@ func (w *world) storm() {
 	}
 }
 
-func (w *world) after(wait time.Duration, do func()) {
-	at := w.now + wait
-	i := sort.Search(len(w.agenda), func(i int) bool { return w.agenda[i].at > at })
-	w.agenda = slices.Insert(w.agenda, i, event{at, do})
+func (w *world) after(wait time.Duration, do func()) { w.plan(event{at: w.now + wait, do: do}) }
+
+func (w *world) asideAfter(wait time.Duration, do func()) { w.plan(event{w.now + wait, do, true}) }
+
+func (w *world) plan(e event) {
+	i := sort.Search(len(w.agenda), func(i int) bool { return w.agenda[i].at > e.at })
+	w.agenda = slices.Insert(w.agenda, i, e)
 }
 
 // runFor jumps from one thing to the next. It stops at the model's edges too,
 // so that a gateway which sleeps through one is caught at that instant.
 func (w *world) runFor(length time.Duration) {
 	end := w.now + length
-	for w.settle(); w.now < end || (len(w.agenda) > 0 && w.agenda[0].at <= end); w.settle() {
+	for w.settle(); w.now < end || (len(w.agenda) > 0 && w.agenda[0].at <= end); {
 		next := end
 		if w.process != nil {
 			next = min(next, w.now+w.process.core.UntilWork())
@@ -173,12 +176,15 @@ func (w *world) runFor(length time.Duration) {
 		}
 		if len(w.agenda) == 0 || w.agenda[0].at > next {
 			w.now = next
+			w.settle()
 			continue
 		}
 		due := w.agenda[0]
 		w.agenda, w.now = w.agenda[1:], max(w.now, due.at)
 		w.tellTime()
-		due.do()
+		if due.do(); !due.aside || w.now >= next {
+			w.settle()
+		}
 	}
 }
 
@@ -227,11 +233,14 @@ func (w *world) latency() time.Duration {
 }
 
 // pipe delays what goes through it, and keeps the order.
-type pipe struct{ busyUntil time.Duration }
+type pipe struct {
+	busyUntil time.Duration
+	aside     bool // as each arrival is
+}
 
 func (p *pipe) send(w *world, arrive func()) {
 	p.busyUntil = max(p.busyUntil, w.now+w.latency())
-	w.after(p.busyUntil-w.now, arrive)
+	w.plan(event{p.busyUntil, arrive, p.aside})
 }
 
 func pick[T any](w *world, choices ...T) T { return choices[w.rand.IntN(len(choices))] }
