@@ -33,26 +33,40 @@ type disk struct {
 }
 
 func (d *disk) write(b store.Batch) {
-	h, add := &d.held, b.Outbox.Add
-	if len(h.Outbox.Add.Items) > 0 && (add.First != h.Outbox.Add.End() || add.First < h.Outbox.DropBelow) {
+	h := &d.held
+	outbox, joins := joined(h.Outbox, b.Outbox)
+	if !joins {
 		d.flush()
 	}
-	if h.Alerts == nil {
-		h.Alerts = map[store.AlertKey]*store.Alert{}
+	alerts := h.Alerts
+	if alerts == nil {
+		alerts = map[store.AlertKey]*store.Alert{}
 	}
 	for key, alert := range b.Alerts {
-		if h.Alerts[key] = nil; alert != nil {
-			h.Alerts[key] = new(*alert)
+		if alerts[key] = nil; alert != nil {
+			alerts[key] = new(*alert)
 		}
 	}
-	h.Clock, h.History, h.Usage = cmp.Or(b.Clock, h.Clock), append(h.History, b.History...), append(h.Usage, b.Usage...)
-	h.Outbox.Add.First = add.First - int64(len(h.Outbox.Add.Items))
-	h.Outbox.Add.Items, h.Outbox.DropBelow = append(h.Outbox.Add.Items, add.Items...), max(h.Outbox.DropBelow, b.Outbox.DropBelow)
-	if b.Clock, b.Alerts, b.History, b.Usage, b.Outbox = nil, nil, nil, nil, (store.SequenceChange[store.OutboxItem]{}); !b.Empty() {
-		b.Clock, b.Alerts, b.History, b.Usage, b.Outbox = h.Clock, h.Alerts, h.History, h.Usage, h.Outbox
-		d.held = b
+	rest := b
+	rest.Clock, rest.Alerts, rest.History, rest.Usage, rest.Outbox = nil, nil, nil, nil, outboxChange{}
+	b.Clock, b.Alerts, b.History, b.Usage, b.Outbox = cmp.Or(b.Clock, h.Clock), alerts, append(h.History, b.History...), append(h.Usage, b.Usage...), outbox
+	if d.held = b; !rest.Empty() {
 		d.flush()
 	}
+}
+
+type outboxChange = store.SequenceChange[store.OutboxItem]
+
+// joined gives one change that does the work of two, or else the second.
+func joined(first, second outboxChange) (outboxChange, bool) {
+	kept := store.NewSequence(first.Add)
+	kept.DropBelow(second.DropBelow)
+	if second.Add.First < first.DropBelow || (len(kept.Items) > 0 && second.Add.First != kept.End()) {
+		return second, false
+	}
+	second.Add.First -= int64(len(kept.Items))
+	second.Add.Items, second.DropBelow = append(kept.Items, second.Add.Items...), max(first.DropBelow, second.DropBelow)
+	return second, true
 }
 
 func (d *disk) flush() {
