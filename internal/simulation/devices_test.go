@@ -220,8 +220,11 @@ func (w *world) deliver(d *device, leaf, payload string, retained bool) {
 		r.pressed = before.Confirmed && after.Wanted != before.Wanted && after.Reason != devices.ReasonBudget
 		r.leftAlone = after.Wanted == devices.None
 	}
-	if before.Reason == devices.ReasonBudget && r.state == on && before.ETag != after.ETag {
-		w.pressedWhileWaiting(d, id)
+	if before.Reason == devices.ReasonBudget && r.state == on && !retained {
+		m.ranWhileWaiting(d.id)
+		if before.ETag != after.ETag {
+			w.pressedWhileWaiting(d, id)
+		}
 	}
 	w.checkPress(r)
 	m.reported(r, now)

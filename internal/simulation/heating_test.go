@@ -104,6 +104,13 @@ func waitsAreNeeded(w *world) {
 	}
 }
 
+// ranWhileWaiting lets the gateway owe an off for what it may have taken for a press, and has yet to undo.
+func (m *model) ranWhileWaiting(plug string) {
+	d := m.debts[plug]
+	d.suspected = true
+	m.debts[plug] = d
+}
+
 // pressedWhileWaiting takes a press that is undone at once. It may still renew, or end, the hold that was waiting.
 func (w *world) pressedWhileWaiting(d *device, id string) {
 	device, _ := w.process.core.Device(devices.ID(id))
