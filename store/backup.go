@@ -34,10 +34,8 @@ const (
 // Backup gives the content of a backup file, as of one commit. It needs no
 // room on the disk, and commits go on meanwhile.
 func (s *Store) Backup() (image []byte, err error) {
-	err = s.read(func(db *sql.DB) (err error) {
-		if _, err = formatVersion(db); err == nil { // the first query fixes the commit that is seen
-			image, err = imageOf(db, journalNone)
-		}
+	err = s.use(func(db *sql.DB) (err error) {
+		image, err = imageOf(db, journalNone)
 		return err
 	})
 	return image, err

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"database/sql"
 	"encoding/json"
 
 	"github.com/tapwheel/tapwheel/schedule"
@@ -27,7 +26,7 @@ func (w *writer) putChanges(changes SequenceChange[Change]) {
 	}
 }
 
-func readChanges(db *sql.DB, changes *Rows[Change]) error {
+func readChanges(db querier, changes *Rows[Change]) error {
 	return eachRecord(db, "changes", func(seq int64, message *json.RawMessage) {
 		if string(*message) == delivered {
 			*changes = Rows[Change]{First: seq + 1}

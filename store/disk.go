@@ -21,6 +21,8 @@ const (
 	// fileMode lets the service's group read the database.
 	fileMode = 0o640
 	private  = 0o600
+	// readers is how many reads go on at once.
+	readers = 4
 )
 
 // connections is a database open on a disk that takes writes.
@@ -35,7 +37,7 @@ func connect(path string) (*connections, error) {
 	if err != nil {
 		return nil, err
 	}
-	reader, err := openFile(path, "mode=ro&_busy_timeout=2000")
+	reader, err := openFile(path, "mode=ro&_busy_timeout=2000&_cache_size=-256")
 	if err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}
@@ -72,8 +74,19 @@ func (c *connections) setUp() error {
 	if err := c.commitNothing(); err != nil {
 		return err
 	}
-	_, err := formatVersion(c.reader) // opens it now, while the disk works
-	return err
+	c.reader.SetMaxOpenConns(readers)
+	c.reader.SetMaxIdleConns(readers)
+	return c.openReaders(readers)
+}
+
+// openReaders opens them all now, while the disk works.
+func (c *connections) openReaders(count int) error {
+	return viewing(c.reader, func(db querier) error {
+		if _, err := formatVersion(db); err != nil || count == 1 {
+			return err
+		}
+		return c.openReaders(count - 1)
+	})
 }
 
 func upgrade(db *sql.DB) error {

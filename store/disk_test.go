@@ -157,7 +157,7 @@ func TestCommitThatFailedAtItsSyncStaysLost(t *testing.T) {
 
 func TestReadSeesOneCommitAndHoldsUpNone(t *testing.T) {
 	s := open(t, stoppedFolder(t))
-	check(t, s.read(func(db *sql.DB) error {
+	check(t, s.read(func(db querier) error {
 		for round := range 2 {
 			var count int
 			check(t, db.QueryRow("SELECT count(*) FROM devices").Scan(&count))

@@ -74,7 +74,7 @@ func (s *Store) History(q HistoryQuery) (entries []Entry, err error) {
 	if q.Limit < 0 {
 		q.Limit = math.MaxInt
 	}
-	err = s.read(func(db *sql.DB) error {
+	err = s.read(func(db querier) error {
 		live, err := pinned(db, q.Live)
 		if err != nil {
 			return err
@@ -103,7 +103,7 @@ type historyWalk struct {
 // errEnough ends a query whose further rows are not wanted.
 var errEnough = errors.New("enough rows")
 
-func (w *historyWalk) run(db *sql.DB) error {
+func (w *historyWalk) run(db querier) error {
 	const query = `SELECT seq, at, kind, device, grp, state, reason, source, person, detail, phrase, former_grp, skipped FROM history
 		WHERE seq < ?1 AND (at >= ?2 OR former_grp IS NOT NULL) AND (?3 = '' OR device = ?3 OR (device = '' AND grp IN ('', ?4))) ORDER BY seq DESC`
 	for len(w.found) < w.Limit {
@@ -147,7 +147,7 @@ func (w *historyWalk) take(rows *sql.Rows) error {
 
 // pinned calls live, unless it is nil, at the start of a read. SQLite settles
 // what a transaction sees at its first query.
-func pinned[T any](db *sql.DB, live func(pin func()) T) (value T, err error) {
+func pinned[T any](db querier, live func(pin func()) T) (value T, err error) {
 	if live != nil {
 		value = live(func() { err = db.QueryRow("SELECT count(*) FROM sqlite_schema").Scan(new(int)) })
 	}

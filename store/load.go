@@ -20,14 +20,14 @@ func (s *Store) Load() (snapshot *Snapshot, err error) {
 	if snapshot = s.opening.Swap(nil); snapshot != nil {
 		return snapshot, nil
 	}
-	err = s.read(func(db *sql.DB) (err error) {
+	err = s.read(func(db querier) (err error) {
 		snapshot, err = readSnapshot(db)
 		return err
 	})
 	return snapshot, err
 }
 
-func readSnapshot(db *sql.DB) (*Snapshot, error) {
+func readSnapshot(db querier) (*Snapshot, error) {
 	snapshot := &Snapshot{Releases: map[string]*Release{}, Alerts: map[AlertKey]*Alert{}}
 	snapshot.Groups, snapshot.Calendars = map[devices.GroupName]*schedule.Schedule{}, map[schedule.CalendarName]*schedule.Calendar{}
 	snapshot.Counters, snapshot.Profiles = map[devices.ID]*Counter{}, map[devices.ProfileName]*Profile{}
@@ -61,7 +61,7 @@ func readSnapshot(db *sql.DB) (*Snapshot, error) {
 }
 
 // readDevices decodes on every core, since that is most of a large site's start.
-func readDevices(db *sql.DB, snapshot *Snapshot) error {
+func readDevices(db querier, snapshot *Snapshot) error {
 	type undecoded struct {
 		row  *DeviceRow
 		text []byte
@@ -115,7 +115,7 @@ func shared[T ~string](text T) T {
 	return unique.Make(text).Value()
 }
 
-func readRevisions(db *sql.DB, snapshot *Snapshot) error {
+func readRevisions(db querier, snapshot *Snapshot) error {
 	snapshot.Revisions = make(map[Target]Revision, len(snapshot.Devices))
 	var kind TargetKind
 	return eachRow(db, "SELECT kind, name, number, modified, deleted FROM revisions", func(rows *sql.Rows) error {
@@ -130,7 +130,13 @@ func readRevisions(db *sql.DB, snapshot *Snapshot) error {
 	})
 }
 
-func eachRow(db *sql.DB, query string, visit func(*sql.Rows) error, args ...any) error {
+// querier is a database, or a transaction on one.
+type querier interface {
+	Query(query string, args ...any) (*sql.Rows, error)
+	QueryRow(query string, args ...any) *sql.Row
+}
+
+func eachRow(db querier, query string, visit func(*sql.Rows) error, args ...any) error {
 	rows, err := db.Query(query, args...)
 	if err != nil {
 		return err
@@ -145,7 +151,7 @@ func eachRow(db *sql.DB, query string, visit func(*sql.Rows) error, args ...any)
 }
 
 // eachRecord reads a table of keys and JSON records, in order of key.
-func eachRecord[K, V any](db *sql.DB, table string, visit func(key K, record *V)) error {
+func eachRecord[K, V any](db querier, table string, visit func(key K, record *V)) error {
 	return eachRow(db, "SELECT * FROM "+table+" ORDER BY 1", func(rows *sql.Rows) error {
 		var key K
 		var text sql.RawBytes

@@ -116,7 +116,18 @@ var migrations = [...]string{
 	CREATE TABLE profiles (
 		name   TEXT PRIMARY KEY,
 		record TEXT NOT NULL
-	) STRICT;`,
+	) STRICT;
+	CREATE TABLE usage_sums (
+		days          INTEGER NOT NULL,
+		date          INTEGER NOT NULL, -- the first of those days
+		device        TEXT NOT NULL,
+		grp           TEXT NOT NULL,
+		on_ms         INTEGER NOT NULL,
+		off_ms        INTEGER NOT NULL,
+		metered_kwh   REAL,
+		estimated_kwh REAL,
+		PRIMARY KEY (days, date, device)
+	) STRICT, WITHOUT ROWID;`,
 }
 
 // Reasons for which a sound SQLite file is refused.
@@ -126,7 +137,7 @@ var (
 )
 
 // formatVersion returns the file's format, 0 for an empty file.
-func formatVersion(db *sql.DB) (int, error) {
+func formatVersion(db querier) (int, error) {
 	var owner, version, objects int
 	err := db.QueryRow(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
 		FROM pragma_application_id, pragma_user_version`).Scan(&owner, &version, &objects)

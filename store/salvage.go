@@ -93,7 +93,7 @@ func (s *salvaged) fillFrom(path string) error {
 	if err := s.takeFormat(); err != nil {
 		return err
 	}
-	tables, err := column[string](s.DB, "SELECT name FROM main.sqlite_schema WHERE type = 'table'")
+	tables, err := column[string](s.DB, "SELECT name FROM main.sqlite_schema WHERE type = 'table' AND name != 'usage_sums'") // commits sum anew what is saved
 	if err != nil {
 		return err
 	}

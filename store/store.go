@@ -23,7 +23,7 @@ const FileName = "tapwheel.db"
 var ErrInUse = errors.New("another tapwheel is running on this state folder; stop it, or give this one its own state_dir")
 
 // Store is an open database, and the exclusive right to its folder. It is safe
-// for concurrent use, and a read never holds up a write.
+// for concurrent use, and a read holds up neither a write nor another read.
 type Store struct {
 	path string
 	lock *os.File
@@ -39,8 +39,8 @@ type Store struct {
 	// damage is what a read or a write has met, until a write deals with it.
 	damage atomic.Pointer[error]
 
-	reading sync.Mutex
-	standIn *sql.DB // a copy in memory, which is read while disk is nil
+	reading sync.RWMutex // shared by reads, so that what they use is not closed
+	standIn *sql.DB      // a copy in memory, which is read while disk is nil
 }
 
 // Open locks dir, creating it if needed, and checks its database and brings it
@@ -207,11 +207,25 @@ func (s *Store) leaveDamagedFile(damage error) error {
 	return nil
 }
 
-// read lends work a connection, on which all its queries see the same commit.
-// Reads take turns, and the log grows while one lasts, so work must not linger.
-func (s *Store) read(work func(*sql.DB) error) error {
-	s.reading.Lock()
-	defer s.reading.Unlock()
+// read lends work a transaction, in which all its queries see the same commit.
+// The log grows while one lasts, so work must not linger.
+func (s *Store) read(work func(querier) error) error {
+	return s.use(func(db *sql.DB) error { return viewing(db, work) })
+}
+
+func viewing(db *sql.DB, work func(querier) error) error {
+	tx, err := db.Begin()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // fails only if an error has ended it already
+	return work(tx)
+}
+
+// use lends work the database for reading, and notes any damage that it meets.
+func (s *Store) use(work func(*sql.DB) error) error {
+	s.reading.RLock()
+	defer s.reading.RUnlock()
 	db := s.standIn
 	if disk := s.disk.Load(); disk != nil {
 		db = disk.reader
@@ -219,10 +233,6 @@ func (s *Store) read(work func(*sql.DB) error) error {
 	if db == nil {
 		return s.explain(errClosed)
 	}
-	if _, err := db.Exec("BEGIN"); err != nil {
-		return s.explain(err)
-	}
-	defer func() { _, _ = db.Exec("ROLLBACK") }() // fails only if an error has ended it already
 	err := work(db)
 	if isDamage(err) {
 		s.damage.Store(new(err))

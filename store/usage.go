@@ -43,7 +43,7 @@ func (k UsageKey) Compare(o UsageKey) int {
 type UsageQuery struct {
 	From, To schedule.Date
 	// Device, unless empty, asks for that one's rows, date by date. Otherwise
-	// they are summed for each device and each group that it was in.
+	// they are summed for each device, under the last group that it was in.
 	Device devices.ID
 	// Rows, unless 0, asks instead for a page: the rows that follow After, up to at least that many.
 	Rows  int
@@ -59,11 +59,10 @@ func (q UsageQuery) Keeps(u Usage) bool {
 
 // Usage gives each device's rows oldest first.
 func (s *Store) Usage(q UsageQuery) (all []Usage, err error) {
-	query, args := `SELECT min(date), device, grp, sum(on_ms), sum(off_ms), sum(metered_kwh), sum(estimated_kwh) FROM usage
-		WHERE date BETWEEN ? AND ? GROUP BY device, grp ORDER BY device, max(date)`, []any{q.From, q.To}
+	query, args := sumsQuery, []any(nil)
 	if q.Device != "" {
 		query, args = `WITH RECURSIVE dates(d) AS (SELECT ?1 UNION ALL SELECT d + 1 FROM dates WHERE d < ?2)
-		SELECT date, device, grp, on_ms, off_ms, metered_kwh, estimated_kwh FROM dates CROSS JOIN usage ON date = d AND device = ?3`, append(args, q.Device)
+		SELECT date, device, grp, on_ms, off_ms, metered_kwh, estimated_kwh FROM dates CROSS JOIN usage ON date = d AND device = ?3`, []any{q.From, q.To, q.Device}
 	} else if q.Rows > 0 {
 		after := q.After
 		if after.Date < q.From {
@@ -73,8 +72,11 @@ func (s *Store) Usage(q UsageQuery) (all []Usage, err error) {
 		WHERE (date, device) > (?, ?) AND date <= ? ORDER BY date, device LIMIT ?`, []any{after.Date, after.Device, q.To, q.Rows}
 	}
 	var unsaved []Usage
-	err = s.read(func(db *sql.DB) (err error) {
-		if unsaved, err = pinned(db, q.Live); err != nil {
+	err = s.read(func(db querier) (err error) {
+		if unsaved, err = pinned(db, q.Live); err == nil && query == sumsQuery {
+			args, err = coverOf(db, q.From, q.To)
+		}
+		if err != nil {
 			return err
 		}
 		return eachRow(db, query, func(rows *sql.Rows) error {
@@ -97,6 +99,7 @@ func (w *writer) putUsage(all []Usage) {
 			metered_kwh = coalesce(metered_kwh + ?6, metered_kwh, ?6), estimated_kwh = coalesce(estimated_kwh + ?7, estimated_kwh, ?7)`,
 			int64(u.Date), string(u.Device), string(u.Group), u.On.Milliseconds(), u.Off.Milliseconds(), orNull(u.Metered), orNull(u.Estimated))
 	}
+	w.keepSums(all)
 }
 
 // trimUsage counts days, not their age, so that a clock set far ahead erases nothing.
@@ -104,6 +107,7 @@ func (w *writer) trimUsage() {
 	w.exec(`DELETE FROM usage WHERE date <= max(
 		coalesce((SELECT DISTINCT date FROM usage ORDER BY date DESC LIMIT 1 OFFSET ?), 0),
 		coalesce((SELECT date FROM usage ORDER BY date DESC LIMIT 1 OFFSET ?), 0))`, MaxUsageDays, MaxUsageRows)
+	w.trimSums()
 }
 
 func orNull(a devices.Amount) sql.NullFloat64 {

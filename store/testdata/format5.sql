@@ -129,6 +129,17 @@ CREATE TABLE usage (
 	) STRICT, WITHOUT ROWID;
 INSERT INTO "usage" VALUES(20819,'lobby','',9439,0,0.0,NULL);
 INSERT INTO "usage" VALUES(20819,'r2','rooms',0,2000,NULL,NULL);
+CREATE TABLE usage_sums (
+		days          INTEGER NOT NULL,
+		date          INTEGER NOT NULL, -- the first of those days
+		device        TEXT NOT NULL,
+		grp           TEXT NOT NULL,
+		on_ms         INTEGER NOT NULL,
+		off_ms        INTEGER NOT NULL,
+		metered_kwh   REAL,
+		estimated_kwh REAL,
+		PRIMARY KEY (days, date, device)
+	) STRICT, WITHOUT ROWID;
 CREATE TABLE warmups (
 		device TEXT PRIMARY KEY,
 		record TEXT NOT NULL
