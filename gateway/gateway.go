@@ -24,7 +24,7 @@ import (
 type Store interface {
 	Load() (*store.Snapshot, error)
 	Commit(*store.Batch) error
-	History(store.HistoryQuery) ([]store.Entry, error)
+	History(store.HistoryQuery, func([]store.Entry) error) error
 	Usage(store.UsageQuery) ([]store.Usage, error)
 }
 

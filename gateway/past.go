@@ -12,7 +12,16 @@ import (
 
 // History gives the latest entries, stored or not, oldest first. For a device
 // they include those of the whole site, and of each group while it was a member.
-func (g *Gateway) History(query store.HistoryQuery) ([]store.Entry, error) {
+func (g *Gateway) History(query store.HistoryQuery) (all []store.Entry, err error) {
+	err = g.HistoryInBatches(query, func(entries []store.Entry) error {
+		all = append(all, entries...)
+		return nil
+	})
+	return all, err
+}
+
+// HistoryInBatches is History for more entries than should be held at once.
+func (g *Gateway) HistoryInBatches(query store.HistoryQuery, take func([]store.Entry) error) error {
 	query.Live = live(g, func(c *Core) store.LiveHistory {
 		var group devices.GroupName
 		if u := c.units.byID[query.Device]; u != nil {
@@ -21,11 +30,12 @@ func (g *Gateway) History(query store.HistoryQuery) ([]store.Entry, error) {
 		return c.journal.History(query, group)
 	})
 	zone := g.Now().Location()
-	entries, err := g.store.History(query)
-	for i := range entries {
-		entries[i].At = entries[i].At.In(zone)
-	}
-	return entries, err
+	return g.store.History(query, func(entries []store.Entry) error {
+		for i := range entries {
+			entries[i].At = entries[i].At.In(zone)
+		}
+		return take(entries)
+	})
 }
 
 // live pins a read of the store and adds what is unsaved, so that nothing is

@@ -68,28 +68,57 @@ func (q HistoryQuery) Keeps(e *Entry, group devices.GroupName) bool {
 	return e.At.Unix() >= q.Since.Unix() && (q.Until.IsZero() || e.At.Unix() <= q.Until.Unix()) && (q.Device == "" || e.Device == q.Device || applied)
 }
 
-// History gives entries in the order in which they happened. It scans the
-// table, since an index by device would multiply what each commit writes to flash.
-func (s *Store) History(q HistoryQuery) (entries []Entry, err error) {
+// historyBatch is the most stored entries that are held at once.
+const historyBatch = 1000
+
+// History gives take the entries in batches, in the order in which they happened. take may
+// keep them, and may linger, since no read lasts meanwhile. It scans the table, since an
+// index by device would multiply what each commit writes to flash.
+func (s *Store) History(q HistoryQuery, take func([]Entry) error) error {
 	if q.Limit < 0 {
 		q.Limit = math.MaxInt
 	}
-	err = s.read(func(db querier) error {
+	// Only a walk back in time finds the oldest batch. It notes where the others lie, to read them again.
+	var batches []historyWalk
+	var oldest, unsaved []Entry
+	err := s.read(func(db querier) error {
 		live, err := pinned(db, q.Live)
+		unsaved = live.Unsaved[max(0, len(live.Unsaved)-q.Limit):]
+		walk := historyWalk{HistoryQuery: q, group: live.Group, before: math.MaxInt64}
+		for left := q.Limit - len(unsaved); left > 0 && err == nil; left -= historyBatch {
+			walk.Limit = min(left, historyBatch)
+			batch := walk
+			if oldest, err = walk.next(db); len(oldest) < historyBatch || left == historyBatch {
+				break
+			}
+			batch.before, batch.last = min(batch.before, walk.newest+1), walk.before
+			batches = append(batches, batch)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if err := take(oldest); err != nil {
+		return err
+	}
+	for _, batch := range slices.Backward(batches) {
+		var entries []Entry
+		err := s.read(func(db querier) (err error) {
+			entries, err = batch.next(db)
+			return err
+		})
+		if err == nil {
+			err = take(entries)
+		}
 		if err != nil {
 			return err
 		}
-		for _, e := range slices.Backward(live.Unsaved[max(0, len(live.Unsaved)-q.Limit):]) {
-			e.At = time.Unix(e.At.Unix(), 0) // as it will be stored
-			entries = append(entries, e)
-		}
-		walk := historyWalk{HistoryQuery: q, group: live.Group, before: math.MaxInt64, found: entries}
-		err = walk.run(db)
-		entries = walk.found
-		return err
-	})
-	slices.Reverse(entries)
-	return entries, err
+	}
+	for i := range unsaved {
+		unsaved[i].At = time.Unix(unsaved[i].At.Unix(), 0) // as it will be stored
+	}
+	return take(unsaved)
 }
 
 // historyWalk goes back through the history, and through its device's groups as it does.
@@ -97,22 +126,28 @@ type historyWalk struct {
 	HistoryQuery
 	group  devices.GroupName // the device's, just before the entry last seen
 	before int64             // that entry's number
+	newest int64             // the number of the first that was seen
+	last   int64             // the number beyond which it does not go
 	found  []Entry           // newest first
 }
 
 // errEnough ends a query whose further rows are not wanted.
 var errEnough = errors.New("enough rows")
 
-func (w *historyWalk) run(db querier) error {
+// next goes on for up to Limit entries, and gives them oldest first.
+func (w *historyWalk) next(db querier) (found []Entry, err error) {
 	const query = `SELECT seq, at, kind, device, grp, state, reason, source, person, detail, phrase, former_grp, skipped FROM history
-		WHERE seq < ?1 AND (at >= ?2 OR former_grp IS NOT NULL) AND (?3 = '' OR device = ?3 OR (device = '' AND grp IN ('', ?4))) ORDER BY seq DESC`
-	for len(w.found) < w.Limit {
-		err := eachRow(db, query, w.take, w.before, w.Since.Unix(), w.Device, w.group)
-		if !errors.Is(err, errEnough) {
-			return err
-		}
+		WHERE seq < ?1 AND seq >= ?5 AND (at >= ?2 OR former_grp IS NOT NULL) AND (?3 = '' OR device = ?3 OR (device = '' AND grp IN ('', ?4))) ORDER BY seq DESC`
+	w.found = make([]Entry, 0, w.Limit)
+	for err = errEnough; errors.Is(err, errEnough) && len(w.found) < w.Limit; {
+		err = eachRow(db, query, w.take, w.before, w.Since.Unix(), w.Device, w.group, w.last)
 	}
-	return nil
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
+	found, w.found = w.found, nil
+	slices.Reverse(found)
+	return found, err
 }
 
 func (w *historyWalk) take(rows *sql.Rows) error {
@@ -131,7 +166,7 @@ func (w *historyWalk) take(rows *sql.Rows) error {
 	if err != nil {
 		return err
 	}
-	e.At = time.Unix(at, 0)
+	e.At, w.newest = time.Unix(at, 0), max(w.newest, w.before)
 	if w.Keeps(&e, w.group) {
 		w.found = append(w.found, e)
 	}

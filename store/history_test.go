@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -33,7 +34,7 @@ func TestOnlyChangesPushChangesOutOfTheHistory(t *testing.T) {
 	}
 	holds := func(want ...EntryKind) {
 		t.Helper()
-		entries, err := s.History(HistoryQuery{Device: "a", Limit: 10})
+		entries, err := entriesOf(s, HistoryQuery{Device: "a", Limit: 10})
 		var got []EntryKind
 		for _, e := range entries {
 			got = append(got, e.Kind)
@@ -84,7 +85,7 @@ func TestADevicesHistoryFollowsItsGroups(t *testing.T) {
 		limit int
 		want  string
 	}{{20, "1234567"}, {6, "345677"}} {
-		found, err := s.History(HistoryQuery{Device: "a", Limit: c.limit, Live: live})
+		found, err := entriesOf(s, HistoryQuery{Device: "a", Limit: c.limit, Live: live})
 		check(t, err)
 		got := ""
 		for _, e := range found {
@@ -92,6 +93,56 @@ func TestADevicesHistoryFollowsItsGroups(t *testing.T) {
 		}
 		if got != c.want {
 			t.Errorf("got %s, want %s", got, c.want)
+		}
+	}
+}
+
+func entriesOf(s *Store, q HistoryQuery) (all []Entry, err error) {
+	err = s.History(q, func(entries []Entry) error {
+		all = append(all, entries...)
+		return nil
+	})
+	return all, err
+}
+
+func TestALongHistoryComesInBatchesAsOfItsStart(t *testing.T) {
+	t.Parallel()
+	s, at := open(t, t.TempDir()), time.Unix(100, 0)
+	var stored []Entry
+	var want []string
+	group := devices.GroupName("g0")
+	for n := range 4 * historyBatch {
+		e := Entry{At: at, Group: devices.GroupName(fmt.Sprint("g", n%2)), By: fmt.Sprint(n)}
+		if n%7 == 0 {
+			e.Device, e.FormerGroup, e.Group, group = "a", new(group), "", e.Group
+		}
+		if stored = append(stored, e); e.Device == "a" || e.Group == group {
+			want = append(want, e.By)
+		}
+	}
+	check(t, s.Commit(&Batch{History: stored}))
+	for _, limit := range []int{1, 2, historyBatch, historyBatch + 1, historyBatch + 2, 2*historyBatch + 1, -1} {
+		live := func(pin func()) LiveHistory {
+			pin()
+			return LiveHistory{Group: group, Unsaved: []Entry{{By: "unsaved"}}}
+		}
+		all := append(slices.Clone(want), "unsaved")
+		if limit > 0 {
+			all = all[len(all)-limit:]
+		}
+		var got []string
+		check(t, s.History(HistoryQuery{Device: "a", Limit: limit, Live: live}, func(entries []Entry) error {
+			if len(entries) > historyBatch {
+				t.Errorf("a batch has %d", len(entries))
+			}
+			for _, e := range entries {
+				got = append(got, e.By)
+			}
+			want = append(want, "later")
+			return s.Commit(&Batch{History: []Entry{{At: at, By: "later"}}})
+		}))
+		if !slices.Equal(got, all) {
+			t.Errorf("limit %d: got %d entries, which are not the latest %d", limit, len(got), len(all))
 		}
 	}
 }

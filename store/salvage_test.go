@@ -82,7 +82,7 @@ func keptDamaged(t *testing.T, dir string) string {
 
 func historyOf(t *testing.T, s *Store) []Entry {
 	t.Helper()
-	entries, err := s.History(HistoryQuery{Limit: MaxHistory})
+	entries, err := entriesOf(s, HistoryQuery{Limit: MaxHistory})
 	check(t, err)
 	return entries
 }
@@ -226,7 +226,7 @@ func TestDamageMetWhileRunningEndsNoWrites(t *testing.T) {
 			check(t, s.Commit(numbered(800, 801)))
 			spoilPageWith(t, dir, page)
 			if meets == "a read" {
-				if _, err := s.History(HistoryQuery{Limit: MaxHistory}); !isDamage(err) {
+				if _, err := entriesOf(s, HistoryQuery{Limit: MaxHistory}); !isDamage(err) {
 					t.Fatalf("got %v, want damage", err)
 				}
 			}

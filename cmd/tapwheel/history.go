@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/control"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -41,14 +43,7 @@ of the whole site. --json prints one entry a line.`,
 			if len(args) == 1 {
 				query.Device = devices.ID(args[0])
 			}
-			entries, err := clientOf(cfg).History(cmd.Context(), query)
-			if err != nil {
-				return err
-			}
-			if len(entries) == query.Limit {
-				cmd.PrintErrf("these are the latest %d; --limit shows more\n", query.Limit)
-			}
-			return o.writeHistory(cmd, entries)
+			return o.writeHistory(cmd, clientOf(cfg), query)
 		},
 	}
 	cmd.Flags().IntVar(&query.Limit, "limit", 100, "show the latest `N` entries")
@@ -56,35 +51,48 @@ of the whole site. --json prints one entry a line.`,
 	return o.withJSON(cmd)
 }
 
-func (o *options) writeHistory(cmd *cobra.Command, entries []store.Entry) error {
-	if o.json {
-		for _, entry := range entries {
-			if err := writeJSON(cmd.OutOrStdout(), entry); err != nil {
-				return err
-			}
+// writeHistory prints entries as they come, so that it holds few.
+func (o *options) writeHistory(cmd *cobra.Command, client control.Client, query store.HistoryQuery) error {
+	const alignedAtOnce = 1000
+	out := bufio.NewWriter(cmd.OutOrStdout())
+	var columns table
+	rows, written := [][]string{{"AT", "DEVICE", "WHAT", "FROM", "DETAIL"}}, 0
+	err := client.History(cmd.Context(), query, func(e store.Entry) (err error) {
+		if written++; o.json {
+			return writeJSON(out, e)
 		}
-		return nil
+		if len(rows) > alignedAtOnce {
+			err, rows = columns.write(out, rows), rows[:0]
+		}
+		rows = append(rows, historyRow(e))
+		return err
+	})
+	if err == nil && !o.json {
+		err = columns.write(out, rows)
 	}
-	rows := [][]string{{"AT", "DEVICE", "WHAT", "FROM", "DETAIL"}}
-	for _, e := range entries {
-		subject, what := string(e.Device), string(e.Kind)
-		if e.Group != "" {
-			subject = "group " + string(e.Group)
-		}
-		if e.State != devices.None {
-			what += " " + e.State.String()
-		} else if e.Kind == api.EntryOverride {
-			what += " auto"
-		}
-		// An alert's detail may hold a broker's or a device's own text.
-		detail := strings.Map(printable, cmp.Or(e.Detail.String(), string(e.Reason), unknown))
-		from := cmp.Or(string(e.Source), unknown)
-		if e.By != "" {
-			from += " (" + e.By + ")"
-		}
-		rows = append(rows, []string{e.At.Format("Mon " + time.DateTime), cmp.Or(subject, unknown), what, from, detail})
+	if err = cmp.Or(err, out.Flush()); err == nil && written == query.Limit {
+		cmd.PrintErrf("these are the latest %d; --limit shows more\n", query.Limit)
 	}
-	return writeTable(cmd.OutOrStdout(), rows)
+	return err
+}
+
+func historyRow(e store.Entry) []string {
+	subject, what := string(e.Device), string(e.Kind)
+	if e.Group != "" {
+		subject = "group " + string(e.Group)
+	}
+	if e.State != devices.None {
+		what += " " + e.State.String()
+	} else if e.Kind == api.EntryOverride {
+		what += " auto"
+	}
+	// An alert's detail may hold a broker's or a device's own text.
+	detail := strings.Map(printable, cmp.Or(e.Detail.String(), string(e.Reason), unknown))
+	from := cmp.Or(string(e.Source), unknown)
+	if e.By != "" {
+		from += " (" + e.By + ")"
+	}
+	return []string{e.At.Format("Mon " + time.DateTime), cmp.Or(subject, unknown), what, from, detail}
 }
 
 func printable(r rune) rune {

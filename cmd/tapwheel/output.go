@@ -43,22 +43,29 @@ func writeJSON(w io.Writer, value any) error {
 
 // writeTable aligns rows of equal length by the width that a terminal gives
 // them, in which a Chinese character takes two columns.
-func writeTable(w io.Writer, rows [][]string) error {
-	widths := make([]int, len(rows[0]))
+func writeTable(w io.Writer, rows [][]string) error { return new(table).write(w, rows) }
+
+// table is written in parts. A column widens when a part needs it to.
+type table struct{ widths []int }
+
+func (t *table) write(w io.Writer, rows [][]string) error {
+	if t.widths == nil {
+		t.widths = make([]int, len(rows[0]))
+	}
 	for _, row := range rows {
 		for i, cell := range row {
-			widths[i] = max(widths[i], runewidth.StringWidth(cell))
+			t.widths[i] = max(t.widths[i], runewidth.StringWidth(cell))
 		}
 	}
-	var table strings.Builder
+	var text strings.Builder
 	for _, row := range rows {
 		last := len(row) - 1
 		for i, cell := range row[:last] {
-			table.WriteString(runewidth.FillRight(cell, widths[i]+2))
+			text.WriteString(runewidth.FillRight(cell, t.widths[i]+2))
 		}
-		table.WriteString(row[last] + "\n")
+		text.WriteString(row[last] + "\n")
 	}
-	_, err := io.WriteString(w, table.String())
+	_, err := io.WriteString(w, text.String())
 	return err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -88,10 +89,23 @@ func (c Client) Schedule(ctx context.Context, device string) (service.Schedule, 
 	return get[service.Schedule](ctx, c, "/console/stored-schedule?device="+url.QueryEscape(device))
 }
 
-// History gives the latest entries, oldest first.
-func (c Client) History(ctx context.Context, q store.HistoryQuery) ([]store.Entry, error) {
+// History gives take the latest entries one by one, oldest first.
+func (c Client) History(ctx context.Context, q store.HistoryQuery, take func(store.Entry) error) error {
 	query := url.Values{"device": {string(q.Device)}, "since": {q.Since.Format(time.RFC3339)}, "limit": {strconv.Itoa(q.Limit)}}
-	return get[[]store.Entry](ctx, c, "/console/history?"+query.Encode())
+	return c.stream(ctx, "/console/history?plain&"+query.Encode(), func(answer io.Reader) error {
+		list := json.NewDecoder(answer)
+		_, err := list.Token()
+		for err == nil && list.More() {
+			var entry store.Entry
+			if err = list.Decode(&entry); err == nil {
+				err = take(entry)
+			}
+		}
+		if err == nil {
+			_, err = list.Token() // fails if the list broke off
+		}
+		return err
+	})
 }
 
 // Report gives hours and energy for two dates and those between.

@@ -88,8 +88,6 @@ func worded(language words.Language, value any) any {
 		return v.Worded(language)
 	case api.Reply:
 		return v.In(language)
-	case []store.Entry:
-		return explain.HistoryIn(language, v)
 	case api.Status:
 		v.Alerts = EachIn(language, v.Alerts)
 		return v
@@ -132,8 +130,12 @@ type file struct {
 }
 
 func (f file) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
-	w.Header().Set("Content-Type", f.contentType)
-	w.Header().Set("Content-Length", strconv.Itoa(len(f.content)))
-	w.Header().Set("Content-Disposition", `attachment; filename="`+f.name+`"`)
+	offer(w, f.name, f.contentType, int64(len(f.content)))
 	_, _ = w.Write(f.content) // fails only if the caller has gone
+}
+
+func offer(w http.ResponseWriter, name, contentType string, size int64) {
+	w.Header().Set("Content-Type", contentType)
+	w.Header().Set("Content-Length", strconv.FormatInt(size, 10))
+	w.Header().Set("Content-Disposition", `attachment; filename="`+name+`"`)
 }

@@ -3,10 +3,12 @@ package service
 import (
 	"cmp"
 	"errors"
+	"net/http"
 	"strconv"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/explain"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -17,6 +19,7 @@ const (
 )
 
 // history gives the latest entries, oldest first. A deleted device has a history too.
+// With "plain", they lack the console's words.
 func (s *Service) history(c Call) (any, *api.Error) {
 	limit, err := strconv.Atoi(cmp.Or(c.Query("limit"), usualEntries))
 	query := store.HistoryQuery{Device: devices.ID(c.Query("device")), Limit: limit}
@@ -26,7 +29,25 @@ func (s *Service) history(c Call) (any, *api.Error) {
 	if err != nil {
 		return nil, Invalid("", err)
 	}
-	return s.latest(query)
+	if _, exists := s.Gateway.DeviceStatus(query.Device); query.Device != "" && !exists {
+		if _, refusal := s.latest(query); refusal != nil {
+			return nil, refusal
+		}
+	}
+	language, plain := c.Actor.Language, c.URL.Query().Has("plain")
+	return stream(language, func(w http.ResponseWriter) error {
+		list := jsonList{w: w}
+		err := s.Gateway.HistoryInBatches(query, func(entries []store.Entry) error {
+			if plain {
+				return list.add(api.HistoryIn(language, entries))
+			}
+			return list.add(explain.HistoryIn(language, entries))
+		})
+		if err != nil {
+			return err
+		}
+		return list.end()
+	}), nil
 }
 
 // usage gives what one device did on each of the last dates.

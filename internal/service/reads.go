@@ -203,7 +203,9 @@ func (s *Service) entries(actor api.Actor, q api.Query, at place) (any, *place, 
 			continue
 		}
 		if open := query.Until.Add(time.Second).Sub(now); open > 0 && at.Until.IsZero() {
+			s.reading.turn.Unlock()
 			time.Sleep(open) // entries can still join that second, and would shift the pages
+			s.reading.turn.Lock()
 			return s.entries(actor, q, place{Until: query.Until})
 		}
 		return map[string]any{"entries": entries.items}, &place{Until: query.Until, Skip: at.Skip + uint16(i)}, nil
