@@ -1,7 +1,9 @@
 package gateway_test
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -86,7 +88,9 @@ func init() {
 	steps["backup"] = func(s *site, _ []string) {
 		s.flush()
 		s.backup = filepath.Join(s.t.TempDir(), "site.db")
-		must(0, store.SaveBackup(s.backup, must(s.db.Backup())))
+		image := new(bytes.Buffer)
+		must(0, s.db.Backup(func(int64) io.Writer { return image }))
+		must(0, store.SaveBackup(s.backup, image))
 	}
 	// restore-on-new-box, while the gateway is down
 	steps["restore-on-new-box"] = func(s *site, _ []string) {

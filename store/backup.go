@@ -11,8 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/mattn/go-sqlite3"
 )
 
 // Places in a SQLite file's header.
@@ -31,70 +29,78 @@ const (
 	journalWAL  journalKind = 2
 )
 
-// Backup gives the content of a backup file, as of one commit. It needs no
-// room on the disk, and commits go on meanwhile.
-func (s *Store) Backup() (image []byte, err error) {
-	err = s.use(func(db *sql.DB) (err error) {
-		image, err = imageOf(db, journalNone)
-		return err
-	})
-	return image, err
+func (k journalKind) mark() []byte { return []byte{byte(k), byte(k)} }
+
+func (k journalKind) markOn(file *os.File) error {
+	_, err := file.WriteAt(k.mark(), headerJournalAt)
+	return err
 }
 
-// BackupStopped is Backup for a folder on which no gateway runs, or fails with
+// Backup writes a backup file, as of one commit, to the writer that it is given for that size.
+// It needs no room on the disk. Commits go on meanwhile, but the log grows, so the writer must not linger.
+func (s *Store) Backup(to func(size int64) io.Writer) error {
+	s.backingUp.Lock()
+	defer s.backingUp.Unlock()
+	return s.use(func(db *sql.DB) error {
+		if disk := s.disk.Load(); disk != nil {
+			return disk.sendImage(to)
+		}
+		return sendCopyInMemory(db, to)
+	})
+}
+
+// BackupStopped is [SaveBackup] of a folder on which no gateway runs, or fails with
 // [ErrInUse]. It changes nothing in the folder.
-func BackupStopped(dir string) ([]byte, error) {
+func BackupStopped(dir, file string) error {
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-		return nil, errNothingStored(dir)
+		return errNothingStored(dir)
 	}
 	lock, err := lockFolder(dir)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer lock.Close()
 	path, err := currentFile(dir)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	db, err := inspectOrSalvage(path)
+	db, err := inspectOrSalvage(path, readOutline)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, errNothingStored(dir)
+		return errNothingStored(dir)
 	}
 	if err != nil {
-		return nil, explain(path, err)
+		return explain(path, err)
 	}
 	defer db.Close()
-	return imageOf(db.DB, journalNone)
+	return saveBackup(file, func(to *os.File) error { return copyToFile(db.DB, to) })
 }
 
 func errNothingStored(dir string) error {
 	return fmt.Errorf("there is no database in %s; name the gateway's configuration with --config", dir)
 }
 
-func imageOf(db *sql.DB, journal journalKind) (image []byte, err error) {
-	err = withDriver(db, func(conn *sqlite3.SQLiteConn) (err error) {
-		image, err = conn.Serialize("main")
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	image[headerJournalAt], image[headerJournalAt+1] = byte(journal), byte(journal)
-	return image, nil
-}
-
 // SaveBackup writes a backup's content to path, for this user only, once it has
 // passed the checks that Restore makes. It replaces only an earlier backup or
 // an empty file, and never leaves part of one.
-func SaveBackup(path string, image []byte) error {
+func SaveBackup(path string, content io.Reader) error {
+	return saveBackup(path, func(to *os.File) error {
+		_, err := io.Copy(to, content)
+		return err
+	})
+}
+
+func saveBackup(path string, fill func(*os.File) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
 	if !replaceable(path) {
 		return fmt.Errorf("%s exists and is not a tapwheel backup; choose another file name, or remove it", path)
 	}
-	err := writeWhole(path, image, private, func(file *os.File) error {
-		db, err := inspect(file.Name())
+	err := writeWhole(path, nil, private, func(file *os.File) error {
+		if err := fill(file); err != nil {
+			return err
+		}
+		db, err := inspect(file.Name(), readOutline)
 		if err != nil {
 			return err
 		}

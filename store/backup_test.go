@@ -1,10 +1,16 @@
 package store
 
 import (
+	"bytes"
+	"context"
 	"errors"
+	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -15,10 +21,8 @@ import (
 var restoreTime = time.Date(2026, 9, 7, 10, 0, 0, 0, time.UTC)
 
 func backUp(t *testing.T, dir string) string {
-	image, err := BackupStopped(dir)
-	check(t, err)
 	file := filepath.Join(t.TempDir(), "backup.db")
-	check(t, SaveBackup(file, image))
+	check(t, BackupStopped(dir, file))
 	return file
 }
 
@@ -59,14 +63,14 @@ func TestRestoreKeepsWhatItReplacesAndCanBeUndone(t *testing.T) {
 }
 
 func TestInterruptedRestoreIsFinishedByTheNextStart(t *testing.T) {
-	db, _, err := readBackup(backupOfThree(t))
+	db, err := openBackup(backupOfThree(t))
 	check(t, err)
 	defer db.Close()
 	renames := []string{"", logSuffix, indexSuffix}
 	for done := range len(renames) + 1 {
 		dir := killedFolder(t)
 		log, kept := contents(t, dir)[FileName+logSuffix], filepath.Join(dir, replacedPrefix+"date")
-		check(t, install(db, kept+incomingSuffix, giveToFolderOwner))
+		check(t, install(db.DB, kept+incomingSuffix, giveToFolderOwner))
 		for _, suffix := range renames[:done] {
 			check(t, os.Rename(filepath.Join(dir, FileName+suffix), kept+suffix))
 		}
@@ -110,7 +114,7 @@ func TestHalfABackupIsNotSaved(t *testing.T) {
 	file := backUp(t, stoppedFolder(t))
 	before := contents(t, filepath.Dir(file))
 	image := []byte(before[filepath.Base(file)])
-	if err := SaveBackup(file, image[:len(image)/2]); !errors.Is(err, ErrDamaged) {
+	if err := SaveBackup(file, bytes.NewReader(image[:len(image)/2])); !errors.Is(err, ErrDamaged) {
 		t.Errorf("got %v, want ErrDamaged", err)
 	}
 	if !maps.Equal(before, contents(t, filepath.Dir(file))) {
@@ -130,5 +134,77 @@ func TestRootRestoresForTheFoldersOwner(t *testing.T) {
 	check(t, err)
 	if got := info.Sys().(*syscall.Stat_t); got.Uid != owner || got.Gid != owner || info.Mode() != fileMode {
 		t.Errorf("got %d:%d and mode %v", got.Uid, got.Gid, info.Mode())
+	}
+}
+
+// interrupted calls meanwhile ahead of each write.
+type interrupted struct {
+	bytes.Buffer
+	meanwhile func()
+}
+
+func (i *interrupted) Write(p []byte) (int, error) {
+	i.meanwhile()
+	return i.Buffer.Write(p)
+}
+
+func TestABackupIsOfOneCommitWhateverIsWrittenMeanwhile(t *testing.T) {
+	for _, fold := range []string{"", "PASSIVE", "TRUNCATE"} {
+		for _, more := range []int{0, 700} {
+			s := open(t, stoppedFolder(t))
+			writer := s.disk.Load().writer
+			check(t, s.Commit(numbered(500, 2000)))
+			if fold != "" {
+				_, err := writer.Exec("PRAGMA wal_checkpoint(" + fold + ")")
+				check(t, err)
+			}
+			check(t, s.Commit(numbered(2000, 2000+more)))
+			want, writes, size := load(t, s), 0, int64(0)
+			image := &interrupted{meanwhile: func() {
+				if writes++; writes > 3 {
+					return
+				}
+				b := numbered(0, 3000+writes)
+				for _, row := range b.Devices {
+					row.Name = fmt.Sprint("edition ", writes)
+				}
+				check(t, s.Commit(b))
+				_, err := writer.Exec("PRAGMA wal_checkpoint(PASSIVE)")
+				check(t, err)
+			}}
+			check(t, s.Backup(func(n int64) io.Writer { size = n; return image }))
+			if writes < 3 || size != int64(image.Len()) {
+				t.Errorf("%d bytes came in %d writes, after %d were promised", image.Len(), writes, size)
+			}
+			dir := t.TempDir()
+			check(t, SaveBackup(filepath.Join(dir, "copy"), image))
+			check(t, os.Rename(filepath.Join(dir, "copy"), filepath.Join(dir, FileName)))
+			if got := load(t, open(t, dir)); !reflect.DeepEqual(want.Devices, got.Devices) {
+				t.Errorf("after the checkpoint %q and %d more: the %d devices are not the %d of the start", fold, more, len(got.Devices), len(want.Devices))
+			}
+		}
+	}
+}
+
+func TestBackupsAmidCommitsAndCheckpointsAreSound(t *testing.T) {
+	t.Parallel()
+	s, file := open(t, stoppedFolder(t)), filepath.Join(t.TempDir(), "backup")
+	ctx, stop := context.WithCancel(t.Context())
+	var writer sync.WaitGroup
+	defer writer.Wait()
+	defer stop()
+	writer.Go(func() {
+		for n := 0; ctx.Err() == nil; n++ {
+			_, err := s.disk.Load().writer.Exec("PRAGMA wal_checkpoint(PASSIVE)")
+			if err := errors.Join(err, s.Commit(&Batch{History: make([]Entry, n%200)})); err != nil {
+				t.Error(err)
+				return
+			}
+		}
+	})
+	for range 30 {
+		image := new(bytes.Buffer)
+		check(t, s.Backup(func(int64) io.Writer { return image }))
+		check(t, SaveBackup(file, image))
 	}
 }

@@ -3,6 +3,8 @@ package store
 import (
 	"cmp"
 	"database/sql"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -30,14 +32,17 @@ func (p *Profile) Plug(a devices.Address) string { return p.Spec.Plug(p.Prefix, 
 
 // carrier works out what a backup must take over from the state that it replaces.
 // That belongs to plugs, whichever devices the two states give them to.
+// It holds the rows of one plug at a time.
 type carrier struct {
-	backup, replaced *Snapshot
+	backup   *Snapshot // an outline, as is the replaced state's
+	replaced *inspected
 	// groupsUnsure says that the replaced state may have had more group schedules.
 	groupsUnsure bool
 	now          time.Time
 
+	w        *writer
 	profiles map[devices.ProfileName]*Profile
-	byPlug   map[string][]*DeviceRow // the backup's
+	byPlug   map[string][]devices.ID // the backup's
 	taken    map[devices.ID]bool
 	batch    Batch
 	carried  Carried
@@ -45,50 +50,73 @@ type carrier struct {
 
 // carryInto writes to db, which holds the backup.
 func (c *carrier) carryInto(db *sql.DB) (Carried, error) {
+	err := transact(db, func(tx *sql.Tx) error {
+		c.w = &writer{tx: tx, prepared: map[string]*sql.Stmt{}}
+		return errors.Join(c.carry(), c.w.err)
+	})
+	return c.carried, err
+}
+
+func (c *carrier) carry() error {
+	replaced, w := c.replaced.snapshot, c.w
 	c.profiles = maps.Clone(c.backup.Profiles)
-	maps.Copy(c.profiles, c.replaced.Profiles)
+	maps.Copy(c.profiles, replaced.Profiles)
 	c.batch = Batch{Devices: map[devices.ID]*DeviceRow{}, Releases: map[string]*Release{}}
-	c.byPlug, c.taken = map[string][]*DeviceRow{}, map[devices.ID]bool{}
-	for _, row := range c.backup.Devices {
+	c.byPlug, c.taken = map[string][]devices.ID{}, map[devices.ID]bool{}
+	err := eachRecord(w.tx, "devices", func(id devices.ID, row *DeviceRow) {
 		plug := c.plug(row.Address)
-		c.byPlug[plug], c.taken[row.ID] = append(c.byPlug[plug], row), true
+		c.byPlug[plug], c.taken[id] = append(c.byPlug[plug], id), true
+	})
+	// Brokers may hold retained messages for these ids.
+	var former []devices.ID
+	for _, item := range replaced.Outbox.Items {
+		former = append(former, item.Deleted)
 	}
-	for _, old := range c.replaced.Devices {
+	err = errors.Join(err, eachRecord(c.replaced, "devices", func(id devices.ID, old *DeviceRow) {
+		if old.ID = id; !c.taken[id] {
+			former = append(former, id)
+		}
 		c.carryDevice(old)
-	}
-	for _, topic := range slices.Sorted(maps.Keys(c.replaced.Releases)) {
-		release := c.replaced.Releases[topic]
+		c.saveRows()
+	}))
+	for _, topic := range slices.Sorted(maps.Keys(replaced.Releases)) {
+		release := replaced.Releases[topic]
 		if !release.Off {
 			c.owe(topic, release)
 		}
 		if release.Timed {
 			c.keepTimed(topic, release.Device, release.Address)
 		}
+		c.saveRows()
 	}
-	return c.carried, transact(db, func(tx *sql.Tx) error {
-		w := &writer{tx: tx, prepared: map[string]*sql.Stmt{}}
-		putRecords(w, "devices", "id", c.batch.Devices)
-		putRecords(w, "releases", "command_topic", c.batch.Releases)
-		putRecords(w, "profiles", "name", c.replaced.Profiles)
-		for seq, id := range c.gone() {
-			w.exec("INSERT INTO outbox VALUES (?, ?)", seq, w.json(OutboxItem{Deleted: id}))
-		}
-		for _, id := range c.carried.Added {
-			w.exec("UPDATE revisions SET deleted = 0, modified = 1 WHERE kind = ? AND name = ?", KindDevice, string(id))
-		}
-		return w.err
-	})
+	putRecords(w, "releases", "command_topic", c.batch.Releases)
+	putRecords(w, "profiles", "name", replaced.Profiles)
+	for seq, id := range slices.DeleteFunc(former, func(id devices.ID) bool { return id == "" || c.taken[id] }) {
+		w.exec("INSERT INTO outbox VALUES (?, ?)", seq, w.json(OutboxItem{Deleted: id}))
+	}
+	for _, id := range c.carried.Added {
+		w.exec("UPDATE revisions SET deleted = 0, modified = 1 WHERE kind = ? AND name = ?", KindDevice, string(id))
+	}
+	return err
 }
 
-// gone gives the ids that brokers may hold retained messages for, and that name no device any more.
-func (c *carrier) gone() (ids []devices.ID) {
-	for _, item := range c.replaced.Outbox.Items {
-		ids = append(ids, item.Deleted)
+// heirs gives a plug's devices. saveRows writes what is changed in them.
+func (c *carrier) heirs(plug string) (rows []*DeviceRow) {
+	for _, id := range c.byPlug[plug] {
+		if c.batch.Devices[id] == nil {
+			row := &DeviceRow{Device: Device{ID: id}}
+			var record []byte
+			err := c.w.tx.QueryRow("SELECT record FROM devices WHERE id = ?", string(id)).Scan(&record)
+			c.batch.Devices[id], c.w.err = row, cmp.Or(c.w.err, err, json.Unmarshal(record, row))
+		}
+		rows = append(rows, c.batch.Devices[id])
 	}
-	for _, old := range c.replaced.Devices {
-		ids = append(ids, old.ID)
-	}
-	return slices.DeleteFunc(ids, func(id devices.ID) bool { return id == "" || c.taken[id] })
+	return rows
+}
+
+func (c *carrier) saveRows() {
+	putRecords(c.w, "devices", "id", c.batch.Devices)
+	clear(c.batch.Devices)
 }
 
 // plug is the command topic, since two profiles may share one, or else a name that no topic has.
@@ -102,9 +130,9 @@ func (c *carrier) plug(a devices.Address) string {
 func (c *carrier) carryDevice(old *DeviceRow) {
 	plug := c.plug(old.Address)
 	if c.byPlug[plug] == nil && (old.Lock != nil || old.Fault != nil || old.Hold.Is(devices.Off) || hasOverride(old, devices.Off)) {
-		c.byPlug[plug] = []*DeviceRow{c.add(old)}
+		c.byPlug[plug] = []devices.ID{c.add(old)}
 	}
-	for _, row := range c.byPlug[plug] {
+	for _, row := range c.heirs(plug) {
 		c.merge(row, old)
 	}
 	if c.mayBeOn(old) {
@@ -117,8 +145,8 @@ func (c *carrier) carryDevice(old *DeviceRow) {
 
 // keepTimed remembers that a plug may hold a timer, whether or not the backup knows the plug.
 func (c *carrier) keepTimed(plug string, id devices.ID, address devices.Address) {
-	for _, row := range c.byPlug[plug] {
-		row.Timed, c.batch.Devices[row.ID] = true, row
+	for _, row := range c.heirs(plug) {
+		row.Timed = true
 	}
 	if c.byPlug[plug] == nil {
 		release := *cmp.Or(c.batch.Releases[plug], c.backup.Releases[plug], &Release{Device: id, Address: address, Off: true})
@@ -127,7 +155,7 @@ func (c *carrier) keepTimed(plug string, id devices.ID, address devices.Address)
 }
 
 // add makes a device of a plug, with no schedule and so with no group.
-func (c *carrier) add(old *DeviceRow) *DeviceRow {
+func (c *carrier) add(old *DeviceRow) devices.ID {
 	id := old.ID
 	for n := 2; c.taken[id]; n++ {
 		suffix := fmt.Sprint("-", n)
@@ -136,7 +164,8 @@ func (c *carrier) add(old *DeviceRow) *DeviceRow {
 	c.taken[id], c.carried.Added = true, append(c.carried.Added, id)
 	row := &DeviceRow{Device: Device{ID: id, Details: old.Details}}
 	row.Group = "" // whose schedule it would follow
-	return row
+	c.batch.Devices[id] = row
+	return id
 }
 
 // merge keeps whatever holds a plug off in either row. What holds it on is kept only if that is so now.
@@ -157,7 +186,6 @@ func (c *carrier) merge(row, old *DeviceRow) {
 	}
 	row.Overrides = mergeOverrides(row.Overrides.All(), old.Overrides.All())
 	row.Changed = max(c.now.UnixNano(), row.Changed+1, old.Changed+1) // so that no etag from before matches
-	c.batch.Devices[row.ID] = row
 }
 
 // mergeLocks prefers the newer, unless only the backup's was made on site.
@@ -200,17 +228,17 @@ func (s *Snapshot) schedules(row *DeviceRow) bool {
 
 // mayBeOn does not trust the clock, and so errs towards a needless off.
 func (c *carrier) mayBeOn(old *DeviceRow) bool {
-	return old.Owed || old.Hold.Is(devices.On) || hasOverride(old, devices.On) || c.replaced.schedules(old) || (c.groupsUnsure && old.Group != "")
+	return old.Owed || old.Hold.Is(devices.On) || hasOverride(old, devices.On) || c.replaced.snapshot.schedules(old) || (c.groupsUnsure && old.Group != "")
 }
 
 // owe leaves a debt with the plug's device, or else as a release.
 func (c *carrier) owe(topic string, release *Release) {
-	heirs := c.byPlug[c.plug(release.Address)]
+	heirs := c.heirs(c.plug(release.Address))
 	if heirs == nil {
 		c.batch.Releases[topic], c.carried.Owed = release, append(c.carried.Owed, release.Device)
 	}
 	for _, row := range heirs {
-		row.Owed, row.ReleaseSince, c.batch.Devices[row.ID] = true, release.Since, row
+		row.Owed, row.ReleaseSince = true, release.Since
 		if !c.backup.schedules(row) {
 			c.carried.Owed = append(c.carried.Owed, row.ID)
 		}

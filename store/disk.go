@@ -23,10 +23,16 @@ const (
 	private  = 0o600
 	// readers is how many reads go on at once.
 	readers = 4
+	// smallCache is for connections that scan, and so gain nothing by a larger one.
+	smallCache = "_cache_size=-256"
 )
 
 // connections is a database open on a disk that takes writes.
-type connections struct{ writer, reader *sql.DB }
+type connections struct {
+	writer, reader *sql.DB
+	// file is for backups. It stays open, since closing it would drop SQLite's locks.
+	file *os.File
+}
 
 // connect opens a database that has passed inspection, or creates one.
 func connect(path string) (*connections, error) {
@@ -37,16 +43,28 @@ func connect(path string) (*connections, error) {
 	if err != nil {
 		return nil, err
 	}
-	reader, err := openFile(path, "mode=ro&_busy_timeout=2000&_cache_size=-256")
+	reader, err := openFile(path, "mode=ro&_busy_timeout=2000&"+smallCache)
 	if err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}
-	c := &connections{writer, reader}
-	if err := c.setUp(); err != nil {
+	c := &connections{writer: writer, reader: reader}
+	if c.file, err = openResolved(path); err == nil {
+		err = c.setUp()
+	}
+	if err != nil {
 		_ = c.close(false)
 		return nil, err
 	}
 	return c, nil
+}
+
+// openResolved follows links, since the log lies beside the real file.
+func openResolved(path string) (*os.File, error) {
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return nil, err
+	}
+	return os.Open(path)
 }
 
 func (c *connections) setUp() error {
@@ -116,9 +134,9 @@ func (c *connections) buryFailedCommit() {
 // the last connection to close does the folding, and the reader cannot.
 func (c *connections) close(untouched bool) error {
 	if untouched {
-		return errors.Join(c.writer.Close(), c.reader.Close())
+		return errors.Join(c.writer.Close(), c.reader.Close(), c.file.Close())
 	}
-	return errors.Join(c.reader.Close(), c.writer.Close())
+	return errors.Join(c.reader.Close(), c.writer.Close(), c.file.Close())
 }
 
 func probeRoom(dir string) error {
@@ -147,13 +165,14 @@ func createIfMissing(path string) error {
 	return install(db, path, func(*os.File) error { return nil })
 }
 
-// install writes db to path as a gateway's database, and lets assign set its owner.
-func install(db *sql.DB, path string, assign func(*os.File) error) error {
-	image, err := imageOf(db, journalWAL)
-	if err != nil {
-		return err
-	}
-	return writeWhole(path, image, private, func(file *os.File) error { return errors.Join(file.Chmod(fileMode), assign(file)) })
+// install writes db to path as a gateway's database. prepare may amend the copy, and set its owner.
+func install(db *sql.DB, path string, prepare func(*os.File) error) error {
+	return writeWhole(path, nil, private, func(file *os.File) error {
+		if err := copyToFile(db, file); err != nil {
+			return err
+		}
+		return errors.Join(prepare(file), journalWAL.markOn(file), file.Chmod(fileMode))
+	})
 }
 
 // WriteFile puts a file beside the database. Even after a power cut it is whole or absent.

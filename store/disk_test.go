@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -123,8 +124,8 @@ func TestStartOnAFullDisk(t *testing.T) {
 				if err := s.Commit(numbered(1000, 1100)); err == nil || !strings.HasSuffix(err.Error(), " is full") {
 					t.Errorf("got %v, want a full disk", err)
 				}
-				image, err := s.Backup()
-				check(t, err)
+				image := new(bytes.Buffer)
+				check(t, s.Backup(func(int64) io.Writer { return image }))
 				allow()
 				check(t, SaveBackup(filepath.Join(t.TempDir(), "backup"), image))
 				check(t, s.Commit(numbered(2000+round, 2001+round)))

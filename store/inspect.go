@@ -27,13 +27,13 @@ type inspected struct {
 }
 
 // inspectFolder is inspectOrSalvage for the state in a locked folder, which may have none yet.
-func inspectFolder(dir string) (*inspected, error) {
+func inspectFolder(dir string, read stateReader) (*inspected, error) {
 	path, err := currentFile(dir)
 	if err != nil {
 		return nil, err
 	}
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
-		return inspectOrSalvage(path)
+		return inspectOrSalvage(path, read)
 	}
 	if hasLog(path) {
 		return nil, fmt.Errorf("%w (it is missing, though its log is there)", ErrDamaged)
@@ -44,7 +44,7 @@ func inspectFolder(dir string) (*inspected, error) {
 
 // inspect checks a database that nobody is writing, and gives it for reading in
 // the current format. It writes nothing to the disk, and needs no room on it.
-func inspect(path string) (*inspected, error) {
+func inspect(path string, read stateReader) (*inspected, error) {
 	db, err := openUntouched(path)
 	if err != nil {
 		return nil, asDamage(err)
@@ -65,7 +65,7 @@ func inspect(path string) (*inspected, error) {
 	}
 	var snapshot *Snapshot
 	if err == nil {
-		snapshot, err = readSnapshot(db)
+		snapshot, err = read(db)
 	}
 	if err != nil {
 		_ = db.Close()
@@ -114,7 +114,7 @@ func openUntouched(path string) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db, err := openFile(path, options+"&_locking_mode=EXCLUSIVE")
+	db, err := openFile(path, options+"&_locking_mode=EXCLUSIVE&"+smallCache)
 	if err != nil {
 		return nil, err
 	}
@@ -176,19 +176,7 @@ func emptyDatabase() (*sql.DB, error) {
 
 // copyToMemory gives a copy of source in the current format.
 func copyToMemory(source *sql.DB) (*sql.DB, error) {
-	return inMemory(func(to *sqlite3.SQLiteConn) error {
-		return withDriver(source, func(from *sqlite3.SQLiteConn) error {
-			copying, err := to.Backup("main", from, "main")
-			if err != nil {
-				return err
-			}
-			done, err := copying.Step(-1)
-			if err == nil && !done {
-				err = sqlite3.Error{Code: sqlite3.ErrBusy}
-			}
-			return errors.Join(err, copying.Finish())
-		})
-	})
+	return inMemory(func(to *sqlite3.SQLiteConn) error { return copyPages(to, source) })
 }
 
 // blankDatabase is in memory, and has no tables.

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime"
+	"slices"
 	"unique"
 
 	"golang.org/x/sync/errgroup"
@@ -25,6 +27,35 @@ func (s *Store) Load() (snapshot *Snapshot, err error) {
 		return err
 	})
 	return snapshot, err
+}
+
+// stateReader checks every record of a database, and keeps some or all.
+type stateReader func(querier) (*Snapshot, error)
+
+// readOutline keeps only the groups, profiles and releases, and the outbox's deleted devices.
+func readOutline(db querier) (*Snapshot, error) {
+	for _, table := range slices.Sorted(maps.Keys(decoders)) {
+		err := eachRow(db, "SELECT * FROM "+table, func(rows *sql.Rows) error {
+			var key, record sql.RawBytes
+			if err := rows.Scan(&key, &record); err != nil {
+				return err
+			}
+			if err := decoders[table](record); err != nil {
+				return fmt.Errorf("%s %s: %w", table, key, err)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	outline := &Snapshot{Groups: map[devices.GroupName]*schedule.Schedule{}, Profiles: map[devices.ProfileName]*Profile{}, Releases: map[string]*Release{}}
+	return outline, errors.Join(
+		eachRecord(db, "groups", func(name devices.GroupName, s *schedule.Schedule) { outline.Groups[name] = s }),
+		eachRecord(db, "profiles", func(name devices.ProfileName, p *Profile) { outline.Profiles[name] = p }),
+		eachRecord(db, "releases", func(topic string, release *Release) { outline.Releases[topic] = release }),
+		eachRecord(db, "outbox", func(seq int64, item *OutboxItem) { outline.Outbox.add(seq, OutboxItem{Deleted: item.Deleted}) }),
+	)
 }
 
 func readSnapshot(db querier) (*Snapshot, error) {

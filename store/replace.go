@@ -24,9 +24,9 @@ const (
 	incomingSuffix = ".incoming"
 )
 
-// replaceState makes db the state of a locked folder. It gives the path, made of
-// prefix and now, at which it kept the old database, if there was one.
-func replaceState(dir string, db *sql.DB, prefix string, now time.Time) (kept string, err error) {
+// replaceState makes a copy of db the state of a locked folder, once amend, unless nil, has changed it.
+// It gives the path, made of prefix and now, at which it kept the old database, if there was one.
+func replaceState(dir string, db *sql.DB, prefix string, now time.Time, amend func(*sql.DB) error) (kept string, err error) {
 	if err := errors.Join(finishReplacing(dir), checkRoomFor(db, dir)); err != nil {
 		return "", err
 	}
@@ -35,7 +35,13 @@ func replaceState(dir string, db *sql.DB, prefix string, now time.Time) (kept st
 	for n := 2; anyPartExists(kept); n++ {
 		kept = fmt.Sprintf("%s.%d", dated, n)
 	}
-	if err := install(db, kept+incomingSuffix, giveToFolderOwner); err != nil {
+	err = install(db, kept+incomingSuffix, func(file *os.File) (err error) {
+		if amend != nil {
+			err = inUnfinished(file, amend)
+		}
+		return errors.Join(err, giveToFolderOwner(file))
+	})
+	if err != nil {
 		return "", err
 	}
 	if err := finishReplacing(dir); err != nil || !anyPartExists(kept) {

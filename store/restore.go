@@ -25,58 +25,53 @@ type Restored struct {
 // It checks the file first, and keeps what it replaces under a name made of now.
 // What held a plug off there still does, and what may be on there is owed an off.
 func Restore(dir, file string, now time.Time) (Restored, error) {
-	db, backup, err := readBackup(file)
+	backup, err := openBackup(file)
 	if err != nil {
 		return Restored{}, fmt.Errorf("%s cannot be restored, so nothing was changed: %w", file, err)
 	}
-	defer db.Close()
+	defer backup.Close()
 	lock, err := lockFolder(dir)
 	if err != nil {
 		return Restored{}, err
 	}
 	defer lock.Close()
-	result, carrier := Restored{Damage: backup.Damage}, carrier{backup: backup, now: now}
-	if result.Unread = carrier.readReplaced(lock.Name()); carrier.replaced != nil {
-		if result.Carried, err = carrier.carryInto(db); err != nil {
-			return result, err
+	result, carrier := Restored{Damage: backup.snapshot.Damage}, carrier{backup: backup.snapshot, now: now}
+	result.Kept, err = replaceState(lock.Name(), backup.DB, replacedPrefix, now, func(db *sql.DB) (err error) {
+		// These were true only of the box that made the backup.
+		if _, err := db.Exec("DELETE FROM clock; DELETE FROM outbox; DELETE FROM notices; DELETE FROM changes"); err != nil {
+			return err
 		}
-	}
-	result.Devices = len(backup.Devices) + len(result.Carried.Added)
-	result.Kept, err = replaceState(lock.Name(), db, replacedPrefix, now)
+		if result.Unread = carrier.openReplaced(lock.Name()); carrier.replaced != nil {
+			defer carrier.replaced.Close()
+			if result.Carried, err = carrier.carryInto(db); err != nil {
+				return err
+			}
+		}
+		return db.QueryRow("SELECT count(*) FROM devices").Scan(&result.Devices)
+	})
 	return result, explain(filepath.Join(lock.Name(), FileName), err)
 }
 
-// readBackup gives a checked copy of a backup, less what was true only of the
-// box that made it.
-func readBackup(file string) (*sql.DB, *Snapshot, error) {
+func openBackup(file string) (*inspected, error) {
 	header, err := readHeader(file)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if !isOurs(header) && !hasLog(file) { // a log may hold the newest header
-		return nil, nil, errors.New("it is not a tapwheel backup; give a file made by `tapwheel backup`, unpacked if it was compressed")
+		return nil, errors.New("it is not a tapwheel backup; give a file made by `tapwheel backup`, unpacked if it was compressed")
 	}
-	checked, err := inspectOrSalvage(file)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer checked.Close()
-	db, err := copyToMemory(checked.DB)
-	if err != nil {
-		return nil, nil, err
-	}
-	if _, err := db.Exec("DELETE FROM clock; DELETE FROM outbox; DELETE FROM notices; DELETE FROM changes"); err != nil {
-		return nil, nil, errors.Join(err, db.Close())
-	}
-	return db, checked.snapshot, nil
+	return inspectOrSalvage(file, readOutline)
 }
 
-// readReplaced reads all that it can of a folder's state, and fails if that is not all.
-func (c *carrier) readReplaced(dir string) error {
-	checked, damage := inspectFolder(dir)
-	if damage == nil {
-		c.replaced = checked.snapshot
+// openReplaced opens all that it can of a folder's state, and fails if that is not all.
+func (c *carrier) openReplaced(dir string) error {
+	checked, damage := inspectFolder(dir, readOutline)
+	if damage == nil && checked.snapshot == nil {
 		return checked.Close()
+	}
+	if damage == nil {
+		c.replaced = checked
+		return nil
 	}
 	path, err := currentFile(dir)
 	if err != nil {
@@ -86,12 +81,12 @@ func (c *carrier) readReplaced(dir string) error {
 	if err != nil {
 		return damage
 	}
-	defer saved.Close()
-	snapshot, err := readSnapshot(saved.DB)
+	outline, err := readOutline(saved.DB)
 	if err != nil {
+		_ = saved.Close()
 		return damage
 	}
-	c.replaced, c.groupsUnsure = snapshot, slices.Contains(saved.incomplete, "groups")
+	c.replaced, c.groupsUnsure = &inspected{saved.DB, outline}, slices.Contains(saved.incomplete, "groups")
 	if slices.Contains(saved.incomplete, "devices") || slices.Contains(saved.incomplete, "releases") {
 		return saved.loss()
 	}

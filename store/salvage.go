@@ -47,16 +47,16 @@ func (s *salvaged) loss() error {
 
 // inspectOrSalvage is inspect, but gets past damage that spares the vital
 // tables. It then gives a copy in memory, and a snapshot with Damage set.
-func inspectOrSalvage(path string) (*inspected, error) {
-	checked, damage := inspect(path)
+func inspectOrSalvage(path string, read stateReader) (*inspected, error) {
+	checked, damage := inspect(path, read)
 	if !isDamage(damage) {
 		return checked, damage
 	}
-	return salvageVitals(path, damage)
+	return salvageVitals(path, damage, read)
 }
 
 // salvageVitals fails with the damage that was met, unless the vital tables are whole.
-func salvageVitals(path string, damage error) (*inspected, error) {
+func salvageVitals(path string, damage error, read stateReader) (*inspected, error) {
 	saved, err := salvage(path)
 	if isDiskFault(err) {
 		return nil, err
@@ -64,7 +64,7 @@ func salvageVitals(path string, damage error) (*inspected, error) {
 	if err != nil {
 		return nil, damage
 	}
-	snapshot, err := readSnapshot(saved.DB)
+	snapshot, err := read(saved.DB)
 	if err != nil || saved.lacksVitals() {
 		_ = saved.Close()
 		return nil, damage

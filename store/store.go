@@ -41,6 +41,8 @@ type Store struct {
 
 	reading sync.RWMutex // shared by reads, so that what they use is not closed
 	standIn *sql.DB      // a copy in memory, which is read while disk is nil
+
+	backingUp sync.Mutex // a backup needs two readers, so several could wait for each other
 }
 
 // Open locks dir, creating it if needed, and checks its database and brings it
@@ -61,7 +63,7 @@ func Open(dir string) (*Store, error) {
 }
 
 func (s *Store) open() error {
-	checked, err := inspectFolder(s.lock.Name())
+	checked, err := inspectFolder(s.lock.Name(), readSnapshot)
 	if err != nil {
 		return err
 	}
@@ -77,7 +79,7 @@ func (s *Store) open() error {
 	if s.standIn != nil {
 		return nil
 	}
-	if checked, err = inspectFolder(s.lock.Name()); err != nil {
+	if checked, err = inspectFolder(s.lock.Name(), readSnapshot); err != nil {
 		return err
 	}
 	defer checked.Close()
@@ -170,7 +172,7 @@ func (s *Store) prepare() error {
 		return err
 	}
 	if s.salvaged {
-		if _, err := replaceState(dir, s.standIn, damagedPrefix, time.Now()); err != nil {
+		if _, err := replaceState(dir, s.standIn, damagedPrefix, time.Now(), nil); err != nil {
 			return err
 		}
 		s.salvaged = false
@@ -191,7 +193,7 @@ func (s *Store) prepare() error {
 
 // leaveDamagedFile goes over to a copy in memory of what can be read.
 func (s *Store) leaveDamagedFile(damage error) error {
-	saved, err := salvageVitals(s.path, damage)
+	saved, err := salvageVitals(s.path, damage, readSnapshot)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -25,23 +27,24 @@ func backupCommand(o *options) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			image, err := store.BackupStopped(cfg.StateDir)
+			err = store.BackupStopped(cfg.StateDir, file)
 			if errors.Is(err, store.ErrInUse) {
-				image, err = clientOf(cfg).Backup(cmd.Context())
+				err = clientOf(cfg).Backup(cmd.Context(), func(content io.Reader) error { return store.SaveBackup(file, content) })
 			}
 			if err != nil {
 				return err
 			}
-			if err := store.SaveBackup(file, image); err != nil {
+			saved, err := os.Stat(file)
+			if err != nil {
 				return err
 			}
 			if o.json {
 				return writeJSON(cmd.OutOrStdout(), struct {
 					File  string `json:"file"`
-					Bytes int    `json:"bytes"`
-				}{file, len(image)})
+					Bytes int64  `json:"bytes"`
+				}{file, saved.Size()})
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "saved %s (%d KiB)\n", file, len(image)>>10)
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "saved %s (%d KiB)\n", file, saved.Size()>>10)
 			return err
 		},
 	})

@@ -139,9 +139,9 @@ func (c Client) Export(ctx context.Context) (sheet.Sheet, error) {
 	return get[sheet.Sheet](ctx, c, "/console/sheet")
 }
 
-// Backup gives the content of a backup file.
-func (c Client) Backup(ctx context.Context) ([]byte, error) {
-	return c.fetch(ctx, http.MethodGet, "/console/backup", nil)
+// Backup lends save the content of a backup file.
+func (c Client) Backup(ctx context.Context, save func(io.Reader) error) error {
+	return c.stream(ctx, "/console/backup", save)
 }
 
 // Reload makes the gateway read its configuration again.

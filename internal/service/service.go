@@ -5,6 +5,8 @@ package service
 import (
 	"cmp"
 	"io"
+	"net/http"
+	"time"
 
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/gateway/api"
@@ -89,11 +91,19 @@ func (s *Service) await(c Call, verb api.Verb, payload []byte, ifMatch api.ETag)
 	return s.Gateway.Whole(<-s.Submit(c.Actor, verb, payload, ifMatch)), nil
 }
 
+// backupTime bounds a download, since the database's log grows while it lasts.
+const backupTime = 2 * time.Minute
+
 // backup gives the file's content. The caller writes it, because the gateway may write only its own folders.
-func (s *Service) backup(Call) (any, *api.Error) {
+func (s *Service) backup(c Call) (any, *api.Error) {
 	s.Gateway.Flush()
-	image, err := s.Store.Backup()
-	return file{"tapwheel.db", "application/vnd.sqlite3", image}, unavailable(err)
+	return stream(c.Actor.Language, func(w http.ResponseWriter) error {
+		return s.Store.Backup(func(size int64) io.Writer {
+			_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(backupTime)) // fails only if the caller has gone
+			offer(w, "tapwheel.db", "application/vnd.sqlite3", size)
+			return w
+		})
+	}), nil
 }
 
 func (s *Service) reload(Call) (any, *api.Error) { return nil, Invalid("", s.Reload()) }

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"io"
 	"log/slog"
 	"maps"
 	"os"
@@ -101,7 +102,9 @@ func (w *world) backUp() {
 		w.note("backup")
 		w.disk.flush()
 		w.backup = &backup{filepath.Join(w.disk.dir, "backup"), w.model.durable, w.storedOrders}
-		must(0, os.WriteFile(w.backup.path, must(w.disk.db.Backup()), 0o600))
+		file := must(os.Create(w.backup.path))
+		defer file.Close()
+		must(0, w.disk.db.Backup(func(int64) io.Writer { return file }))
 	}
 }
 
