@@ -149,8 +149,12 @@ func (s *salvaged) copyWhole(table string) error {
 	}
 	if slices.Contains(vitalTables, table) {
 		// A table never moves its root, and any part of a tree passes for a whole one.
+		query := "SELECT count(*) FROM main.sqlite_schema JOIN damaged.sqlite_schema USING (name, rootpage) WHERE name = ?"
+		if table == "site" { // an upgrade puts its one page anywhere, so it can only be told from the other roots
+			query = "SELECT count(*) = 1 FROM damaged.sqlite_schema WHERE rootpage = (SELECT rootpage FROM damaged.sqlite_schema WHERE name = ?)"
+		}
 		var rooted bool
-		err := s.QueryRow("SELECT count(*) FROM main.sqlite_schema JOIN damaged.sqlite_schema USING (name, rootpage) WHERE name = ?", table).Scan(&rooted)
+		err := s.QueryRow(query, table).Scan(&rooted)
 		if err != nil || !rooted {
 			return errors.Join(ErrDamaged, err)
 		}

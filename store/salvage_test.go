@@ -106,7 +106,7 @@ func TestDamageThatSwitchingCanDoWithoutStopsNoStart(t *testing.T) {
 		damages[table] = func(t testing.TB, dir string) { spoilRoot(t, dir, table) }
 	}
 	sound := busyFolder(t)
-	whole, err := inspectFolder(sound)
+	whole, err := inspectFolder(sound, readSnapshot)
 	check(t, errors.Join(err, whole.Close()))
 	for name, damage := range damages {
 		t.Run(name, func(t *testing.T) {
@@ -172,9 +172,19 @@ func TestDamagedFileOfTheFirstFormatIsUpgraded(t *testing.T) {
 	wantDevices(t, s, 501)
 }
 
+func TestAFileThatWasUpgradedIsSalvagedToo(t *testing.T) {
+	dir := firstFormatFolder(t)
+	check(t, open(t, dir).Close())
+	spoilRoot(t, dir, "history")
+	wantDevices(t, open(t, dir), 500)
+}
+
 func TestDamageToWhatSwitchingNeedsIsNotSalvaged(t *testing.T) {
 	damages := map[string]func(testing.TB, string){
 		"a locked device's page": func(t testing.TB, dir string) { spoilPageWith(t, dir, "descaling") },
+		"the site's root that names another's": func(t testing.TB, dir string) {
+			rewrite(t, dir, func(file []byte) { file[bytes.Index(file, []byte("CREATE TABLE site"))-1]++ })
+		},
 		"a root that names a leaf": func(t testing.TB, dir string) {
 			rewrite(t, dir, func(file []byte) {
 				file[bytes.Index(file, []byte("CREATE TABLE devices"))-1] = byte(bytes.LastIndex(file, []byte("descaling"))/pageSize + 1)
@@ -249,7 +259,7 @@ func BenchmarkSalvageOfAFullHistory(b *testing.B) {
 		INSERT INTO history (at, kind, device, grp, state, reason, source, detail) SELECT i, 'command', 'lobby', '', 1, 'schedule', '', '' FROM n`, MaxHistory))
 	spoilPageWith(b, dir, "entry-0300")
 	for b.Loop() {
-		saved, err := inspectFolder(dir)
+		saved, err := inspectFolder(dir, readSnapshot)
 		check(b, errors.Join(err, saved.Close()))
 	}
 }
