@@ -62,13 +62,10 @@ func (c *Core) Circuits() []api.Circuit {
 	for name := range c.settings.Staggers {
 		named(name)
 	}
-	for _, u := range c.units.all {
-		if !u.released {
-			c.heating.AddTo(named(u.Circuit.OrDefault()), u.heater)
-		}
-	}
+	eachDevice(c, func(u *unit) { c.heating.AddTo(named(u.Circuit.OrDefault()), u.heater) })
 	all := []api.Circuit{}
 	for _, name := range sortedKeys(byName) {
+		c.clock.GiveWay()
 		k := byName[name]
 		if _, configured := c.settings.Staggers[name]; name == devices.DefaultCircuit && !configured && len(k.Plan) == 0 {
 			continue

@@ -64,7 +64,7 @@ func (g *Gateway) usage(query store.UsageQuery) ([]store.Usage, error) {
 // Usage covers two dates and those between, for the present devices and deleted ones that ran then.
 func (g *Gateway) Usage(from, to schedule.Date) (api.Usage, error) {
 	rows, err := g.usage(store.UsageQuery{From: from, To: to})
-	return journal.Sum(from, to, g.Now(), g.Records().Devices, rows), err
+	return journal.Sum(from, to, g.Now(), g.Summaries(), rows), err
 }
 
 // Days gives what one device did on two dates and on each between them, up to now.

@@ -13,7 +13,7 @@ import (
 	"github.com/tapwheel/tapwheel/store"
 )
 
-// Every read gives values as of one instant, which the caller may keep. Schedules, calendars and profiles in them must not be changed.
+// Every read gives values as of one commit, unless it says otherwise, which the caller may keep. Schedules, calendars and profiles in them must not be changed.
 
 func find[K, T any](g *Gateway, key K, f func(*Core, K) (T, bool)) (value T, exists bool) {
 	g.with(func(c *Core) { value, exists = f(c, key) })
@@ -75,28 +75,60 @@ func (g *Gateway) RetiredProfiles() devices.Profiles {
 func (g *Gateway) Records() api.Records {
 	records := read(g, func(c *Core) api.Records {
 		r := api.Records{Devices: make([]store.Device, 0, len(c.units.byID)), Groups: c.catalog.GroupSchedules(), Profiles: c.settings.Profiles, Memories: map[devices.ID]store.Memory{}}
-		for _, u := range c.units.byID {
+		eachDevice(c, func(u *unit) {
 			r.Devices = append(r.Devices, u.Device)
 			if u.memory != (store.Memory{}) {
 				r.Memories[u.ID] = u.memory
 			}
-		}
+		})
 		return r
 	})
 	slices.SortFunc(records.Devices, func(a, b store.Device) int { return cmp.Compare(a.ID, b.ID) })
 	return records
 }
 
-// Statuses describes every device, in order of id.
+// Statuses describes every device, in order of id. It works in slices, and leaves out devices that have gone meanwhile.
 func (g *Gateway) Statuses() []api.DeviceStatus {
 	ids := g.deviceIDs()
 	slices.Sort(ids)
-	return describeEach(g, ids, (*Core).statusOf)
+	all := make([]api.DeviceStatus, 0, len(ids))
+	for chunk := range slices.Chunk(ids, sliceSize) {
+		g.with(func(c *Core) {
+			for _, id := range chunk {
+				c.clock.GiveWay()
+				if status, exists := c.DeviceStatus(id); exists {
+					all = append(all, status)
+				}
+			}
+		})
+	}
+	return all
 }
 
-// Summaries gives every device, in no order.
-func (g *Gateway) Summaries() []api.Summary {
-	return describeEach(g, g.deviceIDs(), func(c *Core, u *unit) api.Summary { return u.summary(c.deviceLinkUp) })
+// Summaries yields every device, in no order. Each value lasts only until the next.
+// It works in slices, and leaves out devices that have come or gone meanwhile.
+func (g *Gateway) Summaries() iter.Seq[*api.Summary] {
+	return func(yield func(*api.Summary) bool) {
+		some := make([]api.Summary, 0, sliceSize)
+		for units := range slices.Chunk(read(g, func(c *Core) []*unit { return slices.Clone(c.units.all) }), sliceSize) {
+			some = some[:0]
+			g.with(func(c *Core) {
+				for _, u := range units {
+					if u.gone && !u.released {
+						u = c.units.byID[u.ID] // it may have moved to another plug
+					}
+					if u != nil && !u.released {
+						some = append(some, u.summary(c.deviceLinkUp))
+					}
+				}
+			})
+			for i := range some {
+				if !yield(&some[i]) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (g *Gateway) deviceIDs() []devices.ID {
@@ -105,19 +137,13 @@ func (g *Gateway) deviceIDs() []devices.ID {
 	})
 }
 
-// describeEach works in slices, so a long list delays no command. It leaves out devices that have gone meanwhile.
-func describeEach[T any](g *Gateway, ids []devices.ID, describe func(*Core, *unit) T) []T {
-	all := make([]T, 0, len(ids))
-	for chunk := range slices.Chunk(ids, sliceSize) {
-		g.with(func(c *Core) {
-			for _, id := range chunk {
-				if u := c.units.byID[id]; u != nil {
-					all = append(all, describe(c, u))
-				}
-			}
-		})
+// eachDevice gives way to timers as it goes. They change no device's row, but may remove releases.
+func eachDevice(c *Core, visit func(*unit)) {
+	for _, u := range slices.Clone(c.units.all) {
+		if c.clock.GiveWay(); !u.released {
+			visit(u)
+		}
 	}
-	return all
 }
 
 // Stats gives the counts so far. It takes a pass over every device.

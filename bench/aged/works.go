@@ -58,6 +58,7 @@ var works = slices.Concat(
 	feature("found", nil, command("found"), get(httpAPI, "/api/v1/found"), get(console, "/console/found")),
 	feature("overview", nil, within(30_000, 15, get(console, "/console/overview"))),
 	feature("overview, searched", nil, get(console, "/console/overview?q=room+1")),
+	feature("overview, last page", nil, get(console, "/console/overview?page=1000")),
 	feature("groups", nil, get(console, "/console/groups")),
 	feature("export", nil, command("export"), get(console, "/console/sheet.xlsx")),
 	feature("sync", nil, verb("sync", `{}`)),

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -177,7 +178,9 @@ func (f fixture) populate(count int) {
 			groups = append(groups, fmt.Sprintf(`{"group":"g%03d","windows":[{"days":"mon-fri","on":"%02d:00","off":"18:00"}]}`, i/40, min(7+i, 13)))
 		}
 	}
-	f.apply("device", `{"items":[`+strings.Join(members, ",")+`]}`)
+	for some := range slices.Chunk(members, 10_000) {
+		f.apply("device", `{"items":[`+strings.Join(some, ",")+`]}`)
+	}
 	f.apply("schedule", `{"items":[`+strings.Join(groups, ",")+`]}`)
 }
 
@@ -236,9 +239,9 @@ func TestUsageHasEveryDateAndCallsSilenceUnknown(t *testing.T) {
 	expect(t, "2026-03-14 24, 2026-03-27 12", fmt.Sprintf("%s %v, %s %v", days[0].Date, days[0].HoursUnknown, days[13].Date, days[13].HoursUnknown))
 }
 
-func BenchmarkOverviewOf10000(b *testing.B) {
+func BenchmarkOverviewOf30000(b *testing.B) {
 	f := start(b)
-	f.populate(10_000)
+	f.populate(30_000)
 	for name, query := range map[string]string{"all": "", "search": "q=room+77"} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

@@ -2,10 +2,33 @@ package console
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
 )
+
+// leaders keeps the first so many of the devices that it is offered, which spares sorting the rest.
+type leaders struct {
+	room int
+	kept []*api.Summary
+	last *api.Summary // that can be among them; nil until the room has been filled
+}
+
+func (l *leaders) offer(g *api.Summary) {
+	if l.last != nil && byGroupThenID(g, l.last) > 0 {
+		return
+	}
+	if l.kept = append(l.kept, new(*g)); len(l.kept) == 2*l.room {
+		l.last = l.inOrder()[l.room-1]
+	}
+}
+
+func (l *leaders) inOrder() []*api.Summary {
+	slices.SortFunc(l.kept, byGroupThenID)
+	l.kept = l.kept[:min(len(l.kept), l.room)]
+	return l.kept
+}
 
 // byGroupThenID puts the devices that have no group last.
 func byGroupThenID(a, b *api.Summary) int {

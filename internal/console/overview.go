@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,14 +24,19 @@ const pageSize = 50
 // filter names a set of devices.
 type filter string
 
-var filters = map[filter]func(*api.Summary) bool{
-	"all": func(*api.Summary) bool { return true },
-	"on":  isOn,
-	"off": func(g *api.Summary) bool { return g.Wanted == devices.Off && g.Confirmed },
-	"manual": func(g *api.Summary) bool {
+type namedFilter struct {
+	name   filter
+	passes func(*api.Summary) bool
+}
+
+var filters = []namedFilter{
+	{"all", func(*api.Summary) bool { return true }},
+	{"on", isOn},
+	{"off", func(g *api.Summary) bool { return g.Wanted == devices.Off && g.Confirmed }},
+	{"manual", func(g *api.Summary) bool {
 		return g.Reason == devices.ReasonLock || g.Reason == devices.ReasonButton || g.Reason == devices.ReasonOverride
-	},
-	"attention": func(g *api.Summary) bool { return g.Troubled || mayBeLive(g) },
+	}},
+	{"attention", func(g *api.Summary) bool { return g.Troubled || mayBeLive(g) }},
 }
 
 func isOn(g *api.Summary) bool { return g.Wanted == devices.On || g.Reported == devices.On }
@@ -45,11 +51,16 @@ type paging struct {
 	Matched int `json:"matched"`
 }
 
-// pageOf gives the page asked for, or the nearest that exists.
-func pageOf[T any](all []T, c service.Call) ([]T, paging) {
-	p := paging{Pages: max(1, (len(all)+pageSize-1)/pageSize), Matched: len(all)}
+// pagingOf places the page asked for, or the nearest that exists.
+func pagingOf(matched int, c service.Call) paging {
+	p := paging{Pages: max(1, (matched+pageSize-1)/pageSize), Matched: matched}
 	asked, _ := strconv.Atoi(c.Query("page"))
 	p.Page = min(max(asked, 1), p.Pages)
+	return p
+}
+
+func pageOf[T any](all []T, c service.Call) ([]T, paging) {
+	p := pagingOf(len(all), c)
 	return all[(p.Page-1)*pageSize : min(p.Page*pageSize, len(all))], p
 }
 
@@ -96,25 +107,32 @@ type row struct {
 
 func (s server) overview(c service.Call) (any, *api.Error) {
 	query, sought := c.URL.Query(), searchOf(c)
-	group, passes := devices.GroupName(query.Get("group")), filters[cmp.Or(filter(query.Get("show")), "all")]
-	if passes == nil {
+	group, name := devices.GroupName(query.Get("group")), cmp.Or(filter(query.Get("show")), "all")
+	show := slices.IndexFunc(filters, func(f namedFilter) bool { return f.name == name })
+	if show < 0 {
 		return nil, api.Refuse(api.CodeInvalid, "show", words.Say("page.filter", query.Get("show")))
 	}
-	found := slices.DeleteFunc(s.Gateway.Summaries(), func(g api.Summary) bool {
-		return (group != "" && g.Group != group) || !sought.finds(string(g.Device), g.Name, string(g.Group))
-	})
-	shown := overview{Counts: map[filter]int{}, Sections: []section{}}
-	for name, counted := range filters {
-		shown.Counts[name] = len(where(found, counted))
+	first := leaders{room: pagingOf(math.MaxInt32/4, c).Page * pageSize} // how many will match is not yet known
+	sizes, counts := map[devices.GroupName]int{}, make([]int, len(filters))
+	for g := range s.Gateway.Summaries() {
+		if (group != "" && g.Group != group) || !sought.finds(string(g.Device), g.Name, string(g.Group)) {
+			continue
+		}
+		for i, f := range filters {
+			if f.passes(g) {
+				counts[i]++
+			}
+		}
+		if filters[show].passes(g) {
+			sizes[g.Group]++
+			first.offer(g)
+		}
 	}
-	matched := where(found, passes)
-	slices.SortFunc(matched, byGroupThenID)
-	sizes := map[devices.GroupName]int{}
-	for _, g := range matched {
-		sizes[g.Group]++
+	shown := overview{paging: pagingOf(counts[show], c), Counts: map[filter]int{}, Sections: []section{}}
+	for i, f := range filters {
+		shown.Counts[f.name] = counts[i]
 	}
-	matched, shown.paging = pageOf(matched, c)
-	for _, g := range matched {
+	for _, g := range first.inOrder()[(shown.Page-1)*pageSize:] {
 		d, exists := s.Gateway.Device(g.Device)
 		if !exists {
 			continue
@@ -126,15 +144,6 @@ func (s server) overview(c service.Call) (any, *api.Error) {
 		last.Rows = append(last.Rows, row{d.Why.Status, g.Troubled, d.Why.BrokerDown, d.Why.At, bars.Of(d).Days(0, 1)[0]})
 	}
 	return shown, nil
-}
-
-func where(all []api.Summary, passes func(*api.Summary) bool) (some []*api.Summary) {
-	for i := range all {
-		if passes(&all[i]) {
-			some = append(some, &all[i])
-		}
-	}
-	return some
 }
 
 type groupList struct {
@@ -174,11 +183,11 @@ func (s server) groups(c service.Call) (any, *api.Error) {
 		rows[i] = groupRow{Name: name, ETag: group.ETag, members: members{group.Members, group.Own}, Schedule: group.Followed.Schedule, Now: p.Now(), Today: p.Days(0, 1)[0]}
 		rows[i].Switches, byName[name] = group.Switches, &rows[i]
 	}
-	for _, g := range s.Gateway.Summaries() {
+	for g := range s.Gateway.Summaries() {
 		if group := byName[g.Group]; group != nil {
-			if isOn(&g) {
+			if isOn(g) {
 				group.On++
-			} else if mayBeLive(&g) {
+			} else if mayBeLive(g) {
 				group.Unsure++
 			}
 		}

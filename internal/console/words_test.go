@@ -14,8 +14,8 @@ import (
 
 func TestEveryPhraseThatIsAskedForExists(t *testing.T) {
 	var keys []string
-	for name := range filters {
-		keys = append(keys, "filter."+string(name))
+	for _, f := range filters {
+		keys = append(keys, "filter."+string(f.name))
 	}
 	// A key is what t is called with, or any quoted name with a dot that starts as some key does.
 	texts, prefixes := words.Texts(words.English, "console."), map[string]bool{}

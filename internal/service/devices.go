@@ -90,7 +90,7 @@ func (s *Service) device(c Call) (any, *api.Error) {
 func (s *Service) notOff(c Call) (any, *api.Error) {
 	group := devices.GroupName(c.Query("group"))
 	var members []devices.ID
-	for _, d := range s.Gateway.Summaries() {
+	for d := range s.Gateway.Summaries() {
 		if d.Group == group && (d.Wanted != devices.Off || !d.Confirmed) {
 			members = append(members, d.Device)
 		}

@@ -86,7 +86,8 @@ func (c *Catalog) ScheduleNow(d *store.Device) *api.ScheduleNow {
 // Calendars describes the stored calendars of some names, or with none all, in order of name.
 func (c *Catalog) Calendars(names ...schedule.CalendarName) []api.Calendar {
 	followers := map[schedule.CalendarName]int{}
-	for d := range c.devices.All() {
+	for _, d := range slices.Collect(c.devices.All()) { // timers may reorder them
+		c.clock.GiveWay()
 		if s := active(c.ScheduleOf(d)); s != nil {
 			for _, name := range c.calendarsOf(s, d.Group) {
 				followers[name]++

@@ -108,6 +108,7 @@ func storedRevision(target store.Target, r store.Revision) api.StoredRevision {
 func (c *Catalog) Revisions() []api.StoredRevision {
 	all := make([]api.StoredRevision, 0, len(c.revisions))
 	for target, revision := range c.revisions {
+		c.clock.GiveWay()
 		all = append(all, storedRevision(target, revision))
 	}
 	return all

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 	"time"
@@ -45,7 +46,7 @@ func elapsed(from, to schedule.Date, now time.Time) time.Duration {
 
 // Sum adds up the rows of two dates and those between. A device counts under its present
 // group, and a deleted one under its last.
-func Sum(from, to schedule.Date, now time.Time, present []store.Device, stored []store.Usage) api.Usage {
+func Sum(from, to schedule.Date, now time.Time, present iter.Seq[*api.Summary], stored []store.Usage) api.Usage {
 	lines := map[devices.ID]api.DeviceUse{}
 	for _, usage := range stored {
 		line := lines[usage.Device]
@@ -53,8 +54,8 @@ func Sum(from, to schedule.Date, now time.Time, present []store.Device, stored [
 		add(&line.Use, useOf(usage))
 		lines[usage.Device] = line
 	}
-	for _, device := range present {
-		lines[device.ID] = api.DeviceUse{Device: device.ID, Name: device.Name, Group: device.Group, Use: lines[device.ID].Use}
+	for device := range present {
+		lines[device.Device] = api.DeviceUse{Device: device.Device, Name: device.Name, Group: device.Group, Use: lines[device.Device].Use}
 	}
 	sums := api.Usage{From: from, To: to, Devices: []api.DeviceUse{}, Groups: []api.GroupUse{}}
 	period := elapsed(from, to, now)
