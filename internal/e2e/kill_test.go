@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -36,6 +37,12 @@ func TestKillsLoseNoAnsweredUpdate(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	answered := map[string]int{} // each device's newest answered update
 	sent, newest, answers := 0, 0, 0
+	send := func(n int) {
+		backEnd.Publish(prefix+"/request/schedule", fmt.Sprintf(
+			`{"request_id":"%d","device":%q,"revision":%[1]d,"windows":[{"days":"daily","on":"%[3]v","off":"24:00"}]}`,
+			n, streamDevice(n), streamTime(n)))
+	}
+	owed := map[int]bool{} // turned away while the machine stalled, and not yet accepted
 	note := func(payload string) {
 		reply := decode[api.Reply](t, payload)
 		n, _ := strconv.Atoi(reply.RequestID)
@@ -43,6 +50,10 @@ func TestKillsLoseNoAnsweredUpdate(t *testing.T) {
 		case reply.OK:
 			answered[streamDevice(n)] = max(answered[streamDevice(n)], n)
 			answers++
+			delete(owed, n)
+		case strings.Contains(reply.Error.Error(), "has not finished a write"):
+			owed[n] = true
+			send(n)
 		case n > newest: // only one that the broker has sent again may be stale
 			t.Fatalf("update %d was refused: %v", n, reply.Error)
 		}
@@ -50,13 +61,11 @@ func TestKillsLoseNoAnsweredUpdate(t *testing.T) {
 	}
 	for kill := range kills {
 		for goal := sent + 1 + random.IntN(60); sent < goal; {
-			for sent-newest >= streamInFlight {
+			for sent-newest >= streamInFlight || len(owed) > 0 {
 				note(backEnd.replies.Next().Payload)
 			}
 			sent++
-			backEnd.Publish(prefix+"/request/schedule", fmt.Sprintf(
-				`{"request_id":"%d","device":%q,"revision":%[1]d,"windows":[{"days":"daily","on":"%[3]v","off":"24:00"}]}`,
-				sent, streamDevice(sent), streamTime(sent)))
+			send(sent)
 		}
 		time.Sleep(time.Duration(random.IntN(2000)) * time.Microsecond) // picks the moment; waits for nothing
 		b.kill()
@@ -73,7 +82,7 @@ func TestKillsLoseNoAnsweredUpdate(t *testing.T) {
 		}
 		b.start()
 	}
-	for newest < sent {
+	for newest < sent || len(owed) > 0 {
 		note(backEnd.replies.Next().Payload)
 	}
 	t.Logf("%d kills, %d updates, %d answers, none lost", kills, sent, answers)
