@@ -17,6 +17,8 @@ type Report struct {
 	Announces bool
 	// Mover is what the device gave as the cause.
 	Mover Mover
+	// Unscheduled says that nothing would end an on which the gateway did not ask for.
+	Unscheduled bool
 }
 
 // Report takes the state that the device gave, and says if a person chose it.
@@ -39,6 +41,7 @@ func (r *Relay) Report(now time.Duration, report Report, policy *Policy) (presse
 	if r.Presence() == Offline && !live {
 		return false
 	}
+	cameOn := live && report.State == On && (r.reported == Off || (r.reported == None && report.Mover == Person))
 	if live || report.State != r.reported {
 		r.reported, r.live, r.contradicted = report.State, live, false
 	}
@@ -46,6 +49,13 @@ func (r *Relay) Report(now time.Duration, report Report, policy *Policy) (presse
 	case report.State == r.wanted:
 		if live && r.attempts > 0 {
 			r.confirm()
+		}
+	case r.wanted == None && cameOn && report.Unscheduled:
+		// If it is no press, the off that is now owed goes at once.
+		r.owed = true
+		if r.isPress(now, report, policy) {
+			r.wanted, r.confirmed = On, true
+			return true
 		}
 	case !r.confirmed:
 		if live && r.mayHaveFallen {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
+	"github.com/tapwheel/tapwheel/gateway/api"
 )
 
 // overpower is the state that a shelly1 gives when it has tripped.
@@ -38,6 +39,7 @@ type device struct {
 	topics             map[string]string
 	words              map[state]string
 	awaitsOff          bool // the last that it was sent is on
+	cameOnAlone        bool // with no hours, so that only a write tells a later run of it
 	announces, retains bool
 	on, connected      bool
 	inbound            pipe
@@ -226,10 +228,33 @@ func (w *world) deliver(d *device, leaf, payload string, retained bool) {
 			w.pressedWhileWaiting(d, id)
 		}
 	}
-	w.checkPress(r)
+	if id != "" && before.Reason == devices.ReasonNone && r.state == on && !retained && m.live.entries[id].schedule == nil {
+		r.pressed = w.cameOnWithNoHours(d, before, after)
+	} else {
+		w.checkPress(r)
+	}
 	m.reported(r, now)
+	d.cameOnAlone = d.cameOnAlone && m.debts[d.id].owed
 	if r.pressed {
 		d.awaitsOff = false // it is as a person has left it
 		w.pressed(d, r.state, after.Reason == devices.ReasonButton)
 	}
+}
+
+// cameOnWithNoHours holds that such an on is given an end, and says if it was taken for a press.
+func (w *world) cameOnWithNoHours(d *device, before, after api.DeviceStatus) bool {
+	if after.Wanted == devices.None && before.Reported == devices.Off {
+		w.fail("an on has an end", "%s came on, and is left so", d.id)
+	}
+	d.cameOnAlone = true
+	if after.Reason == devices.ReasonRelease || after.Reason == devices.ReasonBudget {
+		w.model.debts[d.id] = debt{last: w.model.debts[d.id].last, owed: true, suspected: true}
+	}
+	if after.Reason == devices.ReasonBudget {
+		w.pressed(d, on, true)
+	}
+	if after.Reason == devices.ReasonButton { // it needs no command, whatever it was last sent
+		d.toldInSession, w.model.debts[d.id] = w.local.session+1, debt{last: off}
+	}
+	return after.Reason == devices.ReasonButton
 }

@@ -112,6 +112,12 @@ func (w *world) start() {
 	}
 	w.orders, w.model.config = w.storedOrders.restarted(), w.config
 	w.model.started(w.moment(), w.machine.BootID, w.machine.HasRTC, w.machine.Synchronised)
+	for _, d := range w.devices {
+		if debt := w.model.debts[d.id]; d.cameOnAlone && w.model.lostWrites {
+			debt.owed, d.awaitsOff = false, false
+			w.model.debts[d.id] = debt
+		}
+	}
 	w.note("gateway starts (clock trusted: %v)", w.model.trusted)
 	w.check(onceStored)
 	w.after(w.latency(), w.connectLocal)

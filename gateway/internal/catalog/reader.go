@@ -162,7 +162,7 @@ func (r *reader) Facts(d *store.Device, memory store.Memory) rules.Facts {
 func (r *reader) facts(row *store.DeviceRow) rules.Facts { return r.Facts(&row.Device, row.Memory) }
 
 func (r *reader) factsUnder(s *schedule.Schedule, d *store.Device, memory store.Memory) rules.Facts {
-	f := rules.Facts{Lock: d.Lock, Memory: memory, QuietUntil: d.QuietUntil, LongestHold: r.settings.LongestHold}
+	f := rules.Facts{Lock: d.Lock, Memory: memory, Unscheduled: s == nil, QuietUntil: d.QuietUntil, LongestHold: r.settings.LongestHold}
 	if f.Clock.Trusted = r.clock.Trusted(); !f.Clock.Trusted {
 		f.Clock.GraceEnd = r.clock.GraceEnd()
 	}

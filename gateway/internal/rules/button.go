@@ -17,10 +17,12 @@ var buttonRule = rule{
 }
 
 // Press gives the hold that a press starts, and what the rules beneath it want.
-// There is no hold if those agree with the person, or want nothing.
+// There is no hold if those agree with the person, or want nothing;
+// but an on that no schedule would ever end is given one.
 func Press(f Facts, state devices.State, now time.Time) (hold *store.Hold, beneath devices.State) {
 	f.Hold = nil
-	if beneath = Decide(f, now, false).State; beneath == state || beneath == devices.None {
+	endless := state == devices.On && f.Unscheduled
+	if beneath = Decide(f, now, false).State; beneath == state || (beneath == devices.None && !endless) {
 		return nil, beneath
 	}
 	hold = &store.Hold{State: state, Since: now, Provisional: !f.Clock.Trusted}

@@ -16,9 +16,11 @@ type Facts struct {
 	Lock *store.Lock
 	store.Memory
 	// Timetable has no Zone unless an enabled schedule applies.
-	Timetable  schedule.Timetable
-	QuietUntil time.Time
-	Clock      Clock
+	Timetable schedule.Timetable
+	// Unscheduled says that it has no schedule at all, not even a disabled one.
+	Unscheduled bool
+	QuietUntil  time.Time
+	Clock       Clock
 	// LongestHold is how long a press keeps a device on.
 	LongestHold time.Duration
 	// Earliest is the longest that it may start before a window; 0 unless its schedule has ready.
