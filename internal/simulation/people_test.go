@@ -109,8 +109,8 @@ func (list orders) after(d deed, shown tick) (next orders) {
 		switch {
 		case d.act == moving && o.device == d.device:
 			moved := o
-			moved.address, moved.binding = d.address, o.binding && d.knew(o) && !o.bars()
-			if o.binding = o.binding && (o.bars() || !mayEnd); o.binding || (o.act == pressing && o.state == off) {
+			moved.address, moved.binding = d.address, o.binding && d.knew(o) && !o.bars() && (o.act != pressing || o.state == off)
+			if o.binding = o.binding && (o.bars() || !mayEnd); o.binding || (!o.bars() && o.state == off) {
 				o.device = "" // it stays with the plug
 				next = append(next, o)
 			}

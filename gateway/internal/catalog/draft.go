@@ -49,6 +49,7 @@ type Draft struct {
 	undo    []func()
 	item    int // the index of the change being staged
 	claimed []claim
+	left    map[string]*store.Overrides // of the device that has left each command topic
 	touched []api.Target
 }
 
@@ -128,7 +129,7 @@ func (d *Draft) stageChanges(changes []api.Change) *api.Error {
 		d.item = unmet[0].Item
 		return unmet[0].Error
 	}
-	d.claimed, d.Batch.History = d.claimed[:0], slices.Grow(d.Batch.History, len(changes))
+	d.claimed, d.left, d.Batch.History = d.claimed[:0], nil, slices.Grow(d.Batch.History, len(changes))
 	for i, change := range changes {
 		d.item = i
 		changed := d.outcome.Changed
@@ -144,7 +145,9 @@ func (d *Draft) stageChanges(changes []api.Change) *api.Error {
 		d.item = item
 		return err
 	}
-	d.passHolds()
+	if err := d.passOffs(); err != nil {
+		return err
+	}
 	d.warnOfGroups()
 	return nil
 }

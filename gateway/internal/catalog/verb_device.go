@@ -35,6 +35,11 @@ func (d *Draft) stageDevice(s api.SetDevice) *api.Error {
 		if err := cmp.Or(d.checkLeaving(row), d.checkBroker(row.Address)); err != nil {
 			return err
 		}
+		if exists { // a press on was meant for the plug that it leaves
+			if d.endPressOn(row.ID); row.Hold.Is(devices.On) {
+				d.endHold(row)
+			}
+		}
 	}
 	if row.Group != before.Group && namedBy(d.groupSchedule(row.Group)) == nil {
 		d.keepCalendars(row, d.groupSchedule(before.Group))

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -81,6 +82,25 @@ func Override(f Facts, o store.Override, now time.Time, blind bool) (Overridden,
 	}
 	result.Overrides = store.OverridesOf(kept)
 	return result, nil
+}
+
+// Inherit gives the overrides of a device that takes over a plug: its own, and
+// above them the offs of the device that had it.
+func Inherit(own, former *store.Overrides) (*store.Overrides, error) {
+	var offs []store.Override
+	for _, o := range former.All() {
+		if o.State == devices.Off {
+			offs = append(offs, o)
+		}
+	}
+	if offs == nil {
+		return own, nil
+	}
+	kept := slices.DeleteFunc(slices.Clone(own.All()), func(o store.Override) bool { return slices.Contains(offs, o) })
+	if len(kept)+len(offs) > 2*MaxBookings {
+		return nil, ErrFull
+	}
+	return store.OverridesOf(append(kept, offs...)), nil
 }
 
 // resistsGroup says that something of the device's own keeps it off when a group's on would start.
