@@ -140,6 +140,7 @@ func (p *Profile) compileRead(r read) error {
 	}
 	p.readsPresence = p.readsPresence || len(r.Online) > 0
 	p.readsRestart = p.readsRestart || r.Restart
+	p.readsPress = p.readsPress || len(r.Press) > 0
 	p.readsTimer = p.readsTimer || r.Timer != ""
 	if p.Spec.Timer != nil {
 		r.offset = float64(p.Spec.Timer.Offset)

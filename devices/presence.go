@@ -41,6 +41,7 @@ func (r *Relay) Announce(now time.Duration, presence Presence, retained bool, pr
 			r.offlineSince = now
 		}
 	case !retained:
+		r.lostTouch()
 		r.waiting = r.waiting && was != Offline
 		if profile.Spec.ReportsAtStart {
 			r.rejoined(now, profile, policy)
@@ -106,5 +107,6 @@ func (r *Relay) returned(now time.Duration, policy *Policy) {
 func (r *Relay) Reconnected(now time.Duration) {
 	r.presence, r.cutOff, r.live, r.waiting, r.sentOn = Unannounced, false, false, false, false
 	r.mayHaveFallen = false
+	r.lostTouch()
 	r.Resend(now)
 }

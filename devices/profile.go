@@ -42,7 +42,7 @@ type Profile struct {
 	sources                 []*Source
 	channels                []func() (*Profile, error) // each is compiled when first needed
 
-	readsPresence, readsRestart, readsTimer bool
+	readsPresence, readsRestart, readsTimer, readsPress bool
 }
 
 // UsesID says the profile's topics are made from the id, so a device has no topic of its own.
@@ -57,6 +57,9 @@ func (p *Profile) Announces() bool { return p.readsPresence && !p.Spec.PresenceO
 
 // ReadsRestart says that its devices tell when they have restarted, and not only when they connect.
 func (p *Profile) ReadsRestart() bool { return p.readsRestart }
+
+// NamesPresses says that its devices tell a press from anything else.
+func (p *Profile) NamesPresses() bool { return p.readsPress }
 
 // CheckTopic reports why a device of this profile cannot have a topic.
 func (p *Profile) CheckTopic(topic string) error {

@@ -17,6 +17,7 @@ type Relay struct {
 	silences uint8 // commands sent since its last live report, counted up to two
 
 	wanted, reported State
+	inquiry          inquiry
 	presence         Presence
 	announces        bool // it has said at some time whether it is online
 	cutOff           bool // its bridge is offline
@@ -84,7 +85,7 @@ func (r *Relay) Want(now time.Duration, state State, until time.Time) {
 	}
 	if state != r.wanted {
 		r.unsettled, r.sentOn, r.mayHaveFallen = now, false, false
-		r.waiting = r.waiting && state != None
+		r.waiting, r.inquiry = r.waiting && state != None, notOn
 	}
 	if state != r.wanted || end != r.until {
 		r.wanted, r.until = state, end
@@ -127,6 +128,7 @@ func (r *Relay) Sent(now time.Duration, policy *Policy) {
 		r.waiting, r.waitingSince = true, now
 	}
 	r.attempts++
+	r.inquiry = min(r.inquiry, wasOn)
 	r.silences = min(2, r.silences+1)
 	r.cached = r.cutOff
 	r.nextTry = now + policy.backoff(int(r.attempts))
@@ -150,4 +152,7 @@ func (r *Relay) confirm() {
 	}
 	r.confirmed, r.waiting, r.mayHaveFallen = true, false, false
 	r.owed = r.owed && r.wanted == On
+	if r.wanted == On {
+		r.inquiry = wasOn
+	}
 }

@@ -46,6 +46,13 @@ func (r *Relay) Report(now time.Duration, report Report, policy *Policy) (presse
 		r.reported, r.live, r.contradicted = report.State, live, false
 	}
 	switch {
+	case live && r.tellsOfPress(now, report, policy):
+		onItsWay := r.attempts > 0
+		r.Want(now, Off, time.Time{})
+		if !onItsWay {
+			r.confirm()
+		}
+		return true
 	case report.State == r.wanted:
 		if live && r.attempts > 0 {
 			r.confirm()
@@ -54,7 +61,8 @@ func (r *Relay) Report(now time.Duration, report Report, policy *Policy) (presse
 		// If it is no press, the off that is now owed goes at once.
 		r.owed = true
 		if r.isPress(now, report, policy) {
-			r.wanted, r.confirmed = On, true
+			r.wanted = On
+			r.confirm()
 			return true
 		}
 	case !r.confirmed:
@@ -63,6 +71,9 @@ func (r *Relay) Report(now time.Duration, report Report, policy *Policy) (presse
 		}
 	case live && r.isPress(now, report, policy) && !report.NotAPress:
 		r.wanted, r.until, r.owed = report.State, 0, report.State == On
+		if r.inquiry = notOn; report.State == On {
+			r.inquiry = wasOn
+		}
 		return true
 	default:
 		r.fallBack(now, policy)

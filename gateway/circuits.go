@@ -42,7 +42,7 @@ func (c *circuits) wake(k *circuit) {
 
 // circuitOf names the circuit that a unit's next command must wait for, if any.
 func (c *circuits) circuitOf(u *unit) (name devices.CircuitName, waits bool) {
-	if u.relay.Wanted() != devices.On || u.relay.KnownOn() {
+	if u.relay.Wanted() != devices.On || u.relay.KnownOn() || u.relay.AsksFirst(u.profile) {
 		return "", false
 	}
 	_, hasDefault := c.settings.Staggers[devices.DefaultCircuit]

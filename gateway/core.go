@@ -89,7 +89,7 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now clock.Now, machine
 	c.alerts.Set(alerts.ID{Kind: api.AlertStorage, Subject: "damaged"}, words.Of(snapshot.Damage))
 	for i, row := range snapshot.Devices {
 		snapshot.Devices[i] = nil // so that a large site is not held twice
-		u := &unit{Device: row.Device, memory: row.Memory}
+		u := &unit{Device: row.Device, memory: row.Memory, loaded: true}
 		u.relay.SetOwed(row.Owed || c.catalog.ImpliesOwed(&u.Device) || rules.MayHaveSwitchedOn(c.catalog.Facts(&u.Device, u.memory), now.Wall))
 		c.add(u)
 		// That a timer was set is stored late, so a crash may have lost it.

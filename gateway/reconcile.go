@@ -62,6 +62,13 @@ func (c *Core) reconcile(u *unit) (until time.Time) {
 		}
 	}
 	c.want(u, d, carried)
+	if u.loaded && d.Reason != devices.ReasonClock {
+		u.loaded = false
+		then := c.clock.LastRun()
+		if d.State == devices.On && u.profile != nil && u.profile.NamesPresses() && u.Changed <= then.UnixNano() && rules.OnSince(f, then, c.clock.Wall) {
+			u.relay.Resume()
+		}
+	}
 	if c.catalog.WaitIsOver(&u.Device) {
 		c.save(u)
 	}

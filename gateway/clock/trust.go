@@ -31,13 +31,14 @@ type trust struct {
 	bootID   string
 	recorded store.ClockRecord // the last from a trusted clock
 	recordAt Instant
+	lastRun  time.Time
 }
 
 // Start judges the clock at a start. doubtedSince is when an earlier run lost trust; zero if it did not.
 func Start(now Now, zone *time.Location, machine Machine, stored *store.ClockRecord, doubtedSince time.Time) *Timeline {
 	t := &Timeline{Wall: now.Wall, Zone: zone, last: now, trust: trust{bootID: machine.BootID}}
 	if stored != nil {
-		t.recorded = *stored
+		t.recorded, t.lastRun = *stored, stored.Seen
 	}
 	switch record := t.recorded; {
 	case machine.Synchronised:
@@ -58,6 +59,9 @@ func Start(now Now, zone *time.Location, machine Machine, stored *store.ClockRec
 }
 
 func (t *Timeline) reading(wall time.Time) string { return t.Local(wall).Format(time.DateTime) }
+
+// LastRun is the latest time at which an earlier run is known to have been alive; zero if none is.
+func (t *Timeline) LastRun() time.Time { return t.lastRun }
 
 // Plausible says that the clock reads a year in which this program may be running.
 func (t *Timeline) Plausible() bool { return !t.Wall.Before(firstPlausibleTime) }

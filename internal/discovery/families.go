@@ -47,20 +47,10 @@ func ordersOf(p *devices.Profile, topic string) string {
 	return p.CommandTopic(topic)
 }
 
-// namesPresses says that the profile's plugs tell a press from anything else.
-func namesPresses(p *devices.Profile) bool {
-	for _, read := range p.Spec.Reads {
-		if len(read.Press) > 0 {
-			return true
-		}
-	}
-	return false
-}
-
 // tellsOfChange says that a state is of the kind that is sent when the relay moves, and not by the clock.
 func tellsOfChange(p *devices.Profile, m Message) bool {
 	if p.Name == tasmota {
 		return strings.HasPrefix(m.Topic, "stat/") && !bytes.Contains(m.Payload, []byte(`"Uptime"`))
 	}
-	return p.Name == devices.Native || p.Name == openBeken || p.Spec.SilentIfUnchanged || namesPresses(p)
+	return p.Name == devices.Native || p.Name == openBeken || p.Spec.SilentIfUnchanged || p.NamesPresses()
 }

@@ -157,7 +157,7 @@ func (f *Finder) hearRelay(now time.Time, p *devices.Profile, source *devices.So
 	if reading.State == devices.None {
 		return
 	}
-	pressed := !m.Retained && reading.Fault == "" && reading.Mover != devices.Itself && (reading.Mover == devices.Person || !namesPresses(p))
+	pressed := !m.Retained && reading.Fault == "" && reading.Mover != devices.Itself && (reading.Mover == devices.Person || !p.NamesPresses())
 	if r != nil && r.state != devices.None {
 		pressed = pressed && reading.State != r.state
 	} else {

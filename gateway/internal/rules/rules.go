@@ -95,6 +95,19 @@ func NextChange(f Facts, current Decision) (time.Time, devices.State) {
 	return time.Time{}, devices.None
 }
 
+// OnSince says that the device has been wanted on, without a break, from then until now.
+func OnSince(f Facts, then, now time.Time) bool {
+	if then.IsZero() || then.After(now) || !f.Clock.Trusted {
+		return false
+	}
+	d := Decide(f, then, false)
+	if d.State != devices.On {
+		return false
+	}
+	end, _ := NextChange(f, d)
+	return end.IsZero() || end.After(now)
+}
+
 // Opinions has each rule that applies, strongest first, and never none.
 func Opinions(f Facts, t time.Time, owed bool) (opinions []api.Opinion) {
 	f.Memory = startBookings(f, t)
