@@ -32,7 +32,7 @@ func (c *Core) refuseWaiting(cause error) {
 			continue
 		}
 		s.Staged = c.catalog.Trial().Stage(s.Request)
-		s.Outcome.Duplicate = c.writes.draft.IsRepeat(s.Digest)
+		s.Outcome.Duplicate = c.writes.draft.IsRepeat(&s.Request)
 		s.answer(c.cannotStore(s, cause))
 	}
 	c.writes.waiting = nil

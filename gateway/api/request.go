@@ -44,6 +44,16 @@ type Request struct {
 	Listed bool
 	// Digest, unless zero, makes a repeat of the request do nothing.
 	Digest store.Digest
+	// Delivery does so for a broker's own repeat of one that has no Digest.
+	Delivery Delivery
+}
+
+// Delivery is how a broker handed a request over. The zero value is for one that is never sent again.
+type Delivery struct {
+	// Mark stands for its packet id and its bytes.
+	Mark store.Digest
+	// Again says that the broker has sent it before.
+	Again bool
 }
 
 // By gives the request as an actor's.

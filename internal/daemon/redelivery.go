@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"slices"
 	"time"
 
@@ -91,6 +92,15 @@ func (ds *deliveries) nextConnection(up, down time.Time) {
 	if alive := down.Add(-ds.unnoticed); up.Before(alive) {
 		ds.recent = slices.DeleteFunc(ds.recent, func(d *delivery) bool { return !d.ackedAt.IsZero() && d.ackedAt.Before(alive) })
 	}
+}
+
+// stored is what the gateway keeps with the change, to know a redelivery after a restart.
+func (d *delivery) stored(again bool) (stored api.Delivery) {
+	if d.packet != 0 {
+		stored.Again = again
+		copy(stored.Mark[:], append(binary.BigEndian.AppendUint16(nil, d.packet), d.content[:]...))
+	}
+	return stored
 }
 
 // decide keeps what a redelivery is told: that a change is a duplicate, or else the same again.

@@ -113,7 +113,7 @@ func (t *requestTalk) take(ctx context.Context, m link.Incoming) (takenRequest, 
 	}
 	// The room comes back with the decision and not with the reply, which may
 	// wait for acknowledgements that are behind further requests.
-	decision, reply := t.service.Submit(api.Admin(api.SourceMQTT), api.Verb(verb), m.Payload, ""), make(chan api.Reply, 1)
+	decision, reply := t.service.SubmitDelivered(request.delivery.stored(m.Duplicate), api.Verb(verb), m.Payload), make(chan api.Reply, 1)
 	request.reply = reply
 	go func(d *delivery) {
 		decided := <-decision

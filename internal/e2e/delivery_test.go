@@ -133,6 +133,21 @@ func TestRedeliveryAfterAReconnectIsAnsweredAndDoesNothing(t *testing.T) {
 	wantOpensAt(b, back, "08:00")
 }
 
+func TestRedeliveryAfterACrashDoesNothing(t *testing.T) {
+	b, back, line := lossyCloudBox(t)
+	back.apply("schedule", opensAt("07:00"))
+	b.cli("set", b.write("lobby.json", opensAt("08:00")))
+	b.kill()
+	line.mended.Store(true)
+	b.start()
+	if reply := decode[api.Reply](t, back.replies.Next().Payload); !reply.OK || !reply.Duplicate {
+		t.Fatalf("the schedule was answered again with %+v", reply.Outcome)
+	}
+	wantOpensAt(b, back, "08:00")
+	back.apply("schedule", opensAt("07:00"))
+	wantOpensAt(b, back, "07:00")
+}
+
 func TestRequestThatWasSentTwiceAppliesTwice(t *testing.T) {
 	b, back, line := lossyCloudBox(t)
 	back.apply("schedule", opensAt("07:00"))

@@ -33,13 +33,22 @@ type Service struct {
 // Submit takes a verb's JSON, and gives the one reply when it is decided. Requests apply
 // in the order of the calls. ifMatch, unless empty, is the etag that each target must have.
 func (s *Service) Submit(actor api.Actor, verb api.Verb, payload []byte, ifMatch api.ETag) <-chan api.Reply {
+	return s.submit(actor, verb, payload, ifMatch, api.Delivery{})
+}
+
+// SubmitDelivered is Submit for a request from a broker.
+func (s *Service) SubmitDelivered(delivery api.Delivery, verb api.Verb, payload []byte) <-chan api.Reply {
+	return s.submit(api.Admin(api.SourceMQTT), verb, payload, "", delivery)
+}
+
+func (s *Service) submit(actor api.Actor, verb api.Verb, payload []byte, ifMatch api.ETag, delivery api.Delivery) <-chan api.Reply {
 	parse := protocol.Parse
 	if actor.Source == api.SourceMQTT {
 		parse = protocol.ParseQueued
 	}
 	request, refusal := parse(verb, payload)
 	refusal = cmp.Or(actor.Lacks(cmp.Or(verbs[verb], api.Administer)), refusal, s.confine(actor, request.Changes), demand(ifMatch, request.Changes))
-	if refusal == nil {
+	if request.Delivery = delivery; refusal == nil {
 		return s.Gateway.Submit(request.By(actor))
 	}
 	reply := make(chan api.Reply, 1)

@@ -103,14 +103,15 @@ func (d *Draft) stage(r api.Request) *api.Error {
 	d.source, d.by, d.outcome, d.subject, d.undo = r.Source, r.Name, api.Outcome{}, "", d.undo[:0]
 	d.reached, d.slips = 0, slips{typed: r.Source == api.SourceCommandLine && r.Verb != api.VerbImport}
 	d.touched = nil
-	if d.outcome.Duplicate = d.IsRepeat(r.Digest); d.outcome.Duplicate {
+	d.repeats.delivered(r.Delivery)
+	if d.outcome.Duplicate = d.IsRepeat(&r); d.outcome.Duplicate {
 		return nil
 	}
 	counts, history := d.counts, len(d.Batch.History)
 	err := d.stageChanges(r.Changes)
 	if err == nil {
 		if len(r.Changes) > 0 {
-			d.noteApplied(r.Digest)
+			d.noteApplied(cmp.Or(r.Digest, r.Delivery.Mark))
 		}
 		return nil
 	}

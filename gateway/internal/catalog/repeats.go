@@ -1,8 +1,10 @@
 package catalog
 
 import (
+	"slices"
 	"time"
 
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/store"
 )
@@ -13,6 +15,13 @@ const (
 	repeatCount = 100_000
 )
 
+// A broker may deliver again what the last run stored and had yet to acknowledge. That
+// was among its last few requests and minutes. Older packet ids may be in new use.
+const (
+	unacknowledgedAge   = 3 * time.Minute
+	unacknowledgedCount = 2048
+)
+
 // undated is the time of a request that was applied on an untrusted clock.
 const undated = 0
 
@@ -20,12 +29,19 @@ const undated = 0
 type repeats struct {
 	store.Sequence[store.Applied]
 	index map[store.Digest]struct{}
+	// unacknowledged is dropped at the first new delivery, since repeats come before any.
+	unacknowledged []store.Digest
 }
 
-func newRepeats(stored store.Rows[store.Applied]) repeats {
+func newRepeats(stored store.Rows[store.Applied], lastRun time.Time) repeats {
 	r := repeats{Sequence: store.NewSequence(stored), index: make(map[store.Digest]struct{}, len(stored.Items))}
 	for _, applied := range stored.Items {
 		r.index[applied.Digest] = struct{}{}
+	}
+	for _, applied := range stored.Items[max(0, len(stored.Items)-unacknowledgedCount):] {
+		if applied.At == undated || applied.At >= lastRun.Add(-unacknowledgedAge).Unix() {
+			r.unacknowledged = append(r.unacknowledged, applied.Digest)
+		}
 	}
 	return r
 }
@@ -51,10 +67,16 @@ func (r *repeats) date(now time.Time) {
 }
 
 // IsRepeat says that a request has been applied, or staged in this draft.
-func (d *Draft) IsRepeat(digest store.Digest) bool {
-	_, stored := d.repeats.index[digest]
-	_, staged := d.applied[digest]
-	return stored || staged
+func (d *Draft) IsRepeat(r *api.Request) bool {
+	_, stored := d.repeats.index[r.Digest]
+	_, staged := d.applied[r.Digest]
+	return stored || staged || (r.Delivery.Again && slices.Contains(d.repeats.unacknowledged, r.Delivery.Mark))
+}
+
+func (r *repeats) delivered(delivery api.Delivery) {
+	if delivery.Mark != (store.Digest{}) && !delivery.Again {
+		r.unacknowledged = nil
+	}
 }
 
 // noteApplied puts a request's mark in the same commit as its changes.
