@@ -1,11 +1,18 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
 	"testing"
 	"time"
+
+	"github.com/tapwheel/tapwheel/internal/mqtttest"
 )
 
 func recordOf(t *testing.T, text string) (r record) {
@@ -44,4 +51,43 @@ func TestRebuildKeepsOffWhatWasKeptOff(t *testing.T) {
 			t.Errorf("%s: got %v, want %v", keys, got, want)
 		}
 	}
+}
+
+func TestAGapIsMendedByReadingAgain(t *testing.T) {
+	broker := mqtttest.StartMosquitto(t).URL
+	gateway, reads := mqtttest.Connect(t, broker), 0
+	gateway.Answer("tapwheel/g/request/get", func(m mqtttest.Received) (string, string) {
+		var asked result
+		_ = json.Unmarshal([]byte(m.Payload), &asked)
+		data := `{"seq":10,"records":[{},{"device":"a"}]}`
+		if reads++; reads > 1 {
+			data = `{"seq":13,"records":[{},{"device":"a"},{"device":"b"},{"device":"missed"},{"device":"d"}]}`
+		}
+		return "tapwheel/g/reply", fmt.Sprintf(`{"request_id":%q,"ok":true,"data":%s}`, asked.RequestID, data)
+	})
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	l, err := dial(ctx, broker, "g", time.Hour)
+	var following sync.WaitGroup
+	defer following.Wait()
+	defer cancel()
+	if err != nil {
+		t.Fatal(err)
+	}
+	file := filepath.Join(t.TempDir(), "g.json")
+	following.Go(func() { _ = follow(l, file) })
+	reaches := func(seq int64, want string) {
+		t.Helper()
+		m, _ := load(file)
+		for ; m.Seq < seq && ctx.Err() == nil; m, _ = load(file) {
+			time.Sleep(10 * time.Millisecond)
+		}
+		if got := strings.Join(sortedKeys(m.Records), " "); m.Seq != seq || got != want {
+			t.Fatalf("at %d the mirror has %q; want %q at %d", m.Seq, got, want, seq)
+		}
+	}
+	reaches(10, "device/a site")
+	gateway.Publish("tapwheel/g/changes", `{"seq":11,"device":"b"}`)
+	reaches(11, "device/a device/b site")
+	gateway.Publish("tapwheel/g/changes", `{"seq":13,"device":"d"}`)
+	reaches(13, "device/a device/b device/d device/missed site")
 }
