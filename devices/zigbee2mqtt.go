@@ -10,6 +10,9 @@ import (
 	"strings"
 )
 
+// BridgeList ends the topic of Zigbee2MQTT's list of devices, which takes about 3.5 KB for each.
+const BridgeList = "/bridge/devices"
+
 func (p *Profile) compileZigbee2MQTT() error {
 	if !p.Spec.Zigbee2MQTT {
 		return nil
@@ -18,7 +21,7 @@ func (p *Profile) compileZigbee2MQTT() error {
 		return errors.New("zigbee2mqtt: needs the bridge's base topic as {root}; set root_levels")
 	}
 	p.sources = append(p.sources,
-		&Source{topic: pattern{after: "/bridge/devices", variable: varRoot}, each: p.readExposes},
+		&Source{topic: pattern{after: BridgeList, variable: varRoot}, each: p.readExposes},
 		&Source{topic: pattern{after: "/bridge/event", variable: varRoot}, each: readAnnouncement})
 	return nil
 }
@@ -40,7 +43,7 @@ type BridgedDevice struct {
 
 type expose struct {
 	Type, Property string
-	Features       []expose
+	Features       []expose `json:",omitempty"`
 }
 
 // BridgedDevices yields as much of the bridge's list as arrived whole.
@@ -57,6 +60,12 @@ func BridgedDevices(payload []byte) iter.Seq[BridgedDevice] {
 			}
 		}
 	}
+}
+
+// TrimBridgeList keeps only what [BridgedDevices] reads.
+func TrimBridgeList(payload []byte) []byte {
+	trimmed, _ := json.Marshal(slices.Collect(BridgedDevices(payload))) // it holds only text
+	return trimmed
 }
 
 // Channels lists the device's relays, with 0 for one that has no number. A lamp has none.

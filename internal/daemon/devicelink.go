@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"strings"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -18,6 +19,9 @@ import (
 // would add no safety, and Mosquitto drops a QoS 1 burst beyond its queue.
 const reportQoS = 0
 
+// longList is the size from which a bridge's list is trimmed, so that commands do not wait while it is read.
+const longList = 64 << 10
+
 // commandWindow is wide, since the local broker has no quotas.
 const commandWindow = 1024
 
@@ -26,6 +30,7 @@ func runDeviceLink(ctx context.Context, o Options, links brokers, current *atomi
 	defer gate.release()
 	options := links.devices
 	options.Log, options.Window, options.OnlyQoS0, options.NoSpaces = o.Log, commandWindow, true, links.embedded != nil
+	options.LongTopics = devices.BridgeList
 	options.OnDown = func(cause error) {
 		gate.release()
 		g.DeviceLinkDown(cause)
@@ -48,6 +53,9 @@ type deviceTalk struct {
 }
 
 func (t deviceTalk) Receive(_ context.Context, m link.Incoming) {
+	if len(m.Payload) > longList && strings.HasSuffix(m.Topic, devices.BridgeList) {
+		m.Payload = devices.TrimBridgeList(m.Payload)
+	}
 	t.gate.receive(gateway.Message{Topic: m.Topic, Payload: m.Payload, Retained: m.Retained})
 	m.Ack()
 }

@@ -14,7 +14,6 @@ import (
 )
 
 const (
-	bridgeList      = "/bridge/devices"
 	askShellies     = "shellies/command"
 	maxAnnouncement = 16 << 10
 )
@@ -29,7 +28,7 @@ var Questions = []string{askShellies, "esphome/discover"}
 func (f *Finder) hearAnnouncement(now time.Time, m Message) bool {
 	parent, leaf := path.Dir(m.Topic), path.Base(m.Topic)
 	switch {
-	case strings.HasSuffix(m.Topic, bridgeList):
+	case strings.HasSuffix(m.Topic, devices.BridgeList):
 		for _, p := range f.profiles {
 			if p.Spec.Zigbee2MQTT && levels(path.Dir(parent)) == int(p.Spec.RootLevels) {
 				f.hearBridgeList(now, p, path.Dir(parent), m.Payload)

@@ -86,7 +86,7 @@ func (f *Finder) begin(now time.Time) {
 			f.variants[name] = p.Variants()
 		}
 		for _, filter := range p.ShapeOf(example(p)).Filters() {
-			if (!p.Spec.Zigbee2MQTT || strings.HasSuffix(filter, bridgeList)) && !f.doubles(p, filter) {
+			if (!p.Spec.Zigbee2MQTT || strings.HasSuffix(filter, devices.BridgeList)) && !f.doubles(p, filter) {
 				f.subscribe(filter)
 			}
 		}

@@ -28,7 +28,7 @@ type Message struct {
 
 // Concerns says if a message that a device has taken is still for Hear. It takes no lock.
 func (f *Finder) Concerns(topic string) bool {
-	return (*f.shared.Load())[topic] || strings.HasSuffix(topic, bridgeList)
+	return (*f.shared.Load())[topic] || strings.HasSuffix(topic, devices.BridgeList)
 }
 
 // Hear takes a message that no device has taken.

@@ -47,6 +47,7 @@ func converse(run context.Context, o Options, broker URL, talk Conversation, con
 	defer receiver.Wait()
 
 	line := newWire(socket, lose)
+	line.long = o.LongTopics
 	go line.out.run(alive)
 	var conn net.Conn = line
 	if o.OnlyQoS0 {
@@ -123,8 +124,11 @@ type inbox struct {
 	bytes *semaphore.Weighted
 }
 
+// weightOf lets a message that is larger than the inbox have it alone.
+func weightOf(m Incoming) int64 { return min(int64(len(m.Payload)), inboxBytes) }
+
 func (in inbox) add(ctx context.Context, m Incoming) {
-	if in.bytes.Acquire(ctx, int64(len(m.Payload))) != nil {
+	if in.bytes.Acquire(ctx, weightOf(m)) != nil {
 		return
 	}
 	select {
@@ -138,7 +142,7 @@ func (in inbox) deliver(ctx context.Context, talk Conversation) {
 		select {
 		case m := <-in.queue:
 			talk.Receive(ctx, m)
-			in.bytes.Release(int64(len(m.Payload)))
+			in.bytes.Release(weightOf(m))
 		case <-ctx.Done():
 		}
 	}

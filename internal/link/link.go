@@ -78,6 +78,8 @@ type Options struct {
 	Persistent bool
 	// OnlyQoS0 says that every subscription is at QoS 0, which can be read faster.
 	OnlyQoS0 bool
+	// LongTopics, unless empty, ends the topics whose packets are kept up to MaxLongPacket.
+	LongTopics string
 	// NoSpaces is for a broker that hangs up on a topic with a space, as nats-server does.
 	NoSpaces bool
 	// Will is published by the broker whenever the connection ends, except

@@ -2,6 +2,7 @@ package link
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"net"
 	"sync/atomic"
@@ -13,6 +14,9 @@ import (
 // MaxPacket is the most bytes of one incoming packet that are kept: enough
 // for the longest topic and a payload that is plainly over 1 MiB.
 const MaxPacket = 1<<20 + 128<<10
+
+// MaxLongPacket takes its place on the topics of [Options.LongTopics].
+const MaxLongPacket = 16 << 20
 
 // dropStep is how much of a packet's excess is dropped per sign of life.
 const dropStep = 16 << 10
@@ -33,6 +37,8 @@ type wire struct {
 	net.Conn
 	lose func(error)
 	out  *sender
+	// long is [Options.LongTopics].
+	long string
 
 	in         *bufio.Reader
 	header     []byte // of the current packet, yet to be read
@@ -80,10 +86,22 @@ func (w *wire) nextPacket() error {
 	if kind>>4 == packets.Puback && length == 2 {
 		return w.takePuback()
 	}
-	w.keep = min(int(length), MaxPacket)
+	if w.keep = min(int(length), MaxPacket); length > MaxPacket && w.mayBeLong() {
+		w.keep = min(int(length), MaxLongPacket)
+	}
 	w.skip = int(length) - w.keep
 	w.header = binary.AppendUvarint([]byte{kind}, uint64(w.keep))
 	return nil
+}
+
+// mayBeLong looks at the topic of the PUBLISH that is next. A failure shows when that is read.
+func (w *wire) mayBeLong() bool {
+	size, err := w.in.Peek(2)
+	if err != nil || w.long == "" {
+		return false
+	}
+	topic, err := w.in.Peek(2 + int(binary.BigEndian.Uint16(size)))
+	return err == nil && bytes.HasSuffix(topic, []byte(w.long))
 }
 
 // takePuback also passes for the answer to a ping, which on a slow line waits
