@@ -124,7 +124,9 @@ func (b browser) sees(selector string, words ...string) {
 func (b browser) keys(selector, keys string) {
 	b.t.Helper()
 	b.until("(document.querySelector(%[1]q).focus(), document.activeElement.matches(%[1]q))", selector)
-	b.do(chromedp.KeyEvent(keys))
+	for _, key := range keys { // each has its own patience
+		b.do(chromedp.KeyEvent(string(key)))
+	}
 }
 
 // press follows a link or presses a button, by keyboard.
