@@ -6,7 +6,7 @@ import { ask, clearErrors, field, input, showError } from "./forms.js";
 import { bullets, firstFew } from "./outcome.js";
 import { h, patch } from "./shared/dom.js";
 import { t } from "./shared/words.js";
-import { asText, fullDateText } from "./time.js";
+import { asText, fullDateText, runText } from "./time.js";
 
 /**
  * @typedef {{from: string, to: string}} Run
@@ -36,10 +36,6 @@ import { asText, fullDateText } from "./time.js";
  */
 
 const MAX_MIB = 4;
-
-/** @param {Run} run */
-export const runText = ({ from, to }) =>
-  from === to ? fullDateText(from) : `${fullDateText(from)} – ${fullDateText(to)}`;
 
 /** @param {Title} title */
 function effectText({ as, weekdays_off, weekend_days_on }) {

@@ -3,7 +3,7 @@
 import { isAdmin } from "./access.js";
 import { get, latest, link, Refusal, send } from "./api.js";
 import { holidayTag } from "./bars.js";
-import { askImport, runText } from "./calendar_import.js";
+import { askImport } from "./calendar_import.js";
 import { ask, checkName, field, input, select } from "./forms.js";
 import { icon } from "./icons.js";
 import { announce, bullets } from "./outcome.js";
@@ -11,7 +11,7 @@ import { attempt, button, card, empty, heading, iconButton, toast } from "./part
 import { h, patch } from "./shared/dom.js";
 import { t } from "./shared/words.js";
 import { site } from "./site.js";
-import { asText, daysBetween, fullDateText, monthText, WEEKDAYS } from "./time.js";
+import { asText, daysBetween, fullDateText, monthText, runText, WEEKDAYS } from "./time.js";
 
 const today = () => site.now.slice(0, 10);
 
@@ -104,14 +104,7 @@ function askEntry(name, old, done) {
     { title: t(old ? "calendars.editDates" : "calendars.addDates"), submit: t("save"), save },
     field(t("field.name"), input("label", old?.label, { maxlength: 200, placeholder: t("calendars.example") })),
     h("div.pair", {}, field(t("calendars.from"), first), field(t("calendars.to"), last)),
-    field(
-      t("calendars.as"),
-      select(
-        "as",
-        old?.as ?? "off",
-        ["off", "workday", ...WEEKDAYS].map((as) => [as, asText(as)]),
-      ),
-    ),
+    field(t("calendars.as"), select("as", old?.as ?? "off", ["off", "workday", ...WEEKDAYS], asText)),
   );
 }
 

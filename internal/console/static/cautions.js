@@ -3,24 +3,21 @@
 
 import { firstFew } from "./outcome.js";
 import { t } from "./shared/words.js";
-import { asText, fullDateText } from "./time.js";
+import { asText, runText } from "./time.js";
 
 /**
  * @typedef {{from: string, to: string, as: string, label?: string}} Entry
  * @typedef {Entry & {calendar: string, break: Entry, break_calendar: string}} Clash
  */
 
-/** @param {Entry} entry */
-const datesText = ({ from, to }) => (from === to ? fullDateText(from) : `${fullDateText(from)} – ${fullDateText(to)}`);
-
 /** @param {Clash} clash */
 const clashText = (clash) =>
   t(clash.calendar === clash.break_calendar ? "clash.within" : "clash.between", {
-    dates: datesText(clash),
+    dates: runText(clash),
     as: asText(clash.as),
     winner: clash.calendar,
     loser: clash.break_calendar,
-    break: clash.break.label ?? datesText(clash.break),
+    break: clash.break.label ?? runText(clash.break),
   });
 
 /**

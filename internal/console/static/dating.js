@@ -46,9 +46,8 @@ function datedEnd(key, value) {
 /** @type {(key: string, value?: string) => End} */
 function yearlyEnd(key, value = key === "from" ? "10-01" : "04-30") {
   const end = t(`dating.${key}`);
-  const months = numbered(12).map((month) => [month, monthText(`2000-${month}-01`)]);
-  const days = numbered(31).map((day) => [day, Number(day)]);
-  const [month, day] = [select(`${key}_month`, value.slice(0, 2), months), select(`${key}_day`, value.slice(3), days)];
+  const month = select(`${key}_month`, value.slice(0, 2), numbered(12), (number) => monthText(`2000-${number}-01`));
+  const day = select(`${key}_day`, value.slice(3), numbered(31), Number);
   month.ariaLabel = t("dating.month", { end });
   day.ariaLabel = t("dating.day", { end });
   const element = h("fieldset", {}, h("legend", {}, end), h("div.field.monthday", {}, month, day), errorPlace());
@@ -92,8 +91,7 @@ function dateList(dates, changed) {
  */
 export function datingEditor(dating, days, changed) {
   const was = kindOf(dating);
-  const kinds = ["weekly", "yearly", "between", "dates"].map((value) => [value, t(`dating.${value}`)]);
-  const kind = select("dating", was, kinds);
+  const kind = select("dating", was, ["weekly", "yearly", "between", "dates"], (value) => t(`dating.${value}`));
   /** @type {(name: string, end: typeof datedEnd) => End[]} */
   const endsOf = (name, end) => {
     const { from, to } = name === was ? dating : /** @type {Dating} */ ({});

@@ -3,7 +3,7 @@
 import { get, link, Refusal, send } from "./api.js";
 import { affected } from "./deleting.js";
 import { ofMoving } from "./effects.js";
-import { ask, checkName, field, input, select } from "./forms.js";
+import { ask, checkName, field, input, select, suggestions } from "./forms.js";
 import { announce } from "./outcome.js";
 import { backTo } from "./parts.js";
 import { h } from "./shared/dom.js";
@@ -38,11 +38,7 @@ export async function editDetails(shown, done) {
   const { groups, profiles } = await get("choices");
   const old = stored ?? { profile: "native" };
   const names = new Set([...profiles.map(({ name }) => name), old.profile]);
-  const profile = select(
-    "profile",
-    old.profile,
-    [...names].map((name) => [name, name]),
-  );
+  const profile = select("profile", old.profile, [...names]);
   const topic = input("topic", old.topic);
   const topicField = field(t("field.topic"), topic, t("details.topicHint"));
   const channel = input("channel", old.channel, { inputmode: "numeric" });
@@ -90,11 +86,7 @@ export async function editDetails(shown, done) {
     topicField,
     channelField,
     field(t("field.warmup"), input("warmup", old.warmup), t("details.warmupHint")),
-    h(
-      "datalist",
-      { id: "groups" },
-      groups.map((value) => h("option", { value })),
-    ),
+    suggestions("groups", groups),
   );
 }
 

@@ -25,12 +25,19 @@ export const errorPlace = () => h("p.error", { role: "alert" });
 export const input = (name, value, attributes) =>
   h("input", { name, value, autocomplete: "off", autocapitalize: "none", spellcheck: "false", ...attributes });
 
-/** options is [value, text] pairs. */
-export const select = (name, chosen, options) =>
+export const select = (name, chosen, values, textOf = (value) => value) =>
   h(
     "select",
     { name },
-    options.map(([value, text]) => h("option", { value, selected: value === chosen }, text)),
+    values.map((value) => h("option", { value, selected: value === chosen }, textOf(value))),
+  );
+
+/** What an input offers, if its list is this id. */
+export const suggestions = (id, values) =>
+  h(
+    "datalist",
+    { id },
+    [...new Set(values)].map((value) => h("option", { value })),
   );
 
 export const chip = (text, attributes) => h("label.chip", {}, h("input", attributes), h("span", {}, text));

@@ -3,7 +3,7 @@
 
 import { isAdmin } from "./access.js";
 import { get, link, poll, post, Refusal } from "./api.js";
-import { ask, checkName, field, input } from "./forms.js";
+import { ask, checkName, field, input, suggestions } from "./forms.js";
 import { icon } from "./icons.js";
 import { announce } from "./outcome.js";
 import { attempt, button, empty, heading, toast } from "./parts.js";
@@ -39,17 +39,6 @@ const kindOf = ({ model, profile, channel }) =>
  */
 const idFrom = (name) =>
   [...(name.toLowerCase().match(/[\p{L}\p{M}\p{N}_.:]+/gu) ?? []).join("-")].slice(0, 64).join("");
-
-/**
- * @param {string} id
- * @param {Iterable<string>} values
- */
-const suggestions = (id, values) =>
-  h(
-    "datalist",
-    { id },
-    [...new Set(values)].map((value) => h("option", { value })),
-  );
 
 /** The way to this page from the list of devices. It says how many plugs wait. */
 export function foundLink() {

@@ -1,6 +1,7 @@
 // What a device has done: its history, and charts of hours on and energy.
 
 import { button } from "./parts.js";
+import { measures } from "./reports.js";
 import { h, svg } from "./shared/dom.js";
 import { number, t } from "./shared/words.js";
 import { site } from "./site.js";
@@ -63,9 +64,7 @@ function chart(kind, title, days, valueOf) {
 
 export function usageCharts(days) {
   const any = (key) => days.some((day) => day[key] !== null);
-  const hours = (day) => (day.hours_on + day.hours_off > 0 ? day.hours_on : null);
-  const energy = (day) =>
-    day.metered_kwh === null && day.estimated_kwh === null ? null : day.metered_kwh + day.estimated_kwh;
+  const { hours, energy } = measures;
   const basis = !any("estimated_kwh") ? "usage.metered" : any("metered_kwh") ? "usage.mixed" : "usage.estimated";
   if (days.every((day) => hours(day) === null)) return h("p.muted", {}, t("usage.none"));
   return [

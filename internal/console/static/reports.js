@@ -1,7 +1,7 @@
 // @ts-check
 // A month's hours and energy, by group and then by device.
 
-import { get, link, withQuery } from "./api.js";
+import { get, latest, link, withQuery } from "./api.js";
 import { icon } from "./icons.js";
 import { card, heading, iconButton, listControls } from "./parts.js";
 import { h, patch, svg } from "./shared/dom.js";
@@ -30,7 +30,7 @@ import { addDays, yearMonthText } from "./time.js";
  */
 
 /** What was not measured is null, which is not the same as zero. */
-const measures = {
+export const measures = {
   /** @param {Use} use */
   hours: (use) => (use.hours_on + use.hours_off > 0 ? use.hours_on : null),
   /** @param {Use} use */
@@ -95,13 +95,7 @@ const totals = (total) =>
 /** @param {Record<string, string>} query */
 export async function reportsScreen(query) {
   const element = h("div.stack.narrow");
-  let loads = 0;
-  async function load() {
-    const mine = ++loads;
-    /** @type {Month} */
-    const data = await get("month", query, 60);
-    if (mine === loads) draw(data);
-  }
+  const load = latest(() => get("month", query, 60), draw);
   const { choose, pager } = listControls("reports", query, load);
 
   /** @param {Month} data */

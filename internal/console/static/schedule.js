@@ -6,7 +6,7 @@ import { cautionsOf } from "./cautions.js";
 import { dateInput } from "./dating.js";
 import { affected } from "./deleting.js";
 import { ofDeleting } from "./effects.js";
-import { ask, clearErrors, errorPlace, field, input, onSubmit, select, showError } from "./forms.js";
+import { ask, clearErrors, errorPlace, field, input, onSubmit, select, showError, suggestions } from "./forms.js";
 import { announce, bullets } from "./outcome.js";
 import { backTo, button, card, heading, iconButton } from "./parts.js";
 import { calendarsEditor } from "./ranking.js";
@@ -21,16 +21,8 @@ function settingsEditor({ request, usual_calendars }, known, changed) {
   const enabled = input("enabled", null, { type: "checkbox", checked: request.enabled });
   const ready = input("ready", null, { type: "checkbox", checked: request.ready });
   const calendars = calendarsEditor(request.calendars, usual_calendars, known, changed);
-  const workday = select(
-    "workday_as",
-    request.workday_as ?? "mon",
-    WEEKDAYS.map((day) => [day, t(`day.${day}`)]),
-  );
-  const apply = select(
-    "apply",
-    request.apply,
-    ["now", "next_edge"].map((value) => [value, t(`schedule.${value}`)]),
-  );
+  const workday = select("workday_as", request.workday_as ?? "mon", WEEKDAYS, (day) => t(`day.${day}`));
+  const apply = select("apply", request.apply, ["now", "next_edge"], (value) => t(`schedule.${value}`));
   const zone = input("timezone", request.timezone, { placeholder: site.timezone, list: "zones" });
   const element = h(
     "div.card.stack",
@@ -49,11 +41,7 @@ function settingsEditor({ request, usual_calendars }, known, changed) {
         field(t("field.apply"), apply),
         field(t("field.timezone"), zone, t("schedule.zoneHint")),
       ),
-      h(
-        "datalist",
-        { id: "zones" },
-        Intl.supportedValuesOf("timeZone").map((value) => h("option", { value })),
-      ),
+      suggestions("zones", Intl.supportedValuesOf("timeZone")),
     ),
   );
   const read = () => ({

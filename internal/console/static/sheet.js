@@ -10,6 +10,7 @@ import { languageHeader, number, t } from "./shared/words.js";
 
 const MAX_MIB = 8;
 const PAGE_LINES = 100;
+const ENCODINGS = { "": "UTF-8", gb18030: "GBK / GB18030", big5: "Big5", "windows-1252": "Windows-1252" };
 
 function changeItem({ row, device, group, created, fields }, warnings) {
   const shown = (field, value) => (value && field === "watts" ? `${value} W` : value);
@@ -71,12 +72,7 @@ function resultCard(result, fileName, list) {
 
 export async function sheetScreen() {
   const picker = input("file", null, { type: "file", accept: ".xlsx,.csv", class: "unseen" });
-  const encoding = select("encoding", "", [
-    ["", "UTF-8"],
-    ["gb18030", "GBK / GB18030"],
-    ["big5", "Big5"],
-    ["windows-1252", "Windows-1252"],
-  ]);
+  const encoding = select("encoding", "", Object.keys(ENCODINGS), (name) => ENCODINGS[name]);
   const encodingField = field(t("sheet.encoding"), encoding);
   const result = h("div.contents");
   let chosen = null; // {name, bytes}

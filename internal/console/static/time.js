@@ -19,6 +19,9 @@ export const monthText = formatter({ month: "short" });
 export const yearMonthText = formatter({ year: "numeric", month: "long" });
 export const weekdayText = formatter({ weekday: "short" });
 
+export const runText = ({ from, to }) =>
+  from === to ? fullDateText(from) : `${fullDateText(from)} – ${fullDateText(to)}`;
+
 export const daysBetween = (from, to) => (midnight(to) - midnight(from)) / (DAY * 1000);
 export const addDays = (date, days) => new Date(+midnight(date) + days * DAY * 1000).toISOString().slice(0, 10);
 export const minuteOf = (instant) => instant.slice(11, 16);
