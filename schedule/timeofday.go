@@ -16,6 +16,12 @@ const EndOfDay TimeOfDay = secondsPerDay
 
 const secondsPerDay = 24 * 60 * 60
 
+// TimeOfDayOf gives what the clock of t's own zone shows.
+func TimeOfDayOf(t time.Time) TimeOfDay {
+	hour, minute, second := t.Clock()
+	return TimeOfDay(hour*3600 + minute*60 + second)
+}
+
 // String gives "07:30", or "07:30:15" if there are seconds.
 func (t TimeOfDay) String() string {
 	h, m, s := byte(t/3600), byte(t/60%60), byte(t%60)
@@ -80,7 +86,7 @@ func readCanonicalTime(text string) (t TimeOfDay, ok bool) {
 		text += ":00"
 	}
 	clock, err := time.Parse(time.TimeOnly, text)
-	return TimeOfDay(clock.Hour()*3600 + clock.Minute()*60 + clock.Second()), err == nil && len(text) == len(time.TimeOnly) && text[2] == ':'
+	return TimeOfDayOf(clock), err == nil && len(text) == len(time.TimeOnly) && text[2] == ':'
 }
 
 func readTime(text string) (TimeOfDay, error) {

@@ -146,6 +146,5 @@ func (d Interval) Clip(from, to time.Time) (Span, bool) {
 }
 
 func (d Interval) reading(t time.Time) Seconds {
-	hour, minute, second := t.In(d.start.Location()).Clock()
-	return Seconds(hour*3600 + minute*60 + second)
+	return Seconds(schedule.TimeOfDayOf(t.In(d.start.Location())))
 }

@@ -34,8 +34,7 @@ type moment struct {
 func (m moment) writtenDate() schedule.Date { return schedule.DateOf(m.wall, time.UTC) }
 
 func (m moment) instant() time.Time {
-	hour, minute, second := m.wall.Clock()
-	return m.writtenDate().At(schedule.TimeOfDay(hour*3600+minute*60+second), m.zone)
+	return m.writtenDate().At(schedule.TimeOfDayOf(m.wall), m.zone)
 }
 
 func (m moment) add(days int, reading time.Duration) moment {

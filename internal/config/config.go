@@ -75,11 +75,14 @@ func (h host) load(path string, decode func(string) (file, error)) (*Config, err
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the configuration: %w", err)
 	}
+	return h.parse(path, text, decode)
+}
+
+func (h host) parse(path, text string, decode func(string) (file, error)) (c *Config, err error) {
 	f, err := decode(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	if err == nil {
+		c, err = h.resolve(path, f)
 	}
-	c, err := h.resolve(path, f)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -131,7 +131,7 @@ func (d *Draft) Check() (text string, c *Config, err error) {
 	if _, err = toml.Decode(text, &said); err != nil || !reflect.DeepEqual(withoutEmptyTables(said), withoutEmptyTables(d.meaning)) {
 		return "", nil, errors.New(d.path + " cannot be edited as it is laid out; give each section a [header] of its own, with one key a line")
 	}
-	c, err = thisHost.parse(d.path, text)
+	c, err = thisHost.parse(d.path, text, decode)
 	return text, c, err
 }
 
@@ -145,15 +145,4 @@ func withoutEmptyTables(table map[string]any) map[string]any {
 		}
 	}
 	return kept
-}
-
-func (h host) parse(path, text string) (c *Config, err error) {
-	f, err := decode(text)
-	if err == nil {
-		c, err = h.resolve(path, f)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return c, nil
 }

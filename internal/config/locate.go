@@ -24,11 +24,7 @@ func Locate(path string) (c *Config, mistake, err error) {
 	if err != nil || at == nil {
 		return nil, nil, mistake
 	}
-	f, err := decode(text[:at[0]])
-	if err == nil {
-		c, err = thisHost.resolve(path, f)
-	}
-	if err != nil {
+	if c, err = thisHost.parse(path, text[:at[0]], decode); err != nil {
 		return nil, nil, mistake
 	}
 	return c, mistake, nil

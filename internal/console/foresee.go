@@ -71,7 +71,7 @@ func readEnd(text string, start time.Time) (time.Time, bool) {
 
 func readWallTime(text string, zone *time.Location) (time.Time, bool) {
 	reading, err := time.Parse("2006-01-02T15:04", text)
-	return schedule.DateOf(reading, time.UTC).At(schedule.TimeOfDay(reading.Hour()*3600+reading.Minute()*60), zone), err == nil
+	return schedule.DateOf(reading, time.UTC).At(schedule.TimeOfDayOf(reading), zone), err == nil
 }
 
 // deleting says what a delete request would switch, and stores nothing.

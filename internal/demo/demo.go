@@ -111,12 +111,9 @@ func keepBusy(ctx context.Context, g *gateway.Gateway, zone *time.Location) {
 }
 
 func cycles(start time.Time) schedule.Schedule {
-	timeOfDay := func(t time.Time) schedule.TimeOfDay {
-		return schedule.TimeOfDay(t.Hour()*3600 + t.Minute()*60 + t.Second())
-	}
 	s := schedule.Schedule{Enabled: true, Apply: schedule.ApplyNow}
 	for on := start; len(s.Windows) < cyclesAtATime; on = on.Add(cycle) {
-		s.Windows = append(s.Windows, schedule.Window{Days: 1 << on.Weekday(), On: timeOfDay(on), Off: timeOfDay(on.Add(cycle / 2))})
+		s.Windows = append(s.Windows, schedule.Window{Days: 1 << on.Weekday(), On: schedule.TimeOfDayOf(on), Off: schedule.TimeOfDayOf(on.Add(cycle / 2))})
 	}
 	return s
 }
