@@ -62,9 +62,9 @@ func checkCommand(o *options) *cobra.Command {
 				fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning)
 			}
 			if o.json {
-				return writeJSON(cmd.OutOrStdout(), c)
+				return writeJSON(stdout, c)
 			}
-			return writeTable(cmd.OutOrStdout(), [][]string{
+			return writeTable(stdout, [][]string{
 				{"configuration", cmp.Or(c.File, "no file, so all defaults") + ": ok"},
 				{"id", c.ID},
 				{"timezone", c.Timezone},

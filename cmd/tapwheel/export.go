@@ -44,9 +44,9 @@ output, or to a FILE that ends in .xlsx or .csv, which is replaced.`,
 			case toFile:
 				return o.saveSheet(cmd, args[0], s, write)
 			case o.json:
-				return writeJSON(cmd.OutOrStdout(), s.Entries)
+				return writeJSON(stdout, s.Entries)
 			}
-			return write(cmd.OutOrStdout(), s)
+			return write(stdout, s)
 		},
 	})
 }
@@ -74,8 +74,8 @@ func (o *options) saveSheet(cmd *cobra.Command, name string, s sheet.Sheet, writ
 		}
 	}
 	if o.json {
-		return writeJSON(cmd.OutOrStdout(), saved)
+		return writeJSON(stdout, saved)
 	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "saved %s (%s, %s)\n", name, count(saved.Devices, "device"), count(saved.Groups, "group schedule"))
+	_, err = fmt.Fprintf(stdout, "saved %s (%s, %s)\n", name, count(saved.Devices, "device"), count(saved.Groups, "group schedule"))
 	return err
 }

@@ -32,7 +32,7 @@ A device with no schedule of its own gives a copy of its group's; setting that c
 				cmd.PrintErrf("%s has no schedule of its own; this is a copy of group %s's\n", what.name, stored.Group)
 				stored.Device, stored.Group, stored.Revision = devices.ID(what.name), "", nil
 			}
-			encoder := json.NewEncoder(cmd.OutOrStdout())
+			encoder := json.NewEncoder(stdout)
 			if !o.json {
 				encoder.SetIndent("", "  ")
 			}

@@ -34,7 +34,7 @@ func manualCommand(*options) *cobra.Command {
 	return &cobra.Command{
 		Use: "manual", Short: "Print the man page", Hidden: true, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := io.WriteString(cmd.OutOrStdout(), manual(cmd.Root()))
+			_, err := io.WriteString(stdout, manual(cmd.Root()))
 			return err
 		},
 	}

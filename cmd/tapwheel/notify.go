@@ -47,9 +47,9 @@ func notifyCommand(o *options) *cobra.Command {
 				}
 			}
 			if o.json {
-				return cmp.Or(writeJSON(cmd.OutOrStdout(), results), failure)
+				return cmp.Or(writeJSON(stdout, results), failure)
 			}
-			return cmp.Or(writeTable(cmd.OutOrStdout(), rows), failure)
+			return cmp.Or(writeTable(stdout, rows), failure)
 		}),
 	}))
 }

@@ -56,7 +56,7 @@ login's old section.`,
 			}
 			section, err := config.LoginTOML(args[0], login)
 			if err == nil {
-				_, err = fmt.Fprint(cmd.OutOrStdout(), "\n", section) // the file it joins may lack a last newline
+				_, err = fmt.Fprint(stdout, "\n", section) // the file it joins may lack a last newline
 			}
 			return err
 		},

@@ -158,7 +158,7 @@ func (p preview) planOfFile(cmd *cobra.Command, path string, given calendarFlags
 }
 
 func readOneSchedule(cmd *cobra.Command, path string) (none schedule.Schedule, err error) {
-	payload, err := readRequest(cmd, path)
+	payload, err := readInput(cmd, path, protocol.MaxBytes)
 	if err != nil {
 		return none, err
 	}

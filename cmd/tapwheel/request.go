@@ -9,12 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
-	"github.com/tapwheel/tapwheel/internal/protocol"
 )
-
-func readRequest(cmd *cobra.Command, name string) ([]byte, error) {
-	return readInput(cmd, name, protocol.MaxBytes)
-}
 
 // readInput reads a file, or standard input for "-". It stops just past the
 // size limit, which is enough for the content to be refused.

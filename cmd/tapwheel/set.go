@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/protocol"
 )
 
 func setCommand(o *options) *cobra.Command {
@@ -18,7 +19,7 @@ A schedule replaces the device's previous one, and creates an unknown device.`,
 		Example: `  echo '{"device": "lobby-1", "windows": [{"days": "mon-fri", "on": "07:00", "off": "18:00"}]}' | tapwheel set -`,
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			payload, err := readRequest(cmd, args[0])
+			payload, err := readInput(cmd, args[0], protocol.MaxBytes)
 			if err != nil {
 				return err
 			}

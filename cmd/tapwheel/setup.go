@@ -73,10 +73,10 @@ service is touched.`,
 			if err := plan.Apply(); err != nil {
 				return err
 			}
-			if _, err = fmt.Fprintln(cmd.OutOrStdout(), plan.Summary()); err != nil || plan.ConsoleURL == "" {
+			if _, err = fmt.Fprintln(stdout, plan.Summary()); err != nil || plan.ConsoleURL == "" {
 				return err
 			}
-			return inviteAdmin(cmd.OutOrStdout(), plan.Config, plan.ConsoleURL)
+			return inviteAdmin(plan.Config, plan.ConsoleURL)
 		},
 	}
 	flags := cmd.Flags()

@@ -27,9 +27,9 @@ func tokenCommand(o *options) *cobra.Command {
 			case err != nil:
 				return err
 			case o.json:
-				return writeJSON(cmd.OutOrStdout(), map[string]string{"token": token})
+				return writeJSON(stdout, map[string]string{"token": token})
 			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), token)
+			_, err = fmt.Fprintln(stdout, token)
 			return err
 		}),
 	})

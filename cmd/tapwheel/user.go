@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/netip"
 	"os"
@@ -61,12 +60,12 @@ Run it again with the same role and groups for another link or token.`,
 			}
 			switch invited.QR = nil; {
 			case o.json:
-				return writeJSON(cmd.OutOrStdout(), invited)
+				return writeJSON(stdout, invited)
 			case asked.Token:
-				_, err = fmt.Fprintln(cmd.OutOrStdout(), invited.Token)
+				_, err = fmt.Fprintln(stdout, invited.Token)
 				return err
 			}
-			return writeLink(cmd.OutOrStdout(), asked.Name, invited.Link)
+			return printLink(asked.Name, invited.Link)
 		},
 	}
 	cmd.Flags().StringVar((*string)(&asked.Role), "role", "", "`ROLE`: viewer, operator or admin")
@@ -77,13 +76,13 @@ Run it again with the same role and groups for another link or token.`,
 }
 
 // inviteAdmin prints a sign-in link for the person "admin". consoleURL may be empty.
-func inviteAdmin(w io.Writer, cfg *config.Config, consoleURL string) error {
+func inviteAdmin(cfg *config.Config, consoleURL string) error {
 	admin := people.Person{Name: "admin", Role: people.Admin}
 	invited, err := invite(context.Background(), cfg, service.Invitation{Person: admin, URL: consoleURL})
 	if err != nil {
 		return err
 	}
-	return writeLink(w, admin.Name, invited.Link)
+	return printLink(admin.Name, invited.Link)
 }
 
 func invite(ctx context.Context, cfg *config.Config, asked service.Invitation) (_ service.Invited, err error) {
@@ -126,12 +125,12 @@ func networkAddress() (netip.Addr, error) {
 	return netip.AddrFrom4([4]byte{127, 0, 0, 1}), err
 }
 
-func writeLink(w io.Writer, name, link string) error {
+func printLink(name, link string) error {
 	code, err := people.QRText(link)
 	if err != nil {
 		return err
 	}
-	if file, isFile := w.(*os.File); isFile && term.IsTerminal(int(file.Fd())) {
+	if term.IsTerminal(int(os.Stdout.Fd())) {
 		// White on black, since some cameras cannot read the inverse that a light terminal would show.
 		var coloured strings.Builder
 		for line := range strings.Lines(code) {
@@ -139,7 +138,7 @@ func writeLink(w io.Writer, name, link string) error {
 		}
 		code = coloured.String()
 	}
-	_, err = fmt.Fprintf(w, "%s\nScan the code, or open this link, to sign in as %s. It works once, within a day:\n%s\n", code, name, link)
+	_, err = fmt.Fprintf(stdout, "%s\nScan the code, or open this link, to sign in as %s. It works once, within a day:\n%s\n", code, name, link)
 	return err
 }
 
@@ -154,7 +153,7 @@ func userListCommand(o *options) *cobra.Command {
 				return err
 			}
 			if o.json {
-				return writeJSON(cmd.OutOrStdout(), all)
+				return writeJSON(stdout, all)
 			}
 			rows := [][]string{{"NAME", "ROLE", "GROUPS", "SIGN-INS", "TOKENS", "LAST USED", "LINK UNTIL"}}
 			for _, p := range all {
@@ -163,7 +162,7 @@ func userListCommand(o *options) *cobra.Command {
 					formatIfSet(p.Used, time.DateOnly), formatIfSet(p.LinkUntil, "Mon 15:04"),
 				})
 			}
-			return writeTable(cmd.OutOrStdout(), rows)
+			return writeTable(stdout, rows)
 		}),
 	})
 }

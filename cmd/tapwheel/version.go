@@ -30,9 +30,9 @@ func versionCommand(o *options) *cobra.Command {
 				Platform string `json:"platform"`
 			}{buildVersion(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}
 			if o.json {
-				return writeJSON(cmd.OutOrStdout(), build)
+				return writeJSON(stdout, build)
 			}
-			_, err := fmt.Fprintln(cmd.OutOrStdout(), "tapwheel", build.Version, build.Go, build.Platform)
+			_, err := fmt.Fprintln(stdout, "tapwheel", build.Version, build.Go, build.Platform)
 			return err
 		},
 	})
