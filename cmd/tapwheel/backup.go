@@ -39,12 +39,12 @@ func backupCommand(o *options) *cobra.Command {
 				return err
 			}
 			if o.json {
-				return writeJSON(cmd.OutOrStdout(), struct {
+				return writeJSON(stdout, struct {
 					File  string `json:"file"`
 					Bytes int64  `json:"bytes"`
 				}{file, saved.Size()})
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "saved %s (%d KiB)\n", file, saved.Size()>>10)
+			_, err = fmt.Fprintf(stdout, "saved %s (%d KiB)\n", file, saved.Size()>>10)
 			return err
 		},
 	})

@@ -54,7 +54,7 @@ of the whole site. --json prints one entry a line.`,
 // writeHistory prints entries as they come, so that it holds few.
 func (o *options) writeHistory(cmd *cobra.Command, client control.Client, query store.HistoryQuery) error {
 	const alignedAtOnce = 1000
-	out := bufio.NewWriter(cmd.OutOrStdout())
+	out := bufio.NewWriter(stdout)
 	var columns table
 	rows, written := [][]string{{"AT", "DEVICE", "WHAT", "FROM", "DETAIL"}}, 0
 	err := client.History(cmd.Context(), query, func(e store.Entry) (err error) {

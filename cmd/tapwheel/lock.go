@@ -31,11 +31,7 @@ gives a fresh reading that shows no power; the lock stands either way.
 A lock is not electrical isolation: unplug the device before opening it.`,
 		Example: `  tapwheel lock lobby-1 --note "descaling"`,
 		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			client, err := o.client()
-			if err != nil {
-				return err
-			}
+		RunE: using(o.client, func(cmd *cobra.Command, client control.Client, args []string) error {
 			asked := time.Now()
 			reply, err := client.Request(cmd.Context(), api.VerbLock, payload{"device": args[0], "locked": true, "note": note}.encode())
 			if err != nil {
@@ -50,7 +46,7 @@ A lock is not electrical isolation: unplug the device before opening it.`,
 			}
 			cmd.PrintErrln("locked, and confirmed off. This is not electrical isolation: unplug it before opening it.")
 			return nil
-		},
+		}),
 	}
 	cmd.Flags().StringVar(&note, "note", "", "`TEXT` that says why, shown in the status")
 	return o.withChange(cmd)

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/report"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/words"
@@ -24,11 +25,7 @@ Metered kWh come from a device's counter. Estimated kWh are hours on times rated
 device with no counter; a thermostat makes the true figure lower.`,
 		Example: "  tapwheel report --from 2026-09-01 --to 2026-09-30\n  tapwheel report --csv > energy.csv",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			cfg, err := o.located()
-			if err != nil {
-				return err
-			}
+		RunE: using(o.located, func(cmd *cobra.Command, cfg *config.Config, _ []string) error {
 			last, err := schedule.ParseDate(cmp.Or(to, time.Now().In(cfg.Zone).Format(time.DateOnly)))
 			if err != nil {
 				return usagef("--to: %w", err)
@@ -47,13 +44,13 @@ device with no counter; a thermostat makes the true figure lower.`,
 			case err != nil:
 				return err
 			case o.json:
-				return writeJSON(cmd.OutOrStdout(), usage)
+				return writeJSON(stdout, usage)
 			case asCSV:
-				return report.WriteCSV(cmd.OutOrStdout(), usage, words.English)
+				return report.WriteCSV(stdout, usage, words.English)
 			}
 			cmd.PrintErrf("%s to %s\n", first, last)
-			return writeTable(cmd.OutOrStdout(), reportTable(usage))
-		},
+			return writeTable(stdout, reportTable(usage))
+		}),
 	}
 	cmd.Flags().StringVar(&from, "from", "", "first `DATE` (default a week up to --to)")
 	cmd.Flags().StringVar(&to, "to", "", "last `DATE` (default today)")
