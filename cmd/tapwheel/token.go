@@ -17,7 +17,7 @@ func tokenCommand(o *options) *cobra.Command {
 		Short: "Print the token for the console and the HTTP API",
 		Long:  "Print the token, which the gateway makes at its first start. To replace it, delete the\nfile \"token\" in the state folder, and restart the gateway.",
 		Args:  cobra.NoArgs,
-		RunE: using(o.located, func(cmd *cobra.Command, cfg *config.Config, _ []string) error {
+		RunE: using(o.located, func(_ *cobra.Command, cfg *config.Config, _ []string) error {
 			token, err := web.ReadToken(cfg.StateDir)
 			switch {
 			case errors.Is(err, fs.ErrNotExist):

@@ -23,7 +23,7 @@ func versionCommand(o *options) *cobra.Command {
 		Use:   "version",
 		Short: "Print the version",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(*cobra.Command, []string) error {
 			build := struct {
 				Version  string `json:"version"`
 				Go       string `json:"go"`
