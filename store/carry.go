@@ -42,8 +42,6 @@ type carrier struct {
 
 	w        *writer
 	profiles map[devices.ProfileName]*Profile
-	byPlug   map[string][]devices.ID // the backup's
-	taken    map[devices.ID]bool
 	batch    Batch
 	carried  Carried
 }
@@ -62,18 +60,15 @@ func (c *carrier) carry() error {
 	c.profiles = maps.Clone(c.backup.Profiles)
 	maps.Copy(c.profiles, replaced.Profiles)
 	c.batch = Batch{Devices: map[devices.ID]*DeviceRow{}, Releases: map[string]*Release{}}
-	c.byPlug, c.taken = map[string][]devices.ID{}, map[devices.ID]bool{}
-	err := eachRecord(w.tx, "devices", func(id devices.ID, row *DeviceRow) {
-		plug := c.plug(row.Address)
-		c.byPlug[plug], c.taken[id] = append(c.byPlug[plug], id), true
-	})
+	w.exec("CREATE TABLE plugs (plug TEXT, id TEXT, PRIMARY KEY (plug, id)) WITHOUT ROWID")
+	err := eachRecord(w.tx, "devices", func(id devices.ID, row *DeviceRow) { c.index(id, row.Address) })
 	// Brokers may hold retained messages for these ids.
 	var former []devices.ID
 	for _, item := range replaced.Outbox.Items {
 		former = append(former, item.Deleted)
 	}
 	err = errors.Join(err, eachRecord(c.replaced, "devices", func(id devices.ID, old *DeviceRow) {
-		if old.ID = id; !c.taken[id] {
+		if old.ID = id; !c.taken(id) {
 			former = append(former, id)
 		}
 		c.carryDevice(old)
@@ -91,26 +86,40 @@ func (c *carrier) carry() error {
 	}
 	putRecords(w, "releases", "command_topic", c.batch.Releases)
 	putRecords(w, "profiles", "name", replaced.Profiles)
-	for seq, id := range slices.DeleteFunc(former, func(id devices.ID) bool { return id == "" || c.taken[id] }) {
+	for seq, id := range slices.DeleteFunc(former, func(id devices.ID) bool { return id == "" || c.taken(id) }) {
 		w.exec("INSERT INTO outbox VALUES (?, ?)", seq, w.json(OutboxItem{Deleted: id}))
 	}
 	for _, id := range c.carried.Added {
 		w.exec("UPDATE revisions SET deleted = 0, modified = 1 WHERE kind = ? AND name = ?", KindDevice, string(id))
 	}
+	w.exec("DROP TABLE plugs")
 	return err
+}
+
+func (c *carrier) index(id devices.ID, address devices.Address) {
+	c.w.exec("INSERT INTO plugs VALUES (?, ?)", c.plug(address), string(id))
+}
+
+func (c *carrier) taken(id devices.ID) (taken bool) {
+	c.w.err = cmp.Or(c.w.err, c.w.tx.QueryRow("SELECT count(*) FROM devices WHERE id = ?", string(id)).Scan(&taken))
+	return taken
 }
 
 // heirs gives a plug's devices. saveRows writes what is changed in them.
 func (c *carrier) heirs(plug string) (rows []*DeviceRow) {
-	for _, id := range c.byPlug[plug] {
-		if c.batch.Devices[id] == nil {
-			row := &DeviceRow{Device: Device{ID: id}}
-			var record []byte
-			err := c.w.tx.QueryRow("SELECT record FROM devices WHERE id = ?", string(id)).Scan(&record)
-			c.batch.Devices[id], c.w.err = row, cmp.Or(c.w.err, err, json.Unmarshal(record, row))
+	err := eachRow(c.w.tx, "SELECT id, record FROM plugs JOIN devices USING (id) WHERE plug = ? ORDER BY id", func(found *sql.Rows) error {
+		var record sql.RawBytes
+		row := new(DeviceRow)
+		err := found.Scan(&row.ID, &record)
+		if err == nil && c.batch.Devices[row.ID] == nil {
+			c.batch.Devices[row.ID], err = row, json.Unmarshal(record, row)
 		}
-		rows = append(rows, c.batch.Devices[id])
-	}
+		if err == nil {
+			rows = append(rows, c.batch.Devices[row.ID])
+		}
+		return err
+	}, plug)
+	c.w.err = cmp.Or(c.w.err, err)
 	return rows
 }
 
@@ -129,10 +138,12 @@ func (c *carrier) plug(a devices.Address) string {
 
 func (c *carrier) carryDevice(old *DeviceRow) {
 	plug := c.plug(old.Address)
-	if c.byPlug[plug] == nil && (old.Lock != nil || old.Fault != nil || old.Hold.Is(devices.Off) || hasOverride(old, devices.Off)) {
-		c.byPlug[plug] = []devices.ID{c.add(old)}
+	heirs := c.heirs(plug)
+	if heirs == nil && (old.Lock != nil || old.Fault != nil || old.Hold.Is(devices.Off) || hasOverride(old, devices.Off)) {
+		c.add(old)
+		heirs = c.heirs(plug)
 	}
-	for _, row := range c.heirs(plug) {
+	for _, row := range heirs {
 		c.merge(row, old)
 	}
 	if c.mayBeOn(old) {
@@ -145,27 +156,28 @@ func (c *carrier) carryDevice(old *DeviceRow) {
 
 // keepTimed remembers that a plug may hold a timer, whether or not the backup knows the plug.
 func (c *carrier) keepTimed(plug string, id devices.ID, address devices.Address) {
-	for _, row := range c.heirs(plug) {
+	heirs := c.heirs(plug)
+	for _, row := range heirs {
 		row.Timed = true
 	}
-	if c.byPlug[plug] == nil {
+	if heirs == nil {
 		release := *cmp.Or(c.batch.Releases[plug], c.backup.Releases[plug], &Release{Device: id, Address: address, Off: true})
 		release.Timed, c.batch.Releases[plug] = true, &release
 	}
 }
 
 // add makes a device of a plug, with no schedule and so with no group.
-func (c *carrier) add(old *DeviceRow) devices.ID {
+func (c *carrier) add(old *DeviceRow) {
 	id := old.ID
-	for n := 2; c.taken[id]; n++ {
+	for n := 2; c.taken(id); n++ {
 		suffix := fmt.Sprint("-", n)
 		id = devices.ID(fmt.Sprintf("%.*s%s", devices.MaxNameLength-len(suffix), old.ID, suffix))
 	}
-	c.taken[id], c.carried.Added = true, append(c.carried.Added, id)
+	c.carried.Added = append(c.carried.Added, id)
 	row := &DeviceRow{Device: Device{ID: id, Details: old.Details}}
 	row.Group = "" // whose schedule it would follow
-	c.batch.Devices[id] = row
-	return id
+	putRecords(c.w, "devices", "id", map[devices.ID]*DeviceRow{id: row})
+	c.index(id, row.Address)
 }
 
 // merge keeps whatever holds a plug off in either row. What holds it on is kept only if that is so now.
