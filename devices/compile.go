@@ -52,6 +52,9 @@ func compile(name ProfileName, prefix string, written Spec, channel Channel) (p 
 	if err := p.compileSettings(spec.Settings); err != nil {
 		return nil, fmt.Errorf("settings%w", err)
 	}
+	if p.uptimeQuery, err = p.compileQuery("uptime_topic", spec.UptimeTopic, "uptime_query", spec.UptimeQuery); err != nil {
+		return nil, err
+	}
 	if err := p.compileMeter(); err != nil {
 		return nil, fmt.Errorf("meter.%w", err)
 	}
@@ -130,7 +133,7 @@ func (p *Profile) compileRead(r read) error {
 		return fmt.Errorf("unit: %.20q is not known; use one of %s", r.Unit, strings.Join(slices.Sorted(maps.Keys(units)), ", "))
 	case r.Timer != "" && !slices.Contains(timerFields, r.Timer):
 		return fmt.Errorf("timer: %.20q is not known; use one of %s", r.Timer, strings.Join(timerFields, ", "))
-	case r.Unit == "" && r.Timer == "" && len(words) == 0 && !r.FaultIfPresent && r.FaultAbove == 0 && !r.Restart && r.setting == nil:
+	case r.Unit == "" && r.Timer == "" && len(words) == 0 && !r.FaultIfPresent && r.FaultAbove == 0 && !r.Restart && !r.Uptime && r.setting == nil:
 		return errors.New("on: the value has no meaning; give on and off, online and offline, fault, or unit")
 	case slices.ContainsFunc(r.On, func(word string) bool { return hasWord(r.Off, word) }):
 		return errors.New("off: has a word that on has too; keep it in one")

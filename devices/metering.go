@@ -2,7 +2,6 @@ package devices
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"time"
 )
@@ -48,22 +47,28 @@ func (p *Profile) compileMeter() (err error) {
 	if p.Metering.Lag, err = durationWithin(cmp.Or(spec.Lag, defaultLag.String()), defaultLag, maxLag); err != nil {
 		return fmt.Errorf("lag: %w", err)
 	}
-	if spec.QueryTopic == "" {
-		if spec.Query != "" {
-			return errors.New("query_topic: is missing; give the topic that the query goes to")
+	p.meterQuery, err = p.compileQuery("query_topic", spec.QueryTopic, "query", spec.Query)
+	return err
+}
+
+// compileQuery takes an optional message that must switch nothing, and the keys that gave it.
+func (p *Profile) compileQuery(topicKey, topic, payloadKey, payload string) (query message, err error) {
+	if topic == "" {
+		if payload != "" {
+			err = fmt.Errorf("%s: is missing; give the topic that the query goes to", topicKey)
 		}
-		return nil
+		return query, err
 	}
-	if p.meterQuery.topic, err = p.parseOwnTopic(spec.QueryTopic); err != nil {
-		return fmt.Errorf("query_topic: %w", err)
+	if query.topic, err = p.parseOwnTopic(topic); err != nil {
+		return query, fmt.Errorf("%s: %w", topicKey, err)
 	}
-	if p.meterQuery.topic == p.command && (spec.Query == p.Spec.On || spec.Query == p.Spec.Off) {
-		return errors.New("query: is a command; give a message that switches nothing")
+	if query.topic == p.command && (payload == p.Spec.On || payload == p.Spec.Off) {
+		return query, fmt.Errorf("%s: is a command; give a message that switches nothing", payloadKey)
 	}
-	if p.meterQuery.payload, err = p.parsePayload(spec.Query); err != nil {
-		return fmt.Errorf("query: %w", err)
+	if query.payload, err = p.parsePayload(payload); err != nil {
+		return query, fmt.Errorf("%s: %w", payloadKey, err)
 	}
-	return nil
+	return query, nil
 }
 
 func durationWithin(text string, least, most time.Duration) (time.Duration, error) {

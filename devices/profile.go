@@ -38,7 +38,7 @@ type Profile struct {
 	topics                  *regexp.Regexp
 	command, query, plug    pattern
 	on, onUntil, off, asked template
-	meterQuery              message
+	meterQuery, uptimeQuery message
 	sources                 []*Source
 	channels                []func() (*Profile, error) // each is compiled when first needed
 
@@ -147,11 +147,14 @@ func (p *Profile) fill(m message, c *Command) Message {
 	return Message{m.topic.fill(c.Topic), m.payload.fill(c)}
 }
 
-// UpkeepTopics lists the topics on which a device's timer and settings are set, and on which those and its power are asked for.
+// UpkeepTopics lists the topics on which a device's timer and settings are set, and on which those, its uptime and its power are asked for.
 func (p *Profile) UpkeepTopics(topic string) (sets, asks []string) {
 	c := &Command{Topic: topic}
 	if p.Timer != nil {
 		sets = append(sets, p.Timer.Clear(c).Topic)
+	}
+	if p.Spec.UptimeTopic != "" {
+		asks = append(asks, p.fill(p.uptimeQuery, c).Topic)
 	}
 	if p.Spec.Meter.QueryTopic != "" {
 		asks = append(asks, p.fill(p.meterQuery, c).Topic)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/tidwall/gjson"
@@ -24,6 +25,7 @@ type Reading struct {
 	Power, Energy    Amount // in W and kWh
 	Mover            Mover
 	Restarted        bool
+	Uptime           time.Duration // 0 if unknown
 	Timer            TimerReading
 	Settings         SettingsReading
 }
@@ -76,6 +78,7 @@ func (r Reading) String() string {
 	say(r.Mover == Person, "press")
 	say(r.Mover == Itself, "no press")
 	say(r.Restarted, "restart")
+	say(r.Uptime > 0, fmt.Sprintf("up %.0f s", r.Uptime.Seconds()))
 	say(r.Timer.seconds > 0, fmt.Sprintf("timer %.0f s", r.Timer.seconds))
 	say(r.Timer.until != 0, "timer until")
 	say(r.Timer.Cleared, "timer cleared")
@@ -179,6 +182,11 @@ func (r *read) interpret(word string, into *Reading) {
 		into.Mover = Person
 	}
 	into.Restarted = into.Restarted || r.Restart
+	if r.Uptime {
+		if seconds, err := strconv.ParseFloat(word, 64); err == nil && seconds > 0 && seconds < 1e9 {
+			into.Uptime = time.Duration(seconds) * time.Second
+		}
+	}
 	r.interpretTimer(word, &into.Timer)
 	if r.setting != nil {
 		r.setting.interpret(word, &into.Settings)

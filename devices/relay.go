@@ -11,6 +11,7 @@ type Relay struct {
 	waitingSince time.Duration // when the first command that is still unanswered went
 	offlineSince time.Duration
 	unsettled    time.Duration // when it last came online, or was wanted otherwise
+	onAt         time.Duration // when it last said on, unless it has since said off; else 0
 	trouble      *trouble      // nil for a device that has behaved
 	attempts     int32         // commands sent since the last reason to send
 

@@ -17,6 +17,8 @@ type Report struct {
 	Announces bool
 	// Mover is what the device gave as the cause.
 	Mover Mover
+	// Uptime is for how long the device has had power; 0 if that is unknown, or its timer may have run out.
+	Uptime time.Duration
 	// Unscheduled says that nothing would end an on which the gateway did not ask for.
 	Unscheduled bool
 }

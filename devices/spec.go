@@ -34,6 +34,9 @@ type Spec struct {
 	Off        string `toml:"off" example:"'OFF'"`
 	QueryTopic string `toml:"query_topic" example:"'acme/{topic}/get'"`
 	Query      string `toml:"query" example:"'state'"`
+	// UptimeTopic and UptimeQuery ask for one message with both the state and the uptime.
+	UptimeTopic string `toml:"uptime_topic" json:",omitempty" example:"'acme/{topic}/get'"`
+	UptimeQuery string `toml:"uptime_query" json:",omitempty" example:"'info'"`
 	// SilentIfUnchanged says that a command which changes nothing gets no answer.
 	SilentIfUnchanged bool `toml:"silent_if_unchanged" example:"true"`
 	// PresenceOptional says that some devices of this kind never say they are online.
@@ -80,6 +83,8 @@ type ReadSpec struct {
 	NotAPress Words `toml:"not_a_press" example:"['timer']"`
 	// Restart makes any value say that the device has restarted.
 	Restart bool `toml:"restart" example:"true"`
+	// Uptime makes the value the seconds since it did.
+	Uptime bool `toml:"uptime" json:",omitzero" example:"true"`
 
 	// Timer makes the value one of the timerFields.
 	Timer        string `toml:"timer" example:"'left'"`

@@ -93,10 +93,10 @@ func (c *Core) send(u *unit, until time.Time) Outgoing {
 		Device: u.ID, Topic: u.Topic, State: u.relay.Wanted(), Reason: u.reason, At: c.catalog.Shown(&u.Device, c.clock.Wall), Until: until, Seq: &u.seq,
 	}
 	if u.relay.AsksFirst(u.profile) {
-		topic, payload, _ := u.profile.Query(&command)
+		question := u.profile.Question(&command)
 		u.relay.Asked(c.clock.Uptime, &c.settings.Policy)
 		c.update(u)
-		return Outgoing{Message: Message{Topic: topic, Payload: payload}}
+		return Outgoing{Message: Message{Topic: question.Topic, Payload: question.Payload}}
 	}
 	out := Outgoing{Message: Message{Topic: u.profile.CommandTopic(u.Topic), Payload: u.profile.Payload(&command)}}
 	if u.relay.NeedsQuery() {

@@ -117,6 +117,9 @@ func (c *Core) hear(u *unit, reading devices.Reading, retained bool) {
 		if report.Mover = reading.Mover; report.State == devices.Off && report.Mover != devices.Person && u.upkeep.Expires(c.clock.Uptime) {
 			report.Mover = devices.Itself
 		}
+		if !u.upkeep.MayHaveExpired(c.clock.Uptime) {
+			report.Uptime = reading.Uptime
+		}
 		awaited := !u.relay.Confirmed()
 		if u.relay.Report(c.clock.Uptime, report, policy) {
 			c.pressed(u, reading.State)

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"slices"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -64,10 +65,7 @@ func (c *Core) reconcile(u *unit) (until time.Time) {
 	c.want(u, d, carried)
 	if u.loaded && d.Reason != devices.ReasonClock {
 		u.loaded = false
-		then := c.clock.LastRun()
-		if d.State == devices.On && u.profile != nil && u.profile.NamesPresses() && u.Changed <= then.UnixNano() && rules.OnSince(f, then, c.clock.Wall) {
-			u.relay.Resume()
-		}
+		u.resume(f, c.clock, &c.settings)
 	}
 	if c.catalog.WaitIsOver(&u.Device) {
 		c.save(u)
@@ -114,4 +112,33 @@ func (c *Core) planCommand(u *unit) clock.Instant {
 		c.enqueue(u)
 	}
 	return clock.Never
+}
+
+// resume lets the relay ask about a press off, if its on began in an earlier run.
+func (u *unit) resume(f rules.Facts, timeline *clock.Timeline, settings *Settings) {
+	last, now := timeline.LastRun(), timeline.Wall
+	if u.relay.Wanted() != devices.On || u.profile == nil || !u.profile.CanBeAsked() || u.Changed > last.Seen.UnixNano() || !rules.OnSince(f, last.Seen, now) {
+		return
+	}
+	// An uptime tells of a press only if the plug was on, and neither a limit nor its timer can have switched it off.
+	wasOn := last.Unreached != nil && !slices.Contains(last.Unreached, u.ID)
+	outlasted := u.profile.Timer != nil && rules.OnSince(f, now.Add(-u.profile.Timer.Longest*9/10), now)
+	if wasOn && !outlasted && settings.MaxWatts[u.Circuit.OrDefault()] == 0 {
+		u.relay.Resume(min(-1, timeline.InstantOf(last.Seen)))
+	} else if u.profile.NamesPresses() {
+		u.relay.Resume(0)
+	}
+}
+
+// unreached gives [store.ClockRecord.Unreached], which is not worth keeping if it is long.
+func (t *units) unreached() []devices.ID {
+	ids := []devices.ID{}
+	for _, u := range t.all {
+		if u.profile != nil && u.profile.Spec.UptimeTopic != "" && u.relay.Wanted() != devices.Off && !u.relay.Confirmed() {
+			if ids = append(ids, u.ID); len(ids) > sliceSize {
+				return nil
+			}
+		}
+	}
+	return ids
 }

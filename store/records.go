@@ -170,6 +170,8 @@ type ClockRecord struct {
 	BootID string    `json:"boot_id"`
 	// Doubted is how long it has since run on one that it did not, rounded up.
 	Doubted time.Duration `json:"doubted,omitempty"`
+	// Unreached has the plugs that tell their uptime and, at Seen, had yet to follow an on. It is nil if that is not known.
+	Unreached []devices.ID `json:"unreached,omitzero"`
 }
 
 // AlertKey tells one standing alert from another.

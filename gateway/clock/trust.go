@@ -31,14 +31,14 @@ type trust struct {
 	bootID   string
 	recorded store.ClockRecord // the last from a trusted clock
 	recordAt Instant
-	lastRun  time.Time
+	lastRun  store.ClockRecord
 }
 
 // Start judges the clock at a start. doubtedSince is when an earlier run lost trust; zero if it did not.
 func Start(now Now, zone *time.Location, machine Machine, stored *store.ClockRecord, doubtedSince time.Time) *Timeline {
 	t := &Timeline{Wall: now.Wall, Zone: zone, last: now, trust: trust{bootID: machine.BootID}}
 	if stored != nil {
-		t.recorded, t.lastRun = *stored, stored.Seen
+		t.recorded, t.lastRun = *stored, *stored
 	}
 	switch record := t.recorded; {
 	case machine.Synchronised:
@@ -60,8 +60,8 @@ func Start(now Now, zone *time.Location, machine Machine, stored *store.ClockRec
 
 func (t *Timeline) reading(wall time.Time) string { return t.Local(wall).Format(time.DateTime) }
 
-// LastRun is the latest time at which an earlier run is known to have been alive; zero if none is.
-func (t *Timeline) LastRun() time.Time { return t.lastRun }
+// LastRun is the latest record that an earlier run made; zero if there is none.
+func (t *Timeline) LastRun() *store.ClockRecord { return &t.lastRun }
 
 // Plausible says that the clock reads a year in which this program may be running.
 func (t *Timeline) Plausible() bool { return !t.Wall.Before(firstPlausibleTime) }

@@ -34,7 +34,8 @@ type hardware struct {
 	fault     Fault
 	tank      *simtank.Tank // nil for a heater that always draws
 	mover     string        // of the relay, last; "" since it started
-	greeted   bool          // since it started
+	uptime    time.Duration
+	greeted   bool // since it started
 
 	clock           time.Time     // zero if it has none
 	timer, timerFor time.Duration // what is left, and of how much
@@ -51,6 +52,7 @@ func (h hardware) watts() float64 {
 
 // run lets time go by with the relay as it is.
 func (h *hardware) run(d time.Duration) {
+	h.uptime += d
 	if !h.clock.IsZero() {
 		h.clock = h.clock.Add(d)
 	}

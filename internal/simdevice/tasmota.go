@@ -35,6 +35,8 @@ func (t tasmota) configure(m link.Message, h *hardware) []link.Message {
 	switch strings.ToLower(path.Base(m.Topic)) {
 	case "status":
 		return []link.Message{say(t.at("stat", "STATUS10"), `{"StatusSNS":%s}`, t.sensor(*h).Payload)}
+	case "state":
+		answer = fmt.Sprintf(`{"Uptime":"","UptimeSec":%d,"POWER":%q}`, h.uptime/time.Second, capitals(h.on))
 	case "pulsetime", "pulsetime1":
 		if sets {
 			h.timerLength = either(number > 111, time.Duration(number-100)*time.Second, time.Duration(number)*time.Second/10)

@@ -73,7 +73,7 @@ func New(timeline *clock.Timeline, live Devices, snapshot *store.Snapshot) *Cata
 		clock: timeline, devices: live, site: snapshot.Site, profiles: newProfiles(snapshot.Profiles),
 		groups: snapshot.Groups, groupMembers: map[devices.GroupName]map[devices.ID]struct{}{},
 		calendars: snapshot.Calendars, calendarUses: map[schedule.CalendarName]int{},
-		revisions: snapshot.Revisions, repeats: newRepeats(snapshot.Applied, timeline.LastRun()),
+		revisions: snapshot.Revisions, repeats: newRepeats(snapshot.Applied, timeline.LastRun().Seen),
 	}}}
 	c.committed = &c.reader
 	for _, s := range c.groups {

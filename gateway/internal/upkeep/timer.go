@@ -180,10 +180,11 @@ func wholeSecond(c *clock.Timeline, left time.Duration) clock.Instant {
 	return c.InstantOf(c.Wall.Add(left + time.Second - 1).Truncate(time.Second))
 }
 
+func (c countdown) mayHaveEnded(now clock.Instant) bool {
+	return c.length > 0 && now >= c.end()-earlyExpiry-c.length/driftShare
+}
+
 func (t *timer) expires(now clock.Instant) bool {
-	near := func(c countdown) bool {
-		drift := c.length / driftShare
-		return c.length > 0 && now >= c.end()-earlyExpiry-drift && now <= c.end()+lateExpiry+drift
-	}
+	near := func(c countdown) bool { return c.mayHaveEnded(now) && now <= c.end()+lateExpiry+c.length/driftShare }
 	return near(t.sent) || near(t.answered)
 }

@@ -96,6 +96,11 @@ func (p *Plug) SwitchedOn(f Facts) { p.timer.switchedOn(f) }
 // Expires says that an off at this time may be the timer's doing.
 func (p *Plug) Expires(now clock.Instant) bool { return p != nil && p.timer.expires(now) }
 
+// MayHaveExpired says that the timer may have switched the plug off by now.
+func (p *Plug) MayHaveExpired(now clock.Instant) bool {
+	return p != nil && (p.timer.sent.mayHaveEnded(now) || p.timer.answered.mayHaveEnded(now))
+}
+
 // Untimed says that the plug has cleared its timer, or has long ignored being told to.
 func (p *Plug) Untimed() bool { return p.timer.goal == cleared && p.timer.done }
 
