@@ -73,8 +73,6 @@ func (d Discovery) Advert(id devices.ID, name string) []byte {
 	return payload
 }
 
-// path is distinct for each gateway and device, since no id has a slash.
-
 // overrideTemplate renders an override request. Its until makes a press that
 // waited in a queue expire, that of auto too. An id has no quotes or braces,
 // so it is plain text to both JSON and Jinja.
