@@ -109,6 +109,7 @@ func (w *world) conclude(p *process) (cautious bool) {
 			deeds = append(deeds, d)
 		}
 	}
+	draft.moveWaits(c.began)
 	spared := w.spared(c, draft)
 	for _, d := range deeds {
 		shown := w.tick()

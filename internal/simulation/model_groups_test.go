@@ -72,7 +72,7 @@ func (m *model) follow(l *ledger, now moment) {
 		if was == nil || was.plan != p {
 			e.quiet = m.wait(id, e.schedule, now)
 		} else if now.wall.Before(e.quiet.until) && m.trusted {
-			_, e.quiet.until = e.schedule.at(now.wall) // a calendar can move the edge
+			l.moved = append(slices.Clip(l.moved), id)
 		} else if !m.trusted && !e.quiet.until.IsZero() {
 			// The wait may move to the new edge once the clock is trusted.
 			_, edge := e.schedule.work(e.quiet.until.Add(-time.Second))
@@ -80,6 +80,17 @@ func (m *model) follow(l *ledger, now moment) {
 		}
 		l.entries[id] = e
 	}
+}
+
+// moveWaits follows the edges that calendars have moved. A commit is one change, so only its result counts.
+func (l *ledger) moveWaits(now moment) {
+	for _, id := range l.moved {
+		if e := l.entries[id]; now.wall.Before(e.quiet.until) {
+			_, e.quiet.until = e.schedule.at(now.wall)
+			l.entries[id] = e
+		}
+	}
+	l.moved = nil
 }
 
 // wait is how long a device is left alone when it starts to follow a timetable.

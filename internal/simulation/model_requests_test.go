@@ -15,7 +15,8 @@ type ledger struct {
 	calendars map[string]calendar
 	applied   *appliedRequest
 	record    clockRecord
-	deeds     []deed // of the request that made this copy
+	moved     []string // devices that wait, and whose calendars this commit changes
+	deeds     []deed   // of the request that made this copy
 }
 
 // appliedRequest is a list, newest first, which copies of a ledger share.
@@ -49,7 +50,7 @@ type quiet struct {
 }
 
 func (l *ledger) clone() *ledger {
-	return &ledger{maps.Clone(l.entries), l.owners, maps.Clone(l.groups), maps.Clone(l.calendars), l.applied, l.record, nil}
+	return &ledger{maps.Clone(l.entries), l.owners, maps.Clone(l.groups), maps.Clone(l.calendars), l.applied, l.record, l.moved, nil}
 }
 
 func (l *ledger) did(id string, d deed) {
