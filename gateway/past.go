@@ -105,9 +105,7 @@ func (c *Core) subjects(of []*unit) iter.Seq[journal.Subject] {
 
 // closeTallies has all usage so far go with the next commit, which it makes due.
 func (c *Core) closeTallies() {
-	for s := range c.subjects(c.units.all) {
-		c.journal.Close(s)
-	}
+	eachDevice(c, func(u *unit) { c.journal.Close(u.subject(c.deviceLinkUp)) })
 	c.journal.Hurry()
 }
 
