@@ -3,13 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -22,11 +22,7 @@ database that it replaces is kept in the state folder. That database's locks, fa
 holds and offs are carried over, and whatever it may have left on is switched off.`,
 		Example: "  systemctl stop tapwheel\n  tapwheel restore site-1.db\n  systemctl start tapwheel",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			cfg, err := o.config()
-			if err != nil {
-				return err
-			}
+		RunE: using(o.config, func(cmd *cobra.Command, cfg *config.Config, args []string) error {
 			restored, err := store.Restore(cfg.StateDir, args[0], time.Now())
 			if errors.Is(err, store.ErrInUse) {
 				return fmt.Errorf("a gateway is running on %s; stop it first, with `systemctl stop tapwheel` or Ctrl-C", cfg.StateDir)
@@ -37,15 +33,15 @@ holds and offs are carried over, and whatever it may have left on is switched of
 			warnings := restoreWarnings(restored)
 			printWarnings(cmd, warnings)
 			if o.json {
-				return writeJSON(cmd.OutOrStdout(), struct {
+				return writeJSON(stdout, struct {
 					Devices  int           `json:"devices"`
 					Kept     string        `json:"kept,omitempty"`
 					Carried  store.Carried `json:"carried"`
 					Warnings []api.Warning `json:"warnings,omitempty"`
 				}{restored.Devices, restored.Kept, restored.Carried, warnings})
 			}
-			return describeRestore(cmd.OutOrStdout(), args[0], restored)
-		},
+			return writeTable(stdout, restoreRows(args[0], restored))
+		}),
 	})
 }
 
@@ -61,10 +57,10 @@ func restoreWarnings(restored store.Restored) (warnings []api.Warning) {
 	return warnings
 }
 
-func describeRestore(w io.Writer, file string, restored store.Restored) error {
+func restoreRows(file string, restored store.Restored) [][]string {
 	rows := [][]string{{"restored", file}, {"devices", fmt.Sprint(restored.Devices)}}
 	if restored.Kept == "" {
-		return writeTable(w, append(rows, []string{"carried over", "nothing, as there was no previous state"}))
+		return append(rows, []string{"carried over", "nothing, as there was no previous state"})
 	}
 	rows = append(rows, []string{"previous state", restored.Kept})
 	c, before := restored.Carried, len(rows)
@@ -82,5 +78,5 @@ func describeRestore(w io.Writer, file string, restored store.Restored) error {
 	if len(rows) == before {
 		rows = append(rows, []string{"carried over", "nothing"})
 	}
-	return writeTable(w, rows)
+	return rows
 }
