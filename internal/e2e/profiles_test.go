@@ -59,6 +59,8 @@ func TestEveryProfileBehavesAlike(t *testing.T) {
 }
 
 func (k plugKind) behave(t *testing.T, brokerURL string) {
+	// Its greeting must have passed the gateway before it is added, or that is heard as a new press.
+	late := k.plugIn(t, brokerURL, k.profile+"-2", true)
 	p := k.plugIn(t, brokerURL, k.profile+"-1", false)
 	p.register()
 	p.switches()
@@ -74,7 +76,6 @@ func (k plugKind) behave(t *testing.T, brokerURL string) {
 	}
 
 	t.Log("added while already on")
-	late := k.plugIn(t, brokerURL, k.profile+"-2", true)
 	late.register()
 	late.schedule(true)
 	late.shows(confirmedAs("on", "schedule")...)
