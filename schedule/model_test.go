@@ -30,6 +30,7 @@ var oddDates = map[string][]string{
 type minute struct {
 	at      time.Time
 	reached []time.Time
+	clocks  []schedule.TimeOfDay // of those
 }
 
 func watchClock(zone *time.Location, from, to time.Time) []minute {
@@ -43,7 +44,8 @@ func watchClock(zone *time.Location, from, to time.Time) []minute {
 		}
 		m := minute{at: local}
 		for ; !next.After(reads); next = next.Add(time.Minute) {
-			m.reached = append(m.reached, next)
+			_, clock := dateAndTime(next)
+			m.reached, m.clocks = append(m.reached, next), append(m.clocks, clock)
 		}
 		minutes = append(minutes, m)
 	}
@@ -65,21 +67,29 @@ type opened struct {
 func attend(minutes []minute, list []schedule.Window, exceptions map[schedule.Date]time.Weekday) [][]opened {
 	var open []opened
 	history := make([][]opened, len(minutes))
-	for i, m := range minutes {
-		for _, reading := range m.reached {
-			date, clock := dateAndTime(reading)
+	var noted [24 * 60]bool // the only times at which there is anything to do
+	for _, w := range list {
+		noted[w.On/60], noted[w.Off%schedule.EndOfDay/60] = true, true
+	}
+	for i := range minutes {
+		for j, clock := range minutes[i].clocks {
+			if !noted[clock/60] {
+				continue
+			}
+			reading := minutes[i].reached[j]
+			date, _ := dateAndTime(reading)
 			day, excepted := exceptions[date]
 			if !excepted {
 				day = reading.Weekday()
 			}
-			open = slices.DeleteFunc(open, func(o opened) bool { return o.window.Off%schedule.EndOfDay == clock })
+			open = slices.DeleteFunc(slices.Clone(open), func(o opened) bool { return o.window.Off%schedule.EndOfDay == clock })
 			for _, w := range list {
 				if w.On == clock && isDue(w, list, reading, day) {
 					open = append(open, opened{w, date})
 				}
 			}
 		}
-		history[i] = slices.Clone(open)
+		history[i] = open
 	}
 	return history
 }
