@@ -49,6 +49,8 @@ func openBrowser(t *testing.T, language string, intended ...string) browser {
 	if _, err := exec.LookPath("chromium"); err != nil {
 		mqtttest.Lacks(t, "chromium is not installed")
 	}
+	// Any action may overtake the refresh after the last. The page then reads again, and sends it again.
+	intended = append(intended, "status of 409")
 	shared, err := chromium()
 	if err != nil {
 		t.Fatal(err)

@@ -21,7 +21,7 @@ func startConsole(t *testing.T) (b *box, url, token string) {
 
 func TestConsoleEditsAScheduleLocksAndUploadsASheet(t *testing.T) {
 	t.Parallel()
-	page := openBrowser(t, "en-GB", "status of 401", "status of 400", "status of 409") // a lock that overtakes a refresh is sent again
+	page := openBrowser(t, "en-GB", "status of 401", "status of 400")
 	b, url, token := startConsole(t)
 	cloud, lobby := connectBackEnd(t, b.brokerURL), connectDispenser(t, b.brokerURL, "lobby")
 	const name = `<script>console.error("ran")</script>`
@@ -99,7 +99,7 @@ func TestConsoleEditsAScheduleLocksAndUploadsASheet(t *testing.T) {
 
 func TestConsoleInChineseSetsUpASiteAndSaysWhenItIsLost(t *testing.T) {
 	t.Parallel()
-	page := openBrowser(t, "zh-CN", "net::ERR_", "status of 409")
+	page := openBrowser(t, "zh-CN", "net::ERR_")
 	b, url, token := startConsole(t)
 	page.do(chromedp.Navigate(url + "/signin#token=" + token))
 	page.sees(".empty", "还没有设备")

@@ -170,7 +170,7 @@ func TestConsoleActsOnlyOnWhatItShowed(t *testing.T) {
 
 func TestConsoleDoesNotCallAnUnansweredChangeFailed(t *testing.T) {
 	t.Parallel()
-	page := openBrowser(t, "zh-CN", "status of 504", "status of 409")
+	page := openBrowser(t, "zh-CN", "status of 504")
 	b, address, token := startConsole(t)
 	connectBackEnd(t, b.brokerURL).apply("device", `{"device":"a"}`)
 
