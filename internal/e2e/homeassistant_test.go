@@ -174,8 +174,11 @@ func TestAnnouncementsFollowTheDevice(t *testing.T) {
 				t.Fatalf("%s %s: got %q, want %s", step.verb, step.payload, got, step.want)
 			}
 		}
-		if m := back.Subscribe(topic).Next(); !m.Retained {
-			t.Error("the announcement is not retained")
+		// The embedded broker stores it a moment late, and until then the gateway repeats it live.
+		for tries := 1; !back.Subscribe(topic).Next().Retained; tries++ {
+			if tries == 20 {
+				t.Fatal("the announcement is not retained")
+			}
 		}
 	})
 }

@@ -29,7 +29,7 @@ var program, exampleProgram string
 
 func TestMain(m *testing.M) {
 	// These tests mostly wait, so more run at once than there are cores. -parallel overrides it.
-	if err := flag.Set("test.parallel", strconv.Itoa(max(8, runtime.GOMAXPROCS(0)))); err != nil {
+	if err := flag.Set("test.parallel", strconv.Itoa(max(4, runtime.GOMAXPROCS(0)))); err != nil {
 		panic(err)
 	}
 	dir, err := os.MkdirTemp("", "tapwheel-e2e-")
