@@ -12,6 +12,8 @@ next_noon() { date -d "2030-03-04 12:00 +0800 + $((2 * boots)) days" +%s; }
 # start_machine STEPS. RTC and SYSTEM_CLOCK, in Unix seconds, override the clocks.
 start_machine() {
 	local options="root=/dev/nvme0n1 rw console=ttyS0 panic=-1 mitigations=off cryptomgr.notests init_on_alloc=0 audit=0"
+	# QEMU's NVMe controller can lose some of many requests at once, as in a journal's replay, and the boot then hangs.
+	options+=" nvme.io_queue_depth=2"
 	options+=" systemd.show_status=error systemd.journald.forward_to_console=1"
 	options+=" vmtest.steps=$1 vmtest.noon=$(next_noon)${SYSTEM_CLOCK:+ systemd.clock_usec=${SYSTEM_CLOCK}000000}"
 	# Without rdrand, whatever first needs random numbers waits for the kernel to gather entropy.
