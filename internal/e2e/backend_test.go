@@ -20,10 +20,16 @@ type backEnd struct {
 // connectBackEnd returns once the gateway is online.
 func connectBackEnd(t *testing.T, brokerURL string) *backEnd {
 	t.Helper()
-	client := mqtttest.Connect(t, brokerURL)
-	b := &backEnd{Client: client, t: t, replies: client.Subscribe(prefix + "/reply"), statuses: client.Subscribe(prefix + "/status")}
+	b := subscribeBackEnd(t, brokerURL)
 	b.statuses.Until(saying(`"online":true`))
 	return b
+}
+
+// subscribeBackEnd does not wait for a gateway.
+func subscribeBackEnd(t *testing.T, brokerURL string) *backEnd {
+	t.Helper()
+	client := mqtttest.Connect(t, brokerURL)
+	return &backEnd{Client: client, t: t, replies: client.Subscribe(prefix + "/reply"), statuses: client.Subscribe(prefix + "/status")}
 }
 
 func (b *backEnd) ask(verb, payload string) api.Reply {

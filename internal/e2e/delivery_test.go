@@ -79,8 +79,9 @@ func TestRedeliveryBehindANewerRequestDoesNothing(t *testing.T) {
 		}
 		return mqtttest.Pass
 	}))
+	back := subscribeBackEnd(t, "mqtt://"+cloud) // first, since nats-server can miss a retained message that it is storing
 	b.start()
-	back := connectBackEnd(t, "mqtt://"+cloud)
+	back.statuses.Until(saying(`"online":true`))
 	back.apply("schedule", opensAt("07:00"))
 	back.apply("schedule", opensAt("08:00"))
 	select {
