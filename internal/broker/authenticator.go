@@ -68,6 +68,11 @@ func newRules(o Options, old *rules) *rules {
 
 func (r *rules) open() bool { return len(r.accounts) == 0 }
 
+// changed says whether a client that old let in under login has to connect again.
+func (r *rules) changed(login string, old *rules) bool {
+	return login != gatewayUser && (r.open() != old.open() || r.accounts[login] != old.accounts[login])
+}
+
 func (r *rules) isBackEnd(name string) bool {
 	a := r.accounts[name]
 	return a != nil && a.role == RoleBackEnd

@@ -151,19 +151,23 @@ type authFunc func(server.ClientAuthentication) bool
 func (a authFunc) Check(client server.ClientAuthentication) bool { return a(client) }
 
 func (b *Broker) accepts(client server.ClientAuthentication) bool {
-	found := b.sessions.connections(server.ConnzOptions{CID: client.GetID()})
-	if len(found) == 0 {
+	// Asked by number, the server reads this client alone, on its own goroutine.
+	found, err := b.server.Connz(&server.ConnzOptions{CID: client.GetID()})
+	if err != nil || len(found.Conns) == 0 {
 		return false
 	}
-	id := clientID(found[0].MQTTClient)
+	id := clientID(found.Conns[0].MQTTClient)
 	if id == "" { // only the store's connection is not MQTT
 		return b.auth.isGateway(client)
 	}
 	<-b.started
 	r := b.auth.rules.Load()
 	login, err := b.auth.identify(client, r, b.address)
-	if err == nil && !b.sessions.claim(id, login, r) {
+	if err == nil && !b.sessions.claim(id, connection{client.GetID(), login}, r) {
 		err = errors.New("another login is using its client id; give each client an id of its own")
+	}
+	if err == nil && b.auth.rules.Load().changed(login, r) { // a Reload before the claim did not see it
+		err = errors.New("its login changed as it connected")
 	}
 	if err != nil {
 		b.log.Warn("refused a client", "address", client.RemoteAddress(), "client_id", fmt.Sprintf("%.80s", id), "cause", err)
@@ -216,12 +220,7 @@ func (b *Broker) Reload(o Options) error {
 	}
 	next := newRules(o, old)
 	b.auth.rules.Store(next)
-	for _, client := range b.sessions.connections(server.ConnzOptions{}) {
-		name := client.AuthorizedUser
-		if name != gatewayUser && (next.open() != old.open() || next.accounts[name] != old.accounts[name]) {
-			_ = b.server.DisconnectClientByID(client.Cid) // fails only if it has already gone
-		}
-	}
+	b.sessions.disconnect(func(login string) bool { return next.changed(login, old) })
 	return nil
 }
 

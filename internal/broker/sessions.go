@@ -2,7 +2,6 @@ package broker
 
 import (
 	"encoding/json"
-	"math"
 	"slices"
 	"sync"
 	"time"
@@ -25,6 +24,8 @@ type session struct {
 	// login is "" at a broker that has none.
 	login string
 	seen  time.Time
+	// admitted are its connections: more than one while a client takes over.
+	admitted []connection
 	// lasting says that the session outlives its connection.
 	lasting  bool
 	subjects map[string]byte
@@ -32,35 +33,54 @@ type session struct {
 	consumers []string
 }
 
-func (s *sessions) connections(filter server.ConnzOptions) []*server.ConnInfo {
-	filter.Username, filter.Limit = true, math.MaxInt32
-	list, err := s.server.Connz(&filter)
-	if err != nil {
-		return nil // only a wrong option fails
+// connection is a client that was let in.
+type connection struct {
+	number uint64
+	login  string
+}
+
+// connections gives those of a session that are still open. The server's own
+// list will not do: it reads clients while their CONNECT is being written to them.
+func (s *sessions) connections(held *session) []connection {
+	held.admitted = slices.DeleteFunc(held.admitted, func(c connection) bool { return s.server.GetClient(c.number) == nil })
+	return held.admitted
+}
+
+// disconnect closes the connections of each login that has lapsed.
+func (s *sessions) disconnect(lapsed func(login string) bool) {
+	var all []connection
+	s.mu.Lock()
+	for _, held := range s.byID {
+		all = append(all, held.admitted...)
 	}
-	return list.Conns
+	s.mu.Unlock()
+	for _, c := range all {
+		if lapsed(c.login) {
+			_ = s.server.DisconnectClientByID(c.number) // fails only if it has already gone
+		}
+	}
 }
 
 // claim gives a client id to a login, unless it is another's. It is another's
 // while that one is connected, and while a back end's session waits for it. An
 // absent device holds none, so that a plug can be given a new login.
-func (s *sessions) claim(id clientID, login string, r *rules) bool {
+func (s *sessions) claim(id clientID, by connection, r *rules) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	held := s.byID[id]
+	held, login := s.byID[id], by.login
 	switch {
 	case held == nil:
 		held = &session{id: id}
 		s.byID[id] = held
 	case login == gatewayUser: // it has come back, or is ending the session
-		return true
+		login = held.login
 	case held.login == login || string(id) == login:
 	case held.login == gatewayUser, held.lasting && r.isBackEnd(held.login):
 		return false
-	case held.login != "" && len(s.connections(server.ConnzOptions{MQTTClient: string(id), User: held.login})) > 0:
+	case held.login != "" && slices.ContainsFunc(s.connections(held), func(c connection) bool { return c.login == held.login }):
 		return false
 	}
-	held.login, held.seen = login, time.Now()
+	held.login, held.seen, held.admitted = login, time.Now(), append(s.connections(held), by)
 	return true
 }
 
@@ -99,13 +119,9 @@ func (s *sessions) saved(data []byte) (added []string) {
 func (s *sessions) absent(now time.Time) (away []session) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	connected := map[clientID]bool{}
-	for _, c := range s.connections(server.ConnzOptions{}) {
-		connected[clientID(c.MQTTClient)] = true
-	}
 	for id, held := range s.byID {
 		switch {
-		case connected[id]:
+		case len(s.connections(held)) > 0:
 			held.seen = now
 		case !held.lasting && now.Sub(held.seen) > greetingTimeout: // until then its record may be on its way
 			delete(s.byID, id)

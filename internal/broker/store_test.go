@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -213,4 +214,21 @@ func TestStoppedStoreIsAFailure(t *testing.T) {
 			t.Errorf("got %+v, and health %v", c, b.Health())
 		}
 	})
+}
+
+// The race detector is what fails this, if a client is read as it greets the server.
+func TestUpkeepBesideClientsThatConnect(t *testing.T) {
+	b := start(t, options(map[string]Login{"plug": {}}))
+	connecting, connected := context.WithCancel(t.Context())
+	var tending sync.WaitGroup
+	defer tending.Wait()
+	defer connected()
+	tending.Go(func() {
+		for connecting.Err() == nil {
+			b.sessions.absent(time.Now())
+		}
+	})
+	for range 30 {
+		mqtttest.ConnectAs(t, b.URL(), as("plug"))
+	}
 }
