@@ -165,8 +165,9 @@ func TestCancelledValueIsLetGo(t *testing.T) {
 
 func TestChurnReusesNodesAndAllocatesNothing(t *testing.T) {
 	w := newWheel[int](t, wheel.Config{})
-	handles := make([]wheel.Handle, 5000)
-	allocations := testing.AllocsPerRun(1, func() {
+	handles := make([]wheel.Handle, 5000) // more than a chunk, so a run that reused nothing would allocate
+	// The count is the whole process's, and the mean is rounded down: many runs leave the runtime's own out.
+	allocations := testing.AllocsPerRun(20, func() {
 		for i := range handles {
 			handles[i] = must(w.Add(time.Duration(i)*ms, i))
 		}
