@@ -93,7 +93,7 @@ func (p *Profile) compileCommands(spec *Spec) (err error) {
 		return fmt.Errorf("command_topic: %w", err)
 	}
 	if spec.QueryTopic != "" {
-		if p.query, err = p.parsePattern(spec.QueryTopic, p.command.variable); err != nil {
+		if p.query.topic, err = p.parsePattern(spec.QueryTopic, p.command.variable); err != nil {
 			return fmt.Errorf("query_topic: %w", err)
 		}
 	}
@@ -108,7 +108,7 @@ func (p *Profile) compileCommands(spec *Spec) (err error) {
 		{"on", spec.On, &p.on, nil},
 		{"on_until", spec.OnUntil, &p.onUntil, []variable{varUntil, varSeconds}},
 		{"off", spec.Off, &p.off, nil},
-		{"query", spec.Query, &p.asked, nil},
+		{"query", spec.Query, &p.query.payload, nil},
 	} {
 		if *payload.into, err = p.parsePayload(payload.text, payload.extra...); err != nil {
 			return fmt.Errorf("%s: %w", payload.key, err)

@@ -81,15 +81,14 @@ func durationWithin(text string, least, most time.Duration) (time.Duration, erro
 
 // MeterQuery gives the message that asks for a fresh reading: the meter's query,
 // else the query for the state, else the command again, unless that could switch on.
-func (p *Profile) MeterQuery(c *Command) (topic string, payload []byte, ok bool) {
+func (p *Profile) MeterQuery(c *Command) (Message, bool) {
 	switch {
 	case p.Spec.Meter.QueryTopic != "":
-		m := p.fill(p.meterQuery, c)
-		return m.Topic, m.Payload, true
+		return p.fill(p.meterQuery, c), true
 	case p.Spec.QueryTopic != "":
 		return p.Query(c)
 	}
-	return p.CommandTopic(c.Topic), p.off.fill(c), c.State == Off
+	return p.fill(message{p.command, p.off}, c), c.State == Off
 }
 
 // Dispute says whether power flows in spite of the device's off. While it does,

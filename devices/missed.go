@@ -23,10 +23,23 @@ func (p *Profile) CanBeAsked() bool {
 	return (p.NamesPresses() && p.Spec.QueryTopic != "") || p.Spec.UptimeTopic != ""
 }
 
-// Resume says that the on which is now wanted began in an earlier run. onAt, unless 0, is when the device is known to have been on.
+// Reached says that a later run, if it finds the device off, may ask it about a press since now.
+func (r *Relay) Reached(profile *Profile) bool {
+	return r.inquiry != notOn && (profile.NamesPresses() || (r.wanted == On && r.confirmed))
+}
+
+// Resume says that the on which the rules want began in an earlier run. onAt, unless 0, is when the device is known to have been on.
 func (r *Relay) Resume(onAt time.Duration) { r.inquiry, r.onAt = questionDue, onAt }
 
+// Pause wants an off that only interrupts an on, so a press before it is still asked about.
+func (r *Relay) Pause(now time.Duration) {
+	inquiry := r.inquiry
+	r.Want(now, Off, time.Time{})
+	r.inquiry = inquiry
+}
+
 func (r *Relay) lostTouch() {
+	r.keptPower = false
 	if r.inquiry != notOn {
 		r.inquiry = questionDue
 	}
@@ -42,20 +55,44 @@ func (p *Profile) Question(c *Command) Message {
 	if p.Spec.UptimeTopic != "" {
 		return p.fill(p.uptimeQuery, c)
 	}
-	topic, payload, _ := p.Query(c)
-	return Message{topic, payload}
+	return p.fill(p.query, c)
 }
 
-// Asked records that query. The command follows its answer, or the time for one.
+// Asked records that query. An on follows its answer, or the time for one. An off does not wait.
 func (r *Relay) Asked(now time.Duration, policy *Policy) {
-	r.inquiry, r.nextTry = r.inquiry+1, now+policy.RetryFirst/2
+	if r.wanted == Off {
+		r.inquiry = questionRepeated
+	} else {
+		r.inquiry, r.nextTry = r.inquiry+1, now+policy.RetryFirst/2
+	}
+}
+
+// commanded ends the asking. An off that may have arrived also explains any later report of off.
+func (r *Relay) commanded() {
+	if r.wanted == Off && r.inquiry == wasOn && !r.Absent() {
+		r.inquiry = notOn
+	}
+	r.inquiry = min(r.inquiry, wasOn)
+}
+
+// Ran takes the device's word on how long it has run with nothing of its own to switch it off. Its next report is judged by that.
+func (r *Relay) Ran(now, uptime time.Duration) {
+	// Its clock may run a little fast, and its on may have been long on the way.
+	r.keptPower = r.onAt != 0 && uptime > (now-r.onAt)*101/100+30*time.Second
+	if !r.keptPower {
+		r.onAt = 0
+	}
 }
 
 // tellsOfPress takes a live report, and says if it shows a press off since the on.
 func (r *Relay) tellsOfPress(now time.Duration, report Report, policy *Policy) bool {
-	// A device's clock may run a little fast.
-	keptPower := r.onAt != 0 && report.Uptime > (now-r.onAt)*101/100+time.Second
-	if r.onAt = 0; report.State == On {
+	unexplained := report.State == Off && report.Mover == UnknownMover
+	if unexplained && report.UptimeFollows && !r.keptPower && r.onAt != 0 && r.inquiry >= questionDue {
+		return false // some give their state as they connect, before they can be asked
+	}
+	pressed := (unexplained && r.keptPower) || (report.State == Off && report.Mover == Person)
+	r.keptPower, r.onAt = false, 0
+	if report.State == On {
 		r.onAt = max(1, now)
 	}
 	if r.inquiry == notOn {
@@ -65,5 +102,5 @@ func (r *Relay) tellsOfPress(now time.Duration, report Report, policy *Policy) b
 		r.nextTry = now
 	}
 	r.inquiry = wasOn
-	return !r.confirmed && report.State == Off && (report.Mover == Person || (report.Mover == UnknownMover && keptPower)) && !report.NotAPress && !policy.Enforce
+	return pressed && !r.confirmed && !report.NotAPress && !policy.Enforce
 }

@@ -66,6 +66,7 @@ func (r *Relay) rejoined(now time.Duration, profile *Profile, policy *Policy) {
 
 // Restarted takes the device's word that it has started anew.
 func (r *Relay) Restarted(now time.Duration, policy *Policy) {
+	r.Ran(now, 0)
 	if !r.mayHaveFallen {
 		r.returned(now, policy)
 		return

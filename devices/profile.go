@@ -34,13 +34,13 @@ type Profile struct {
 	Settings []*Setting
 	Metering Metering
 
-	prefix                  string
-	topics                  *regexp.Regexp
-	command, query, plug    pattern
-	on, onUntil, off, asked template
-	meterQuery, uptimeQuery message
-	sources                 []*Source
-	channels                []func() (*Profile, error) // each is compiled when first needed
+	prefix                         string
+	topics                         *regexp.Regexp
+	command, plug                  pattern
+	on, onUntil, off               template
+	query, meterQuery, uptimeQuery message
+	sources                        []*Source
+	channels                       []func() (*Profile, error) // each is compiled when first needed
 
 	readsPresence, readsRestart, readsTimer, readsPress bool
 }
@@ -121,17 +121,15 @@ func (p *Profile) Payload(c *Command) []byte {
 }
 
 // Query gives the message that asks a device for its state, if there is one.
-func (p *Profile) Query(c *Command) (topic string, payload []byte, ok bool) {
-	if p.Spec.QueryTopic == "" {
-		return "", nil, false
-	}
-	return p.query.fill(c.Topic), p.asked.fill(c), true
+func (p *Profile) Query(c *Command) (Message, bool) {
+	return p.fill(p.query, c), p.Spec.QueryTopic != ""
 }
 
-// Message is something to publish to a device.
+// Message is an MQTT message to or from a device.
 type Message struct {
-	Topic   string
-	Payload []byte
+	Topic    string
+	Payload  []byte
+	Retained bool
 }
 
 // message is a Message with variables.
@@ -141,10 +139,11 @@ type message struct {
 }
 
 func (p *Profile) fill(m message, c *Command) Message {
+	topic := c.Topic
 	if m.topic.variable == varRoot {
-		return Message{m.topic.fill(p.Root(c.Topic)), m.payload.fill(c)}
+		topic = p.Root(topic)
 	}
-	return Message{m.topic.fill(c.Topic), m.payload.fill(c)}
+	return Message{Topic: m.topic.fill(topic), Payload: m.payload.fill(c)}
 }
 
 // UpkeepTopics lists the topics on which a device's timer and settings are set, and on which those, its uptime and its power are asked for.

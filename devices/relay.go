@@ -29,6 +29,7 @@ type Relay struct {
 	sentOn           bool // an on has gone since it last fell back
 	mayHaveFallen    bool // it has connected anew since an on, and has yet to say whether that lasted
 	repeatDue        bool // its bridge has started, and it has not reported since
+	keptPower        bool // its uptime, just given, goes back to onAt
 	confirmed        bool
 	waiting          bool
 	owed             bool
@@ -86,7 +87,10 @@ func (r *Relay) Want(now time.Duration, state State, until time.Time) {
 	}
 	if state != r.wanted {
 		r.unsettled, r.sentOn, r.mayHaveFallen = now, false, false
-		r.waiting, r.inquiry = r.waiting && state != None, notOn
+		r.waiting = r.waiting && state != None
+	}
+	if state != On {
+		r.inquiry = notOn
 	}
 	if state != r.wanted || end != r.until {
 		r.wanted, r.until = state, end
@@ -129,7 +133,7 @@ func (r *Relay) Sent(now time.Duration, policy *Policy) {
 		r.waiting, r.waitingSince = true, now
 	}
 	r.attempts++
-	r.inquiry = min(r.inquiry, wasOn)
+	r.commanded()
 	r.silences = min(2, r.silences+1)
 	r.cached = r.cutOff
 	r.nextTry = now + policy.backoff(int(r.attempts))
@@ -153,6 +157,7 @@ func (r *Relay) confirm() {
 	}
 	r.confirmed, r.waiting, r.mayHaveFallen = true, false, false
 	r.owed = r.owed && r.wanted == On
+	r.inquiry = notOn
 	if r.wanted == On {
 		r.inquiry = wasOn
 	}

@@ -17,8 +17,8 @@ type Report struct {
 	Announces bool
 	// Mover is what the device gave as the cause.
 	Mover Mover
-	// Uptime is for how long the device has had power; 0 if that is unknown, or its timer may have run out.
-	Uptime time.Duration
+	// UptimeFollows says that its kind of device is asked for that; see [Relay.Ran].
+	UptimeFollows bool
 	// Unscheduled says that nothing would end an on which the gateway did not ask for.
 	Unscheduled bool
 }
@@ -73,9 +73,7 @@ func (r *Relay) Report(now time.Duration, report Report, policy *Policy) (presse
 		}
 	case live && r.isPress(now, report, policy) && !report.NotAPress:
 		r.wanted, r.until, r.owed = report.State, 0, report.State == On
-		if r.inquiry = notOn; report.State == On {
-			r.inquiry = wasOn
-		}
+		r.confirm()
 		return true
 	default:
 		r.fallBack(now, policy)

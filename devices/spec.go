@@ -34,7 +34,7 @@ type Spec struct {
 	Off        string `toml:"off" example:"'OFF'"`
 	QueryTopic string `toml:"query_topic" example:"'acme/{topic}/get'"`
 	Query      string `toml:"query" example:"'state'"`
-	// UptimeTopic and UptimeQuery ask for one message with both the state and the uptime.
+	// UptimeTopic and UptimeQuery ask for the uptime, and with or after it the state.
 	UptimeTopic string `toml:"uptime_topic" json:",omitempty" example:"'acme/{topic}/get'"`
 	UptimeQuery string `toml:"uptime_query" json:",omitempty" example:"'info'"`
 	// SilentIfUnchanged says that a command which changes nothing gets no answer.

@@ -87,8 +87,7 @@ func (t *Timer) Set(c Command, length time.Duration) []Message {
 	c.Until = c.At.Add(length + time.Duration(t.profile.Spec.Timer.Offset)*time.Second)
 	messages := []Message{t.profile.fill(t.set, &c)}
 	if t.profile.Spec.Timer.Query {
-		topic, payload, _ := t.profile.Query(&c)
-		messages = append(messages, Message{topic, payload})
+		messages = append(messages, t.profile.fill(t.profile.query, &c))
 	}
 	return messages
 }

@@ -96,14 +96,15 @@ func (c *Core) send(u *unit, until time.Time) Outgoing {
 		question := u.profile.Question(&command)
 		u.relay.Asked(c.clock.Uptime, &c.settings.Policy)
 		c.update(u)
-		return Outgoing{Message: Message{Topic: question.Topic, Payload: question.Payload}}
+		return Outgoing{Message: question}
 	}
 	out := Outgoing{Message: Message{Topic: u.profile.CommandTopic(u.Topic), Payload: u.profile.Payload(&command)}}
 	if u.relay.NeedsQuery() {
-		if topic, payload, ok := u.profile.Query(&command); ok {
-			c.sender.query = &Message{Topic: topic, Payload: payload}
+		if query, ok := u.profile.Query(&command); ok {
+			c.sender.query = new(query)
 		}
 	}
+	u.loaded = false
 	u.recordCommand(c.journal, c.clock.Uptime)
 	c.stats.Commands++
 	if u.relay.Attempts() > 0 {

@@ -104,8 +104,8 @@ func (ms *monitors) nextAsk(known *catalog.Catalog) (Outgoing, bool) {
 			continue
 		}
 		command := devices.Command{Device: u.ID, Topic: u.Topic, State: u.relay.Wanted(), Reason: u.reason, At: known.Shown(&u.Device, ms.clock.Wall)}
-		if topic, payload, ok := u.profile.MeterQuery(&command); ok {
-			return Outgoing{Message: Message{Topic: topic, Payload: payload}}, true
+		if ask, ok := u.profile.MeterQuery(&command); ok {
+			return Outgoing{Message: ask}, true
 		}
 	}
 	return Outgoing{}, false

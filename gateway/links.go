@@ -7,11 +7,7 @@ import (
 )
 
 // Message is an MQTT message to or from the gateway.
-type Message struct {
-	Topic    string
-	Payload  []byte
-	Retained bool
-}
+type Message = devices.Message
 
 // DeviceLinkUp starts a connection to the devices' broker. NextCommand then
 // gives every subscription again, and the state wanted now for every device.

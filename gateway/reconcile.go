@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"slices"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -35,6 +34,7 @@ func (c *Core) reconcile(u *unit) (until time.Time) {
 	}
 	if u.awaited && u.relay.Confirmed() {
 		u.awaited = false
+		u.recordSoon(c.clock)
 		c.journal.Record(store.Entry{Kind: api.EntryConfirmed, Device: u.ID, State: u.relay.Wanted()})
 	}
 	if !u.released {
@@ -65,7 +65,7 @@ func (c *Core) reconcile(u *unit) (until time.Time) {
 	c.want(u, d, carried)
 	if u.loaded && d.Reason != devices.ReasonClock {
 		u.loaded = false
-		u.resume(f, c.clock, &c.settings)
+		u.resume(f, c.clock)
 	}
 	if c.catalog.WaitIsOver(&u.Device) {
 		c.save(u)
@@ -83,7 +83,11 @@ func (c *Core) want(u *unit, d rules.Decision, until time.Time) {
 		c.settings.Log.Debug("wanted state changed", "device", u.ID, "wanted", d.State, "reason", d.Reason)
 		c.publisher.decided(u)
 	}
-	u.relay.Want(c.clock.Uptime, d.State, until)
+	if d.Reason == devices.ReasonBudget {
+		u.relay.Pause(c.clock.Uptime)
+	} else {
+		u.relay.Want(c.clock.Uptime, d.State, until)
+	}
 	u.restamp(c, d.Reason != u.reason)
 	u.reason = d.Reason
 }
@@ -112,33 +116,4 @@ func (c *Core) planCommand(u *unit) clock.Instant {
 		c.enqueue(u)
 	}
 	return clock.Never
-}
-
-// resume lets the relay ask about a press off, if its on began in an earlier run.
-func (u *unit) resume(f rules.Facts, timeline *clock.Timeline, settings *Settings) {
-	last, now := timeline.LastRun(), timeline.Wall
-	if u.relay.Wanted() != devices.On || u.profile == nil || !u.profile.CanBeAsked() || u.Changed > last.Seen.UnixNano() || !rules.OnSince(f, last.Seen, now) {
-		return
-	}
-	// An uptime tells of a press only if the plug was on, and neither a limit nor its timer can have switched it off.
-	wasOn := last.Unreached != nil && !slices.Contains(last.Unreached, u.ID)
-	outlasted := u.profile.Timer != nil && rules.OnSince(f, now.Add(-u.profile.Timer.Longest*9/10), now)
-	if wasOn && !outlasted && settings.MaxWatts[u.Circuit.OrDefault()] == 0 {
-		u.relay.Resume(min(-1, timeline.InstantOf(last.Seen)))
-	} else if u.profile.NamesPresses() {
-		u.relay.Resume(0)
-	}
-}
-
-// unreached gives [store.ClockRecord.Unreached], which is not worth keeping if it is long.
-func (t *units) unreached() []devices.ID {
-	ids := []devices.ID{}
-	for _, u := range t.all {
-		if u.profile != nil && u.profile.Spec.UptimeTopic != "" && u.relay.Wanted() != devices.Off && !u.relay.Confirmed() {
-			if ids = append(ids, u.ID); len(ids) > sliceSize {
-				return nil
-			}
-		}
-	}
-	return ids
 }

@@ -45,7 +45,7 @@ type unit struct {
 	awaited  bool
 	onEdge   bool // a timed change awaits its command
 	unshown  bool // a republish has yet to give its status
-	loaded   bool // it comes from an earlier run, and nothing has been decided for it yet
+	loaded   bool // it comes from an earlier run, and has had neither a decision on a trusted clock nor a command
 	released bool
 	gone     bool
 }

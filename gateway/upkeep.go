@@ -114,7 +114,7 @@ func (c *chores) next() *unit {
 func (c *chores) takeMessage() Outgoing {
 	m := c.rest[0]
 	c.rest = c.rest[1:]
-	return Outgoing{Message: Message{Topic: m.Topic, Payload: m.Payload}}
+	return Outgoing{Message: m}
 }
 
 // takeChore builds the next unit's messages about a timer or a setting, just before they are sent.

@@ -170,7 +170,7 @@ type ClockRecord struct {
 	BootID string    `json:"boot_id"`
 	// Doubted is how long it has since run on one that it did not, rounded up.
 	Doubted time.Duration `json:"doubted,omitempty"`
-	// Unreached has the plugs that tell their uptime and, at Seen, had yet to follow an on. It is nil if that is not known.
+	// Unreached has, in order, the plugs that can tell of a press and, at Seen, had yet to follow an on. It is nil if that is not known.
 	Unreached []devices.ID `json:"unreached,omitzero"`
 }
 

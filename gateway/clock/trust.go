@@ -92,6 +92,13 @@ func (t *Timeline) Deadline() Instant { return t.recordAt }
 // Dirty says that it is.
 func (t *Timeline) Dirty() bool { return t.Uptime >= t.recordAt }
 
+// RecordSoon has the next record follow within a minute.
+func (t *Timeline) RecordSoon() {
+	if t.Trusted() {
+		t.recordAt = min(t.recordAt, t.Uptime+time.Minute)
+	}
+}
+
 // Hurry makes a record due, as before a stop.
 func (t *Timeline) Hurry() { t.recordAt = t.Uptime }
 
@@ -104,6 +111,7 @@ func (t *Timeline) Fill(b *store.Batch) {
 		b.Clock = new(t.recorded)
 	default:
 		b.Clock, t.recordAt = new(t.recorded), t.Uptime+doubtEvery
+		b.Clock.Unreached = nil // this run may switch off what was on
 		b.Clock.Doubted = min(grace, grace-(t.graceEnd-t.recordAt))
 		if b.Clock.Doubted == grace {
 			t.recordAt = Never

@@ -38,8 +38,8 @@ func sharedAccess(profiles []*devices.Profile) (a access) {
 			a.write = append(a.write, reportFilters(p, n)...)
 			a.read = append(a.read, commandBranch(p, n))
 			orders = append(orders, p.CommandTopic(wildcards(n)))
-			if query, _, asks := p.Query(&devices.Command{Topic: wildcards(n)}); asks {
-				a.read, orders = append(a.read, query), append(orders, query)
+			if query, asks := p.Query(&devices.Command{Topic: wildcards(n)}); asks {
+				a.read, orders = append(a.read, query.Topic), append(orders, query.Topic)
 			}
 			sets, asks := upkeepFilters(p, n)
 			a.read = append(append(a.read, sets...), asks...)

@@ -59,7 +59,7 @@ func (s *scout) receive(m gateway.Message) {
 	case m.Topic == refusals.MosquittoLog:
 		s.links.refusals.ReadMosquitto(time.Now(), m.Payload)
 	default:
-		s.finder.Hear(time.Now(), discovery.Message(m))
+		s.finder.Hear(time.Now(), m)
 	}
 }
 

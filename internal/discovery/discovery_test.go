@@ -89,7 +89,7 @@ func (s *site) work() {
 			s.filters = append(s.filters, filter)
 			for _, m := range s.retained {
 				if matches(filter, m.Topic) {
-					s.Hear(s.now, Message{m.Topic, m.Payload, true})
+					s.Hear(s.now, Message{Topic: m.Topic, Payload: m.Payload, Retained: true})
 				}
 			}
 		}

@@ -149,8 +149,8 @@ func (f *Finder) approach(now time.Time, p *devices.Profile, topic string) {
 		return
 	}
 	u.greeting = now.Add(greetingLasts)
-	where, query, _ := p.Query(&devices.Command{Device: devices.ID(topic), Topic: topic, At: now})
-	f.ask(devices.Message{Topic: where, Payload: query})
+	query, _ := p.Query(&devices.Command{Device: devices.ID(topic), Topic: topic, At: now})
+	f.ask(query)
 	if (p.Name == shelly1 || p.Name == shelly2) && u.model == "" && !f.askedShellies && !f.large {
 		f.askedShellies = true
 		f.ask(devices.Message{Topic: askShellies, Payload: []byte("announce")})

@@ -20,11 +20,7 @@ const (
 )
 
 // Message is one from the plugs' broker.
-type Message struct {
-	Topic    string
-	Payload  []byte
-	Retained bool
-}
+type Message = devices.Message
 
 // Concerns says if a message that a device has taken is still for Hear. It takes no lock.
 func (f *Finder) Concerns(topic string) bool {
@@ -59,11 +55,11 @@ func (f *Finder) hearOrder(now time.Time, m Message) bool {
 		relays = f.byOrders[path.Dir(m.Topic)+"/+"]
 	}
 	for _, r := range relays {
-		_, query, _ := r.profile.Query(&devices.Command{Topic: r.topic})
+		query, _ := r.profile.Query(&devices.Command{Topic: r.topic})
 		switch {
 		case now.Before(f.sentOff[m.Topic+" "+string(m.Payload)].Add(obeyingLasts)): // the echo of its own
 		case !r.obeys(m) && f.sharesUnit(r): // the gateway's, for the other relay
-		case bytes.Equal(m.Payload, query):
+		case bytes.Equal(m.Payload, query.Payload):
 			r.unit.greeting = now.Add(greetingLasts)
 		default:
 			r.ordered, r.foreign, r.offDue = now, true, time.Time{}

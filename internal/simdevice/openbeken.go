@@ -45,7 +45,9 @@ func (o openBeken) configure(m link.Message, h *hardware) (said []link.Message) 
 			h.timer = 0
 		case scans(command, "addRepeatingEventID %d 1 %d setChannel "+o.channel+" 0", &number, &id):
 			h.startTimer(time.Duration(number) * time.Second)
-		case scans(command, "publishInt %s %d", &name, &number):
+		case command == "publishChannel "+o.channel:
+			said = append(said, o.changed(*h)...)
+		case scans(strings.Replace(command, "$uptime", fmt.Sprint(int(h.uptime.Seconds())), 1), "publishInt %s %d", &name, &number):
 			said = append(said, say(o.at(name+"/get"), "%d", number))
 		}
 	}

@@ -30,6 +30,11 @@ func (s shelly1) read(m link.Message) order {
 	return map[string]order{"on": switchOn, "off": switchOff}[string(m.Payload)]
 }
 
+func (s shelly1) configure(m link.Message, h *hardware) []link.Message {
+	info := say(s.topic+"/info", `{"relays":[{"ison":%t}],"uptime":%d}`, h.on, h.uptime/time.Second)
+	return either(m.Topic == s.topic+"/command" && string(m.Payload) == "announce", []link.Message{info}, nil)
+}
+
 func (s shelly1) changed(h hardware) []link.Message { return s.periodic(h) }
 
 func (s shelly1) unchanged(h hardware, o order) []link.Message {

@@ -186,7 +186,7 @@ func (w *world) cutPower() {
 
 func (w *world) restart(d *device) {
 	w.note("%s loses power", d.id)
-	d.on = false
+	d.losePower(w.now)
 	w.unplug(d)
 }
 
@@ -216,7 +216,7 @@ func (w *world) pressButton() {
 	d := w.inUse()
 	w.repeatedly(pick(w, 1, 1, 2, 3), w.upTo(pick(w, 5*time.Second, 5*time.Minute)), func() {
 		w.note("%s is pressed", d.id)
-		d.on = !d.on
+		d.on, d.offByItself = !d.on, d.on
 		w.report(d)
 	})
 }
@@ -224,7 +224,7 @@ func (w *world) pressButton() {
 func (w *world) overload() {
 	if d := w.inUse(); !isNative(d.id) && d.connected {
 		w.note("%s trips", d.id)
-		if d.on = false; d.retains {
+		if d.on, d.offByItself = false, d.on || d.offByItself; d.retains {
 			d.retainedState = string(off)
 		}
 		w.forward(d, "state", overpower, false)
@@ -237,7 +237,7 @@ func (w *world) flap() {
 	w.repeatedly(12, time.Second+w.upTo(8*time.Second), func() {
 		if d.on {
 			w.setConnected(d, false)
-			d.on = false
+			d.losePower(w.now)
 			w.setConnected(d, true)
 		}
 	})

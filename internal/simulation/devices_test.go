@@ -42,6 +42,8 @@ type device struct {
 	cameOnAlone        bool // with no hours, so that only a write tells a later run of it
 	announces, retains bool
 	on, connected      bool
+	poweredAt          time.Duration
+	offByItself        bool // by its button or its protection, and neither by a command nor for want of power
 	inbound            pipe
 	retainedState      string
 	retainedOnline     string
@@ -81,6 +83,11 @@ func (w *world) sendCommand() bool {
 		w.fail("commands are well formed", "%+v", out)
 	}
 	d := w.devices[i]
+	if string(out.Payload) == "announce" {
+		w.model.asked(d.id, w.moment())
+		d.inbound.send(w, func() { w.announce(d) })
+		return true
+	}
 	if out.Topic == d.topics["query"] {
 		d.inbound.send(w, func() { w.report(d) })
 		return true
@@ -133,7 +140,7 @@ func (d *device) wire(under string) {
 		root, d.words = "acme/"+under+"/"+d.address+"/", acmeWords[under]
 	case !isNative(d.address):
 		d.words = map[state]string{on: "on", off: "off"}
-		d.topics = map[string]string{"command": d.id + "/relay/0/command", "query": d.id + "/command", "state": d.id + "/relay/0", "online": d.id + "/online"}
+		d.topics = map[string]string{"command": d.id + "/relay/0/command", "query": d.id + "/command", "state": d.id + "/relay/0", "online": d.id + "/online", "info": d.id + "/info"}
 		return
 	}
 	d.topics = map[string]string{"command": root + "command", "state": root + "state", "online": root + "online"}
@@ -158,7 +165,7 @@ func (w *world) obey(d *device, c command) {
 	}
 	// No gateway could make up for the loss of the only word of a change.
 	mayGoUnheard := d.on == (c.State == on) && w.local.lossy
-	d.on = c.State == on
+	d.on, d.offByItself = c.State == on, d.offByItself && c.State == off
 	if !mayGoUnheard || w.oneIn(2) {
 		w.report(d)
 	}
@@ -213,6 +220,17 @@ func (w *world) deliver(d *device, leaf, payload string, retained bool) {
 	if leaf == "online" {
 		m.announced(d.id, payload == "true", retained, now)
 		return
+	}
+	if leaf == "info" {
+		var told struct {
+			State       string
+			OffByItself bool
+		}
+		must(0, json.Unmarshal([]byte(payload), &told))
+		if payload = told.State; !before.Confirmed && before.ETag != after.ETag && after.Wanted == devices.Off && payload == string(off) {
+			w.missedPress(d, told.OffByItself, after)
+			return
+		}
 	}
 	r := report{plug: d.id, state: state(payload), retained: retained, allSent: !w.local.stalled, announces: d.announces}
 	if payload == overpower {

@@ -38,7 +38,7 @@ func (w *world) powerCut(gatewayToo bool) {
 		w.cloud.drop()
 	}
 	w.together(func(d *device) {
-		d.on = false
+		d.losePower(w.now)
 		w.setConnected(d, false)
 	})
 	w.runFor(time.Minute)
