@@ -70,6 +70,7 @@ func (c *Core) retime(change rules.Retiming) {
 	for _, u := range c.units.all {
 		c.remember(u, rules.Retime(u.memory, change))
 	}
+	c.catalog.Retime(change)
 	if d := c.writes.draft; d != nil {
 		d.Retime(change)
 	}

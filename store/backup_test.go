@@ -57,7 +57,7 @@ func TestRestoreKeepsWhatItReplacesAndCanBeUndone(t *testing.T) {
 
 	_, err = Restore(dir, first.Kept, restoreTime)
 	check(t, err)
-	if got := load(t, open(t, dir)); len(got.Devices) != 500 || got.Releases["only in the log"] == nil {
+	if got := load(t, open(t, dir)); len(got.Devices) != 500 || got.Vacated["only in the log"] == nil {
 		t.Errorf("after undoing: %d devices and the releases %v", len(got.Devices), got.Releases)
 	}
 }

@@ -14,6 +14,7 @@ type Snapshot struct {
 	Groups    map[devices.GroupName]*schedule.Schedule
 	Calendars map[schedule.CalendarName]*schedule.Calendar
 	Releases  map[string]*Release // by command topic
+	Vacated   map[string]*Vacated // likewise
 	Revisions map[Target]Revision
 	Alerts    map[AlertKey]*Alert
 	Clock     *ClockRecord // nil before the first start
@@ -35,6 +36,7 @@ type Batch struct {
 	Groups    map[devices.GroupName]*schedule.Schedule
 	Calendars map[schedule.CalendarName]*schedule.Calendar
 	Releases  map[string]*Release
+	Vacated   map[string]*Vacated
 	Revisions map[Target]Revision
 	Alerts    map[AlertKey]*Alert
 	Clock     *ClockRecord // nil leaves it as it is
@@ -56,7 +58,7 @@ type Batch struct {
 // Empty says that committing the batch would not touch the disk.
 func (b *Batch) Empty() bool {
 	return len(b.Devices)+len(b.Releases)+len(b.Revisions)+len(b.Alerts)+len(b.Groups)+len(b.Calendars)+len(b.History)+len(b.Usage) == 0 &&
-		len(b.Counters)+len(b.Profiles)+len(b.Notices)+len(b.Warmups) == 0 && !b.Trim && b.Clock == nil && b.Outbox.empty() && b.Applied.empty() &&
+		len(b.Counters)+len(b.Profiles)+len(b.Notices)+len(b.Warmups)+len(b.Vacated) == 0 && !b.Trim && b.Clock == nil && b.Outbox.empty() && b.Applied.empty() &&
 		b.Site == nil && b.Changes.empty()
 }
 

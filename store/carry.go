@@ -46,17 +46,10 @@ type carrier struct {
 	carried  Carried
 }
 
-// carryInto writes to db, which holds the backup.
-func (c *carrier) carryInto(db *sql.DB) (Carried, error) {
-	err := transact(db, func(tx *sql.Tx) error {
-		c.w = &writer{tx: tx, prepared: map[string]*sql.Stmt{}}
-		return errors.Join(c.carry(), c.w.err)
-	})
-	return c.carried, err
-}
-
-func (c *carrier) carry() error {
-	replaced, w := c.replaced.snapshot, c.w
+// carry writes to the backup.
+func (c *carrier) carry(w *writer) error {
+	replaced := c.replaced.snapshot
+	c.w = w
 	c.profiles = maps.Clone(c.backup.Profiles)
 	maps.Copy(c.profiles, replaced.Profiles)
 	c.batch = Batch{Devices: map[devices.ID]*DeviceRow{}, Releases: map[string]*Release{}}
@@ -84,6 +77,15 @@ func (c *carrier) carry() error {
 		}
 		c.saveRows()
 	}
+	for _, topic := range slices.Sorted(maps.Keys(replaced.Vacated)) {
+		left := &DeviceRow{Memory: replaced.Vacated[topic].Memory()}
+		for _, row := range c.heirs(topic) {
+			c.merge(row, left)
+			delete(replaced.Vacated, topic)
+		}
+		c.saveRows()
+	}
+	putRecords(w, "vacated", "command_topic", replaced.Vacated)
 	putRecords(w, "releases", "command_topic", c.batch.Releases)
 	putRecords(w, "profiles", "name", replaced.Profiles)
 	for seq, id := range slices.DeleteFunc(former, func(id devices.ID) bool { return id == "" || c.taken(id) }) {

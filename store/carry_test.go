@@ -123,6 +123,19 @@ func TestRestoreCarriesOverWhatBelongsToEachPlug(t *testing.T) {
 	}
 }
 
+func TestRestoreCarriesOverTheOffsThatDeletedDevicesLeft(t *testing.T) {
+	heldOff := &Vacated{Hold: &Hold{State: devices.Off}}
+	known, unknown := onPlug("a", "p", Memory{}), onPlug("b", "q", Memory{})
+	replaced := folderWith(t, Batch{Vacated: map[string]*Vacated{known.Unreachable(): heldOff, unknown.Unreachable(): heldOff}})
+	restored, got := restoreOver(t, replaced, folderWith(t, Batch{}, known))
+	if !got.Devices[0].Hold.Is(devices.Off) || len(restored.Carried.Holds) != 1 {
+		t.Errorf("the device that came back has %+v, after %+v", got.Devices[0].Hold, restored.Carried)
+	}
+	if diff := cmp.Diff(map[string]*Vacated{unknown.Unreachable(): heldOff}, got.Vacated); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestRestoreKnowsPlugsByTheTopicsThatGotTheOns(t *testing.T) {
 	profile := func(topic string) *Profile { return &Profile{Spec: devices.Spec{CommandTopic: topic}} }
 	locked := withLock(onPlug("b", "p", Memory{}), &Lock{})

@@ -14,12 +14,12 @@ func (s *Store) Commit(b *Batch) error {
 	if b.Empty() {
 		return nil
 	}
-	return s.write(func(tx *sql.Tx) error {
-		w := &writer{tx: tx, prepared: map[string]*sql.Stmt{}}
+	return s.write(func(w *writer) error {
 		putRecords(w, "devices", "id", b.Devices)
 		putRecords(w, "groups", "name", b.Groups)
 		putRecords(w, "calendars", "name", b.Calendars)
 		putRecords(w, "releases", "command_topic", b.Releases)
+		putRecords(w, "vacated", "command_topic", b.Vacated)
 		putRecords(w, "counters", "device", b.Counters)
 		putRecords(w, "warmups", "device", b.Warmups)
 		putRecords(w, "profiles", "name", b.Profiles)
@@ -38,7 +38,7 @@ func (s *Store) Commit(b *Batch) error {
 		putSequence(w, "outbox", "(?, ?)", b.Outbox, func(seq int64, item OutboxItem) []any { return []any{seq, w.json(item)} })
 		putSequence(w, "applied", "(?, ?, ?)", b.Applied, func(seq int64, a Applied) []any { return []any{seq, a.Digest[:], a.At} })
 		if b.Site != nil {
-			w.exec("INSERT OR REPLACE INTO site VALUES (1, ?)", w.json(b.Site))
+			w.exec(insertInto("site"), rowOf("site", 1, w.encode(b.Site))...)
 		}
 		w.putChanges(b.Changes)
 		w.putHistory(b.History, b.ForgetBefore)
@@ -46,16 +46,19 @@ func (s *Store) Commit(b *Batch) error {
 		if b.Trim {
 			w.trimUsage()
 		}
-		return w.err
+		return nil
 	})
 }
 
-func transact(db *sql.DB, work func(*sql.Tx) error) error {
+// transact commits what work writes, unless it or one of its statements fails.
+func transact(db *sql.DB, work func(*writer) error) error {
 	tx, err := db.Begin()
 	if err != nil {
 		return err
 	}
-	if err := work(tx); err != nil {
+	w := &writer{tx: tx, prepared: map[string]*sql.Stmt{}}
+	err = work(w)
+	if err := cmp.Or(w.err, err); err != nil {
 		_ = tx.Rollback()
 		return err
 	}
@@ -102,7 +105,9 @@ func execEach[T any](w *writer, query string, rows []T, args func(index int, row
 	w.err = cmp.Or(w.err, background.err)
 }
 
-func (w *writer) json(record any) string {
+func (w *writer) json(record any) string { return string(w.encode(record)) }
+
+func (w *writer) encode(record any) []byte {
 	marshal := func() ([]byte, error) { return json.Marshal(record) }
 	if own, has := record.(json.Marshaler); has {
 		marshal = own.MarshalJSON // json.Marshal would only parse that again
@@ -111,7 +116,7 @@ func (w *writer) json(record any) string {
 	if w.err == nil {
 		w.err = err
 	}
-	return string(text)
+	return text
 }
 
 // putRecords writes a table of keys and JSON records.
@@ -124,7 +129,7 @@ func putRecords[K ~string, V any](w *writer, table, keyColumn string, records ma
 			kept = append(kept, key)
 		}
 	}
-	execEach(w, "INSERT OR REPLACE INTO "+table+" VALUES (?, ?)", kept, func(_ int, key K) []any { return []any{string(key), w.json(records[key])} })
+	execEach(w, insertInto(table), kept, func(_ int, key K) []any { return rowOf(table, string(key), w.encode(records[key])) })
 }
 
 // putSequence writes a table of numbered rows. values has a ? for the number and for each of an item's args.

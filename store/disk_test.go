@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io"
@@ -46,7 +45,7 @@ func killedFolder(t *testing.T) string {
 	check(t, s.Commit(&Batch{Devices: map[devices.ID]*DeviceRow{"d000000": nil, "d000001": nil}}))
 	check(t, s.Commit(numbered(1, 2)))
 	check(t, s.Commit(numbered(500, 501)))
-	execute(t, filepath.Dir(s.path), `INSERT INTO releases VALUES ('only in the log', '{}')`)
+	execute(t, filepath.Dir(s.path), `INSERT INTO vacated VALUES ('only in the log', '{}')`)
 	return asKilled(t, s)
 }
 
@@ -104,8 +103,8 @@ func TestStartOnAFullDisk(t *testing.T) {
 		return
 	}
 	for name, start := range map[string]struct {
-		folder            func(*testing.T) string
-		devices, releases int
+		folder           func(*testing.T) string
+		devices, vacated int
 	}{
 		"killed":       {killedFolder, 500, 1},
 		"stopped":      {stoppedFolder, 500, 0},
@@ -117,8 +116,8 @@ func TestStartOnAFullDisk(t *testing.T) {
 			allow := forbidWrites(t)
 			s := open(t, dir)
 			wantDevices(t, s, start.devices)
-			if got := len(load(t, s).Releases); got != start.releases {
-				t.Errorf("got %d releases, want %d", got, start.releases)
+			if got := len(load(t, s).Vacated); got != start.vacated {
+				t.Errorf("got %d vacated plugs, want %d", got, start.vacated)
 			}
 			for round := range 2 { // full from the start, then full while running
 				if err := s.Commit(numbered(1000, 1100)); err == nil || !strings.HasSuffix(err.Error(), " is full") {
@@ -152,7 +151,7 @@ func TestCommitThatFailedAtItsSyncStaysLost(t *testing.T) {
 	wantDevices(t, s, 500)
 	wantDevices(t, open(t, asKilled(t, s)), 600)
 
-	_ = s.write(func(*sql.Tx) error { return unix.EIO })
+	_ = s.write(func(*writer) error { return unix.EIO })
 	wantDevices(t, open(t, asKilled(t, s)), 500)
 }
 
@@ -174,8 +173,8 @@ func TestReadSeesOneCommitAndHoldsUpNone(t *testing.T) {
 
 func TestLogShrinksAfterALargeCommit(t *testing.T) {
 	s := open(t, t.TempDir())
-	check(t, s.write(func(tx *sql.Tx) error {
-		_, err := tx.Exec("CREATE TABLE large AS SELECT zeroblob(2 * ?)", maxLog)
+	check(t, s.write(func(w *writer) error {
+		_, err := w.tx.Exec("CREATE TABLE large AS SELECT zeroblob(2 * ?)", maxLog)
 		return err
 	}))
 	check(t, s.Commit(numbered(0, 1)))

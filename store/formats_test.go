@@ -79,6 +79,9 @@ func loadedRecords(t *testing.T, s *Snapshot) map[string]any {
 	for topic, release := range s.Releases {
 		add("releases", topic, release)
 	}
+	for topic, vacated := range s.Vacated {
+		add("vacated", topic, vacated)
+	}
 	for key, alert := range s.Alerts {
 		add("alerts", key, alert)
 	}

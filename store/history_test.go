@@ -1,7 +1,6 @@
 package store
 
 import (
-	"database/sql"
 	"fmt"
 	"slices"
 	"testing"
@@ -23,8 +22,8 @@ func TestOnlyChangesPushChangesOutOfTheHistory(t *testing.T) {
 	// fill stands for a great many commits, none of which reaches the limit.
 	fill := func(n int, source Source) {
 		t.Helper()
-		err := s.write(func(tx *sql.Tx) error {
-			_, err := tx.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
+		err := s.write(func(w *writer) error {
+			_, err := w.tx.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
 				INSERT INTO history (at, kind, device, grp, state, reason, source, detail) SELECT 1, 'other', 'b', '', 0, '', ?, '' FROM n`, n, source)
 			return err
 		})

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	"encoding/json"
 	"errors"
@@ -32,34 +33,26 @@ func (s *Store) Load() (snapshot *Snapshot, err error) {
 // stateReader checks every record of a database, and keeps some or all.
 type stateReader func(querier) (*Snapshot, error)
 
-// readOutline keeps only the groups, profiles and releases, and the outbox's deleted devices.
+// readOutline keeps only the groups, profiles, releases and vacated plugs, and the outbox's deleted devices.
 func readOutline(db querier) (*Snapshot, error) {
 	for _, table := range slices.Sorted(maps.Keys(decoders)) {
-		err := eachRow(db, "SELECT * FROM "+table, func(rows *sql.Rows) error {
-			var key, record sql.RawBytes
-			if err := rows.Scan(&key, &record); err != nil {
-				return err
-			}
-			if err := decoders[table](record); err != nil {
-				return fmt.Errorf("%s %s: %w", table, key, err)
-			}
-			return nil
-		})
+		err := eachText(db, table, func(_ any, text []byte, damage error) error { return cmp.Or(damage, decoders[table](text)) })
 		if err != nil {
 			return nil, err
 		}
 	}
-	outline := &Snapshot{Groups: map[devices.GroupName]*schedule.Schedule{}, Profiles: map[devices.ProfileName]*Profile{}, Releases: map[string]*Release{}}
+	outline := &Snapshot{Groups: map[devices.GroupName]*schedule.Schedule{}, Profiles: map[devices.ProfileName]*Profile{}, Releases: map[string]*Release{}, Vacated: map[string]*Vacated{}}
 	return outline, errors.Join(
 		eachRecord(db, "groups", func(name devices.GroupName, s *schedule.Schedule) { outline.Groups[name] = s }),
 		eachRecord(db, "profiles", func(name devices.ProfileName, p *Profile) { outline.Profiles[name] = p }),
 		eachRecord(db, "releases", func(topic string, release *Release) { outline.Releases[topic] = release }),
+		eachRecord(db, "vacated", func(topic string, v *Vacated) { outline.Vacated[topic] = v }),
 		eachRecord(db, "outbox", func(seq int64, item *OutboxItem) { outline.Outbox.add(seq, OutboxItem{Deleted: item.Deleted}) }),
 	)
 }
 
 func readSnapshot(db querier) (*Snapshot, error) {
-	snapshot := &Snapshot{Releases: map[string]*Release{}, Alerts: map[AlertKey]*Alert{}}
+	snapshot := &Snapshot{Releases: map[string]*Release{}, Vacated: map[string]*Vacated{}, Alerts: map[AlertKey]*Alert{}}
 	snapshot.Groups, snapshot.Calendars = map[devices.GroupName]*schedule.Schedule{}, map[schedule.CalendarName]*schedule.Calendar{}
 	snapshot.Counters, snapshot.Profiles = map[devices.ID]*Counter{}, map[devices.ProfileName]*Profile{}
 	snapshot.Warmups = map[devices.ID]*warmup.Record{}
@@ -71,6 +64,7 @@ func readSnapshot(db querier) (*Snapshot, error) {
 		eachRecord(db, "calendars", func(name schedule.CalendarName, c *schedule.Calendar) { snapshot.Calendars[name] = c }),
 		readDevices(db, snapshot),
 		eachRecord(db, "releases", func(topic string, release *Release) { snapshot.Releases[topic] = release }),
+		eachRecord(db, "vacated", func(topic string, v *Vacated) { snapshot.Vacated[topic] = v }),
 		readRevisions(db, snapshot),
 		eachRecord(db, "alerts", func(key AlertKey, alert *Alert) { snapshot.Alerts[key] = alert }),
 		eachRecord(db, "notices", func(_ NoticeKey, n *Notice) { snapshot.Notices = append(snapshot.Notices, n) }),
@@ -111,17 +105,14 @@ func readDevices(db querier, snapshot *Snapshot) error {
 		})
 	}
 	var batch []undecoded
-	err := eachRow(db, "SELECT id, record FROM devices ORDER BY id", func(rows *sql.Rows) error {
-		var id string
-		var text []byte
-		err := rows.Scan(&id, &text)
+	err := eachText(db, "devices", func(id string, text []byte, damage error) error {
 		row := &DeviceRow{Device: Device{ID: devices.ID(id)}}
 		snapshot.Devices = append(snapshot.Devices, row)
-		if batch = append(batch, undecoded{row, text}); len(batch) == 1024 {
+		if batch = append(batch, undecoded{row, slices.Clone(text)}); len(batch) == 1024 {
 			decode(batch)
 			batch = nil
 		}
-		return err
+		return damage
 	})
 	decode(batch)
 	return errors.Join(err, decoders.Wait())
@@ -183,15 +174,10 @@ func eachRow(db querier, query string, visit func(*sql.Rows) error, args ...any)
 
 // eachRecord reads a table of keys and JSON records, in order of key.
 func eachRecord[K, V any](db querier, table string, visit func(key K, record *V)) error {
-	return eachRow(db, "SELECT * FROM "+table+" ORDER BY 1", func(rows *sql.Rows) error {
-		var key K
-		var text sql.RawBytes
-		if err := rows.Scan(&key, &text); err != nil {
-			return err
-		}
+	return eachText(db, table, func(key K, text []byte, damage error) error {
 		record := new(V)
-		if err := json.Unmarshal(text, record); err != nil {
-			return fmt.Errorf("%s %v: %w", table, key, err)
+		if err := cmp.Or(damage, json.Unmarshal(text, record)); err != nil {
+			return err
 		}
 		visit(key, record)
 		return nil

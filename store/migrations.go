@@ -84,6 +84,10 @@ var migrations = [...]string{
 
 	`UPDATE devices SET record = json_remove(json_set(record, '$.overrides', json_array(record -> 'override')), '$.override')
 		WHERE record LIKE '%"override":%' AND record -> 'override' IS NOT NULL;
+	ALTER TABLE devices ADD COLUMN checksum INTEGER NOT NULL DEFAULT 0;
+	ALTER TABLE groups ADD COLUMN checksum INTEGER NOT NULL DEFAULT 0;
+	ALTER TABLE calendars ADD COLUMN checksum INTEGER NOT NULL DEFAULT 0;
+	ALTER TABLE releases ADD COLUMN checksum INTEGER NOT NULL DEFAULT 0;
 	ALTER TABLE history ADD COLUMN phrase TEXT;     -- in place of detail: a kind and its arguments
 	ALTER TABLE history ADD COLUMN former_grp TEXT; -- null unless the entry changed its device's group
 	ALTER TABLE history ADD COLUMN skipped TEXT;    -- a JSON list of the members that a group's change left out
@@ -102,8 +106,9 @@ var migrations = [...]string{
 		record TEXT NOT NULL
 	) STRICT, WITHOUT ROWID;
 	CREATE TABLE site (
-		id     INTEGER PRIMARY KEY CHECK (id = 1),
-		record TEXT NOT NULL
+		id       INTEGER PRIMARY KEY CHECK (id = 1),
+		record   TEXT NOT NULL,
+		checksum INTEGER NOT NULL
 	) STRICT;
 	CREATE TABLE changes (
 		seq    INTEGER PRIMARY KEY,
@@ -117,6 +122,10 @@ var migrations = [...]string{
 		name   TEXT PRIMARY KEY,
 		record TEXT NOT NULL
 	) STRICT;
+	CREATE TABLE vacated (
+		command_topic TEXT PRIMARY KEY,
+		record        TEXT NOT NULL
+	) STRICT, WITHOUT ROWID;
 	CREATE TABLE usage_sums (
 		days          INTEGER NOT NULL,
 		date          INTEGER NOT NULL, -- the first of those days
@@ -156,13 +165,17 @@ func migrate(db *sql.DB, from int) error {
 	if from == currentFormat {
 		return nil
 	}
-	return transact(db, func(tx *sql.Tx) error {
+	return transact(db, func(w *writer) error {
 		for format := max(from+1, firstFormat); format <= currentFormat; format++ {
-			if _, err := tx.Exec(migrations[format-firstFormat]); err != nil {
+			_, err := w.tx.Exec(migrations[format-firstFormat])
+			if err == nil && format == checksumFormat {
+				err = w.addChecksums()
+			}
+			if err != nil {
 				return fmt.Errorf("upgrading to format %d: %w", format, err)
 			}
 		}
-		_, err := tx.Exec(fmt.Sprintf("PRAGMA application_id=%d; PRAGMA user_version=%d", applicationID, currentFormat))
+		_, err := w.tx.Exec(fmt.Sprintf("PRAGMA application_id=%d; PRAGMA user_version=%d", applicationID, currentFormat))
 		return err
 	})
 }

@@ -126,6 +126,15 @@ type Release struct {
 	Off   bool `json:"off,omitempty"`
 }
 
+// Vacated is what keeps a plug off while no device has it. The next to have it takes that over.
+type Vacated struct {
+	Hold      *Hold      `json:"hold,omitempty"`
+	Overrides *Overrides `json:"overrides,omitempty"`
+}
+
+// Memory gives it as a device would hold it.
+func (v *Vacated) Memory() Memory { return Memory{Hold: v.Hold, Overrides: v.Overrides} }
+
 // TargetKind is the kind of thing that a revision is kept for.
 type TargetKind string
 

@@ -36,16 +36,17 @@ func Restore(dir, file string, now time.Time) (Restored, error) {
 	}
 	defer lock.Close()
 	result, carrier := Restored{Damage: backup.snapshot.Damage}, carrier{backup: backup.snapshot, now: now}
-	result.Kept, err = replaceState(lock.Name(), backup.DB, replacedPrefix, now, func(db *sql.DB) (err error) {
+	result.Kept, err = replaceState(lock.Name(), backup.DB, replacedPrefix, now, func(db *sql.DB) error {
 		// These were true only of the box that made the backup.
 		if _, err := db.Exec("DELETE FROM clock; DELETE FROM outbox; DELETE FROM notices; DELETE FROM changes"); err != nil {
 			return err
 		}
 		if result.Unread = carrier.openReplaced(lock.Name()); carrier.replaced != nil {
 			defer carrier.replaced.Close()
-			if result.Carried, err = carrier.carryInto(db); err != nil {
+			if err := transact(db, carrier.carry); err != nil {
 				return err
 			}
+			result.Carried = carrier.carried
 		}
 		return db.QueryRow("SELECT count(*) FROM devices").Scan(&result.Devices)
 	})

@@ -21,7 +21,7 @@ var vitalTables = []string{"devices", "groups", "calendars", "releases", "site"}
 var decoders = map[string]func([]byte) error{
 	"devices": decodes[DeviceRow], "groups": decodes[schedule.Schedule], "calendars": decodes[schedule.Calendar], "releases": decodes[Release],
 	"alerts": decodes[Alert], "clock": decodes[ClockRecord], "outbox": decodes[OutboxItem], "counters": decodes[Counter], "profiles": decodes[Profile],
-	"notices": decodes[Notice],
+	"notices": decodes[Notice], "vacated": decodes[Vacated],
 	"warmups": decodes[warmup.Record], "site": decodes[Site], "changes": decodes[json.RawMessage],
 }
 
@@ -223,13 +223,11 @@ func (s *salvaged) dropUnreadable(table string) error {
 		return nil
 	}
 	var unreadable []string
-	err := eachRow(s.DB, "SELECT record FROM "+table, func(rows *sql.Rows) error {
-		var record sql.RawBytes
-		err := rows.Scan(&record)
-		if decode(record) != nil {
+	err := eachText(s.DB, table, func(_ any, record []byte, damage error) error {
+		if damage != nil || decode(record) != nil {
 			unreadable = append(unreadable, string(record))
 		}
-		return err
+		return nil
 	})
 	if err != nil || len(unreadable) == 0 {
 		return err
@@ -237,14 +235,13 @@ func (s *salvaged) dropUnreadable(table string) error {
 	if !slices.Contains(s.incomplete, table) {
 		s.incomplete = append(s.incomplete, table)
 	}
-	return transact(s.DB, func(tx *sql.Tx) error {
-		w := &writer{tx: tx, prepared: map[string]*sql.Stmt{}}
+	return transact(s.DB, func(w *writer) error {
 		w.exec("CREATE TABLE unreadable (record TEXT PRIMARY KEY)")
 		for _, record := range unreadable {
 			w.exec("INSERT OR IGNORE INTO unreadable VALUES (?)", record)
 		}
 		w.exec("DELETE FROM " + table + " WHERE record IN unreadable")
 		w.exec("DROP TABLE unreadable")
-		return w.err
+		return nil
 	})
 }

@@ -71,6 +71,13 @@ func replacing(old, with string) func(testing.TB, string) {
 	}
 }
 
+// replacingAll also reaches a record of which a page that has split still holds a copy.
+func replacingAll(old, with string) func(testing.TB, string) {
+	return func(t testing.TB, dir string) {
+		rewrite(t, dir, func(file []byte) { copy(file, bytes.ReplaceAll(file, []byte(old), []byte(with))) })
+	}
+}
+
 func keptDamaged(t *testing.T, dir string) string {
 	t.Helper()
 	kept, err := filepath.Glob(filepath.Join(dir, damagedPrefix+"*Z"))
@@ -181,7 +188,11 @@ func TestAFileThatWasUpgradedIsSalvagedToo(t *testing.T) {
 
 func TestDamageToWhatSwitchingNeedsIsNotSalvaged(t *testing.T) {
 	damages := map[string]func(testing.TB, string){
-		"a locked device's page": func(t testing.TB, dir string) { spoilPageWith(t, dir, "descaling") },
+		"a locked device's page":   func(t testing.TB, dir string) { spoilPageWith(t, dir, "descaling") },
+		"another hour":             replacingAll(`"on":"07:00"`, `"on":"01:00"`),
+		"a lock under another key": replacingAll(`"lock":`, `"lack":`),
+		"another id":               replacingAll("d000059{", "d000099{"),
+		"another plug to release":  replacingAll(`"device":"gone"`, `"device":"gong"`),
 		"the site's root that names another's": func(t testing.TB, dir string) {
 			rewrite(t, dir, func(file []byte) { file[bytes.Index(file, []byte("CREATE TABLE site"))-1]++ })
 		},

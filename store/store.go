@@ -132,7 +132,7 @@ func (s *Store) OnDamage(report func(error)) {
 }
 
 // write runs work in one transaction, and returns once that is on disk.
-func (s *Store) write(work func(*sql.Tx) error) error {
+func (s *Store) write(work func(*writer) error) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	err := s.attempt(work)
@@ -143,7 +143,7 @@ func (s *Store) write(work func(*sql.Tx) error) error {
 	return s.explain(err)
 }
 
-func (s *Store) attempt(work func(*sql.Tx) error) error {
+func (s *Store) attempt(work func(*writer) error) error {
 	if isDiskFault(s.failure) || (s.failure == nil && s.damage.Load() != nil) {
 		s.failure = s.prepare() // damage to a vital table fails it for good, so that it does not spread
 	}

@@ -3,6 +3,7 @@ package simulation
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -110,14 +111,13 @@ func (list orders) after(d deed, shown tick) (next orders) {
 		case d.act == moving && o.device == d.device:
 			moved := o
 			moved.address, moved.binding = d.address, o.binding && d.knew(o) && !o.bars() && (o.act != pressing || o.state == off)
-			if o.binding = o.binding && (o.bars() || !mayEnd); o.binding || (!o.bars() && o.state == off) {
+			if o.binding = o.binding && (o.bars() || !mayEnd || o.outlasts(d)); o.binding || (!o.bars() && o.state == off) {
 				o.device = "" // it stays with the plug
 				next = append(next, o)
 			}
 			o = moved
 		case d.act == deleting && o.address == d.address && !o.bars() && mayEnd:
-			o.binding = false
-			if o.act != pressing || o.state == on {
+			if o.binding = o.binding && o.outlasts(d); o.state == on {
 				continue
 			}
 		case d.act == withdrawing && o.address == d.address && o.act == pressing && o.state == on && o.made > d.made:
@@ -136,6 +136,11 @@ func (list orders) after(d deed, shown tick) (next orders) {
 	// A group's on passes over a member that someone has other plans for.
 	contested := d.state == on && d.group != "" && slices.ContainsFunc(list, func(o order) bool { return o.address == d.address })
 	return append(next, order{deed: d, binding: !contested, shown: shown})
+}
+
+// outlasts says that an off stays with its plug, though a later deed takes its device away. No configuration moves a shelly.
+func (o order) outlasts(d deed) bool {
+	return o.state == off && o.shown < d.made && strings.HasPrefix(o.address, "shellies/")
 }
 
 // interrupts says that o is a later on, by someone who had seen an off and may overrule it for a while.
@@ -166,12 +171,14 @@ func (w *world) tendOrders() {
 	for _, o := range w.orders {
 		if m.trusted || o.fresh {
 			if !o.until.IsZero() && !now.wall.Before(o.until) {
-				continue
+				if o.binding = false; o.state == on || m.live.owners[o.address] != "" {
+					continue // but one that was left at a plug may linger, for a clock that cannot tell
+				}
 			}
 			if o.began == 0 && (!o.booked || o.covers(now.wall)) {
 				o.began = at
 			}
-			if o.act == pressing && o.state == off {
+			if o.act == pressing && o.state == off && m.live.owners[o.address] != "" {
 				if now.wall.Before(o.from.Add(-smallStep)) {
 					o.through = time.Time{}
 				}

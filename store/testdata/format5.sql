@@ -14,8 +14,8 @@ INSERT INTO "applied" VALUES(0,X'BF70F831D140B0D488064FF818F2ECD0',1798764089);
 CREATE TABLE calendars (
 		name   TEXT PRIMARY KEY,
 		record TEXT NOT NULL
-	) STRICT;
-INSERT INTO "calendars" VALUES('cn','{"days":[{"from":"2027-02-05","to":"2027-02-13","as":"off","label":"春节"},{"from":"2027-02-14","to":"2027-02-14","as":"workday"}]}');
+	, checksum INTEGER NOT NULL DEFAULT 0) STRICT;
+INSERT INTO "calendars" VALUES('cn','{"days":[{"from":"2027-02-05","to":"2027-02-13","as":"off","label":"春节"},{"from":"2027-02-14","to":"2027-02-14","as":"workday"}]}',2252751080);
 CREATE TABLE changes (
 		seq    INTEGER PRIMARY KEY,
 		record TEXT NOT NULL
@@ -34,15 +34,15 @@ INSERT INTO "counters" VALUES('lobby','{"kwh":12.5,"at":"2027-01-01T00:41:31.905
 CREATE TABLE devices (
 		id     TEXT PRIMARY KEY,
 		record TEXT NOT NULL
-	) STRICT, WITHOUT ROWID;
-INSERT INTO "devices" VALUES('lobby','{"profile":"native","topic":"lobby","schedule":{"windows":[{"days":"daily","on":"00:00","off":"24:00"}],"enabled":true,"apply":"now"},"changed":1798764089550935247}');
-INSERT INTO "devices" VALUES('r1','{"profile":"tasmota","topic":"r1","channel":2,"name":"Room 1","group":"rooms","circuit":"east","watts":1500,"warmup":"40m","changed":1798764094281360356,"overrides":[{"state":"off","from":"2027-01-01T00:41:32.079180547Z","until":"2027-01-03T00:41:32.079180547Z","source":"command line","group":"rooms","started":true},{"state":"on","from":"2027-01-04T00:41:34.281360356Z","until":"2027-01-04T01:41:34.281360356Z","source":"command line"}]}');
-INSERT INTO "devices" VALUES('r2','{"profile":"shelly1","topic":"shellies/r2","group":"rooms","lock":{"since":"2027-01-01T00:41:34.329398487Z","note":"burnt","source":"mqtt"},"changed":1798764094329398487,"overrides":[{"state":"off","from":"2027-01-01T00:41:32.079180547Z","until":"2027-01-03T00:41:32.079180547Z","source":"command line","group":"rooms","started":true}],"fault":{"since":"2027-01-01T00:41:31.941994191Z","cause":"overpower"}}');
+	, checksum INTEGER NOT NULL DEFAULT 0) STRICT, WITHOUT ROWID;
+INSERT INTO "devices" VALUES('lobby','{"profile":"native","topic":"lobby","schedule":{"windows":[{"days":"daily","on":"00:00","off":"24:00"}],"enabled":true,"apply":"now"},"changed":1798764089550935247}',3854731292);
+INSERT INTO "devices" VALUES('r1','{"profile":"tasmota","topic":"r1","channel":2,"name":"Room 1","group":"rooms","circuit":"east","watts":1500,"warmup":"40m","changed":1798764094281360356,"overrides":[{"state":"off","from":"2027-01-01T00:41:32.079180547Z","until":"2027-01-03T00:41:32.079180547Z","source":"command line","group":"rooms","started":true},{"state":"on","from":"2027-01-04T00:41:34.281360356Z","until":"2027-01-04T01:41:34.281360356Z","source":"command line"}]}',436816822);
+INSERT INTO "devices" VALUES('r2','{"profile":"shelly1","topic":"shellies/r2","group":"rooms","lock":{"since":"2027-01-01T00:41:34.329398487Z","note":"burnt","source":"mqtt"},"changed":1798764094329398487,"overrides":[{"state":"off","from":"2027-01-01T00:41:32.079180547Z","until":"2027-01-03T00:41:32.079180547Z","source":"command line","group":"rooms","started":true}],"fault":{"since":"2027-01-01T00:41:31.941994191Z","cause":"overpower"}}',562423329);
 CREATE TABLE groups (
 		name   TEXT PRIMARY KEY,
 		record TEXT NOT NULL
-	) STRICT, WITHOUT ROWID;
-INSERT INTO "groups" VALUES('rooms','{"windows":[{"days":"mon-fri","on":"07:00","off":"18:00","from":"10-01","to":"04-30"},{"on":"06:00","off":"12:00","dates":["2027-06-07"]},{"days":"wed","on":"10:00","off":"12:00","when":"days_off"}],"enabled":true,"ready":true,"apply":"now","calendars":["cn"]}');
+	, checksum INTEGER NOT NULL DEFAULT 0) STRICT, WITHOUT ROWID;
+INSERT INTO "groups" VALUES('rooms','{"windows":[{"days":"mon-fri","on":"07:00","off":"18:00","from":"10-01","to":"04-30"},{"on":"06:00","off":"12:00","dates":["2027-06-07"]},{"days":"wed","on":"10:00","off":"12:00","when":"days_off"}],"enabled":true,"ready":true,"apply":"now","calendars":["cn"]}',3264277243);
 CREATE TABLE history (
 		seq    INTEGER PRIMARY KEY,
 		at     INTEGER NOT NULL, -- Unix time
@@ -98,8 +98,8 @@ INSERT INTO "profiles" VALUES('esphome','{"prefix":"tapwheel/site","spec":{"Topi
 CREATE TABLE releases (
 		command_topic TEXT PRIMARY KEY,
 		record        TEXT NOT NULL
-	) STRICT, WITHOUT ROWID;
-INSERT INTO "releases" VALUES('tapwheel/site/devices/gone/command','{"device":"gone","profile":"native","topic":"gone","since":"2027-01-01T00:41:31.59481469Z"}');
+	, checksum INTEGER NOT NULL DEFAULT 0) STRICT, WITHOUT ROWID;
+INSERT INTO "releases" VALUES('tapwheel/site/devices/gone/command','{"device":"gone","profile":"native","topic":"gone","since":"2027-01-01T00:41:31.59481469Z"}',3869239909);
 CREATE TABLE revisions (
 		kind     TEXT NOT NULL,
 		name     TEXT NOT NULL,
@@ -113,10 +113,11 @@ INSERT INTO "revisions" VALUES('device','gone',2,0,1798764091);
 INSERT INTO "revisions" VALUES('device_schedule','gone',2,0,1798764091);
 INSERT INTO "revisions" VALUES('device_schedule','lobby',7,0,0);
 CREATE TABLE site (
-		id     INTEGER PRIMARY KEY CHECK (id = 1),
-		record TEXT NOT NULL
+		id       INTEGER PRIMARY KEY CHECK (id = 1),
+		record   TEXT NOT NULL,
+		checksum INTEGER NOT NULL
 	) STRICT;
-INSERT INTO "site" VALUES(1,'{"calendars":["cn"]}');
+INSERT INTO "site" VALUES(1,'{"calendars":["cn"]}',4141006632);
 CREATE TABLE usage (
 		date          INTEGER NOT NULL, -- days from 1970-01-01
 		device        TEXT NOT NULL,
@@ -140,6 +141,11 @@ CREATE TABLE usage_sums (
 		estimated_kwh REAL,
 		PRIMARY KEY (days, date, device)
 	) STRICT, WITHOUT ROWID;
+CREATE TABLE vacated (
+		command_topic TEXT PRIMARY KEY,
+		record        TEXT NOT NULL
+	) STRICT, WITHOUT ROWID;
+INSERT INTO "vacated" VALUES('cmnd/r3/POWER','{"hold":{"state":"off","since":"2027-01-01T00:41:33Z","until":"2027-01-02T00:00:00Z","through":"2027-01-01T23:59:59Z"},"overrides":[{"state":"off","from":"2027-01-01T00:41:32Z","until":"2027-01-03T00:41:32Z","source":"command line","started":true}]}');
 CREATE TABLE warmups (
 		device TEXT PRIMARY KEY,
 		record TEXT NOT NULL

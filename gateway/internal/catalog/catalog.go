@@ -65,6 +65,9 @@ type state struct {
 	revisions    map[store.Target]store.Revision
 	tombstones   int // revisions of deleted targets
 	repeats      repeats
+
+	vacated         map[string]*store.Vacated // by command topic
+	forgetVacatedAt clock.Instant
 }
 
 // New starts from a stored state, which it takes over. The devices then join by Move.
@@ -73,7 +76,7 @@ func New(timeline *clock.Timeline, live Devices, snapshot *store.Snapshot) *Cata
 		clock: timeline, devices: live, site: snapshot.Site, profiles: newProfiles(snapshot.Profiles),
 		groups: snapshot.Groups, groupMembers: map[devices.GroupName]map[devices.ID]struct{}{},
 		calendars: snapshot.Calendars, calendarUses: map[schedule.CalendarName]int{},
-		revisions: snapshot.Revisions, repeats: newRepeats(snapshot.Applied, timeline.LastRun().Seen),
+		vacated: snapshot.Vacated, revisions: snapshot.Revisions, repeats: newRepeats(snapshot.Applied, timeline.LastRun().Seen),
 	}}}
 	c.committed = &c.reader
 	for _, s := range c.groups {
@@ -140,6 +143,7 @@ func (c *Catalog) Begin() *Draft {
 	c.repeats.forgetOld(c.clock)
 	d.Batch.Applied = c.repeats.Unsaved()
 	d.forgetTombstones()
+	d.forgetVacated()
 	return d
 }
 
@@ -155,6 +159,9 @@ func (c *Catalog) Committed(b *store.Batch, err error) {
 	c.repeats.committed(b.Applied)
 	if b.Site != nil {
 		c.site, c.CalendarsChanged = *b.Site, true
+	}
+	for topic, left := range b.Vacated {
+		putOrDelete(c.vacated, topic, left)
 	}
 	for name, s := range b.Groups {
 		c.moveUses(c.groups[name], s)

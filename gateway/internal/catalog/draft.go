@@ -49,7 +49,6 @@ type Draft struct {
 	undo    []func()
 	item    int // the index of the change being staged
 	claimed []claim
-	left    map[string]*store.Overrides // of the device that has left each command topic
 	touched []api.Target
 }
 
@@ -71,6 +70,7 @@ func (c *Catalog) Trial() *Draft {
 			Calendars: map[schedule.CalendarName]*schedule.Calendar{},
 			Devices:   map[devices.ID]*store.DeviceRow{},
 			Releases:  map[string]*store.Release{},
+			Vacated:   map[string]*store.Vacated{},
 			Revisions: map[store.Target]store.Revision{},
 		}},
 		counts:  counts{count, len(c.groups), len(c.calendars)},
@@ -130,7 +130,7 @@ func (d *Draft) stageChanges(changes []api.Change) *api.Error {
 		d.item = unmet[0].Item
 		return unmet[0].Error
 	}
-	d.claimed, d.left, d.Batch.History = d.claimed[:0], nil, slices.Grow(d.Batch.History, len(changes))
+	d.claimed, d.Batch.History = d.claimed[:0], slices.Grow(d.Batch.History, len(changes))
 	for i, change := range changes {
 		d.item = i
 		changed := d.outcome.Changed

@@ -14,11 +14,14 @@ type ending struct {
 	fault      *store.Fault
 	pressedOn  bool
 	pressedOff *store.Hold
+	// inherited is a press off that was left at the plug which the device has come to.
+	inherited *store.Hold
 	// adopted ends what a press began before the plug was the device's.
 	adopted bool
 }
 
 func (e ending) in(memory store.Memory) store.Memory {
+	memory.Hold = cmp.Or(e.inherited, memory.Hold)
 	if memory.Fault == e.fault {
 		memory.Fault = nil
 	}
@@ -40,6 +43,12 @@ func (d *Draft) endHold(row *store.DeviceRow) {
 		e.pressedOff = row.Hold
 	}
 	row.Hold = nil
+	put(d, d.ends, row.ID, e)
+}
+
+func (d *Draft) inheritHold(row *store.DeviceRow, hold *store.Hold) {
+	e := d.ends[row.ID]
+	e.inherited, e.pressedOff, row.Hold = hold, nil, hold
 	put(d, d.ends, row.ID, e)
 }
 

@@ -101,12 +101,7 @@ func (d *Draft) moveClaim(before, after *store.DeviceRow) {
 	if before != nil {
 		topic := d.CommandTopic(before.Address)
 		put(d, d.claims, topic, d.claims[topic]-1)
-		if before.Overrides != nil {
-			if d.left == nil {
-				d.left = map[string]*store.Overrides{}
-			}
-			d.left[topic] = before.Overrides
-		}
+		d.vacate(topic, before.Memory)
 	}
 	if after != nil {
 		topic := d.CommandTopic(after.Address)
@@ -126,30 +121,4 @@ func (d *Draft) takeRelease(address devices.Address) *store.Release {
 		put(d, d.Batch.Releases, topic, nil)
 	}
 	return release
-}
-
-// passOffs keeps a plug that someone turned off from starting under another device's name.
-func (d *Draft) passOffs() *api.Error {
-	for _, claim := range d.claimed {
-		d.clock.GiveWay()
-		last, _ := d.devices.At(claim.topic)
-		row := d.Row(claim.device)
-		if (last == nil && d.left == nil) || row == nil || d.CommandTopic(row.Address) != claim.topic {
-			continue
-		}
-		if last != nil && last.ID != row.ID && last.Hold.Is(devices.Off) {
-			row.Hold = last.Hold
-			put(d, d.Batch.Devices, row.ID, row)
-		}
-		switch overrides, err := rules.Inherit(row.Overrides, d.left[claim.topic]); {
-		case err != nil:
-			d.item = claim.item
-			return api.Refusal(api.CodeTooLarge, "topic", "limit.bookings", row.ID, rules.MaxBookings)
-		case overrides != row.Overrides:
-			row.Overrides = overrides
-			put(d, d.overrides, row.ID, overrides)
-			put(d, d.Batch.Devices, row.ID, row)
-		}
-	}
-	return nil
 }

@@ -84,15 +84,22 @@ func Override(f Facts, o store.Override, now time.Time, blind bool) (Overridden,
 	return result, nil
 }
 
-// Inherit gives the overrides of a device that takes over a plug: its own, and
-// above them the offs of the device that had it.
-func Inherit(own, former *store.Overrides) (*store.Overrides, error) {
-	var offs []store.Override
-	for _, o := range former.All() {
-		if o.State == devices.Off {
-			offs = append(offs, o)
-		}
+// Vacate gives what of a memory still keeps its plug off; nil if nothing does.
+func Vacate(m store.Memory, now time.Time, trusted bool) *store.Vacated {
+	over := func(until time.Time) bool { return trusted && !until.IsZero() && !now.Before(until) }
+	offs := slices.DeleteFunc(slices.Clone(m.Overrides.All()), func(o store.Override) bool { return o.State != devices.Off || over(o.Until) })
+	if !m.Hold.Is(devices.Off) || over(m.Hold.Until) {
+		m.Hold = nil
 	}
+	if m.Hold == nil && len(offs) == 0 {
+		return nil
+	}
+	return &store.Vacated{Hold: m.Hold, Overrides: store.OverridesOf(offs)}
+}
+
+// Inherit gives the overrides of a device that takes over a plug: its own, and
+// above them the offs that were left there.
+func Inherit(own *store.Overrides, offs []store.Override) (*store.Overrides, error) {
 	if offs == nil {
 		return own, nil
 	}

@@ -1,0 +1,78 @@
+package store
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"slices"
+)
+
+// SQLite checks a file's structure, but not its values. So each record of a vital
+// table has a checksum, or a changed byte could move an hour or drop a lock.
+
+// checksumFormat is the first that has them.
+const checksumFormat = 5
+
+var errChecksum = errors.New("it is not as it was written")
+
+func checksum(key any, record []byte) int64 {
+	return int64(crc32.Update(crc32.ChecksumIEEE(fmt.Append(nil, key)), crc32.IEEETable, record))
+}
+
+// rowOf gives the values of a table's row.
+func rowOf(table string, key any, record []byte) []any {
+	if slices.Contains(vitalTables, table) {
+		return []any{key, string(record), checksum(key, record)}
+	}
+	return []any{key, string(record)}
+}
+
+// eachText reads a table of keys and records, in order of key. visit is told if
+// a record does not match its checksum, and must not keep its text.
+func eachText[K any](db querier, table string, visit func(key K, text []byte, damage error) error) error {
+	var key K
+	var text sql.RawBytes
+	var sum int64
+	var row []any
+	return eachRow(db, "SELECT * FROM "+table+" ORDER BY 1", func(rows *sql.Rows) error {
+		if row == nil {
+			columns, _ := rows.Columns() // the rows are open
+			row = []any{&key, &text, &sum}[:min(3, len(columns))]
+		}
+		if err := rows.Scan(row...); err != nil {
+			return err
+		}
+		var damage error
+		if len(row) == 3 && sum != checksum(key, text) {
+			damage = errChecksum
+		}
+		if err := visit(key, text, damage); err != nil {
+			return fmt.Errorf("%s %v: %w", table, key, err)
+		}
+		return nil
+	})
+}
+
+// addChecksums takes the records of an older format as they are.
+func (w *writer) addChecksums() error {
+	for _, table := range vitalTables {
+		var rows [][]any
+		err := eachText(w.tx, table, func(key any, text []byte, _ error) error {
+			rows = append(rows, rowOf(table, key, text))
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		execEach(w, insertInto(table), rows, func(_ int, row []any) []any { return row })
+	}
+	return nil
+}
+
+func insertInto(table string) string {
+	if slices.Contains(vitalTables, table) {
+		return "INSERT OR REPLACE INTO " + table + " VALUES (?, ?, ?)"
+	}
+	return "INSERT OR REPLACE INTO " + table + " VALUES (?, ?)"
+}
