@@ -42,6 +42,7 @@ func (c *Core) reconcile(u *unit) (until time.Time) {
 	}
 	f := c.catalog.Facts(&u.Device, u.memory)
 	var expiry time.Time
+	stored := f.Memory
 	f.Memory, expiry = rules.Expire(f, c.clock.Wall)
 	c.remember(u, f.Memory)
 	c.chores.dropCleared(u)
@@ -65,6 +66,7 @@ func (c *Core) reconcile(u *unit) (until time.Time) {
 	c.want(u, d, carried)
 	if u.loaded && d.Reason != devices.ReasonClock {
 		u.loaded = false
+		f.Memory = stored // with what has run out since the last run
 		u.resume(f, c.clock)
 	}
 	if c.catalog.WaitIsOver(&u.Device) {
