@@ -1,4 +1,4 @@
-// Package workbook reads the cells of an .xlsx file as a stream. It keeps only
+// Package workbook writes an .xlsx file of text, and reads any as a stream. It keeps only
 // the tables that cells refer to, so that empty cells cost no memory. The usual
 // library unzips the whole file, and pads every row to its last cell.
 package workbook
