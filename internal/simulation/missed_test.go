@@ -32,7 +32,7 @@ func (w *world) missedPress(d *device, happened bool, after api.DeviceStatus) {
 	}
 	last, v := w.model.debts[d.id], w.model.plugs[d.id]
 	w.model.reported(report{plug: d.id, state: off, pressed: true}, w.moment())
-	if !after.Confirmed { // a command is on its way
+	if !after.Confirmed && after.Wanted == devices.Off { // a command is on its way
 		w.model.debts[d.id] = last
 		v.doubt()
 	} else {

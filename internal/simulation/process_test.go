@@ -157,6 +157,12 @@ func (w *world) settle() {
 	w.tendOrders()
 	w.model.tend(w.moment())
 	w.work(func() bool { return w.advance() || w.sendCommand() || w.beginCommit() || w.publish() })
+	for id, claim := range w.model.claims {
+		if claim.reason == "budget" { // it may have got room as its off was about to go, and now awaits its turn
+			w.observe(id)
+		}
+	}
+	w.model.tend(w.moment())
 	w.check(always)
 }
 

@@ -21,7 +21,18 @@ func (d *Draft) stillOff(memory store.Memory) *store.Vacated {
 func (d *Draft) vacate(topic string, memory store.Memory) {
 	if left := d.stillOff(memory); left != nil && len(d.vacated) < MaxDevices {
 		put(d, d.Batch.Vacated, topic, left)
+	} else if d.isStale(topic) {
+		put(d, d.Batch.Vacated, topic, nil)
 	}
+}
+
+// isStale says that a plug got its device by a restore or a new configuration, and so kept what had been left there.
+func (d *Draft) isStale(topic string) bool {
+	if _, staged := d.Batch.Vacated[topic]; staged || d.vacated[topic] == nil {
+		return false
+	}
+	holder, _ := d.devices.At(topic)
+	return holder != nil
 }
 
 // passOffs gives each device that has come to a plug what was left there.
