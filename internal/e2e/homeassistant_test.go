@@ -145,6 +145,8 @@ func TestAnnouncementsFollowTheDevice(t *testing.T) {
 		b.addToConfiguration(discoveryOn)
 		b.start()
 		back, next := connectBackEnd(t, b.brokerURL), watchRetainedTopics(b)
+		// The embedded broker is sent a topic's latest message again after a subscription, so only Mosquitto shows a needless one.
+		repeats, latest := strings.HasSuffix(t.Name(), "/embedded"), map[string]string{}
 		var topic string
 		for _, step := range []struct{ verb, payload, want string }{
 			{"device", `{"device":"lobby"}`, "lobby, status"},
@@ -157,7 +159,12 @@ func TestAnnouncementsFollowTheDevice(t *testing.T) {
 			back.apply(step.verb, step.payload)
 			var got []string
 			for len(got) == 0 || !strings.HasSuffix(got[len(got)-1], "status") {
-				switch m := next(); {
+				m := next()
+				owedAgain := step.verb == "sync" && (m.Topic == topic) == (len(got) == 0)
+				if was, seen := latest[m.Topic]; repeats && seen && was == m.Payload && !owedAgain {
+					continue
+				}
+				switch latest[m.Topic] = m.Payload; {
 				case strings.HasSuffix(m.Topic, "/status") && m.Payload == "":
 					got = append(got, "cleared status")
 				case strings.HasSuffix(m.Topic, "/status"):
