@@ -61,7 +61,10 @@ export async function foundScreen() {
   let last = { group: "", circuit: "" };
   /** @type {{device: string, name: string, group: string, circuit: string}[]} */
   const adopted = [];
-  let since = "";
+  /** The presses that have been dealt with. One can reach the list later than its own time says. */
+  const seen = new Set();
+  /** @param {Plug} plug */
+  const pressOf = ({ profile, topic, channel, pressed_at }) => JSON.stringify([profile, topic, channel, pressed_at]);
 
   /** @param {Plug} plug */
   function askName(plug) {
@@ -154,10 +157,10 @@ export async function foundScreen() {
     /** @type {Listing} */
     const listing = await poll("found/wait");
     draw(listing);
-    if (document.querySelector("dialog")) return; // a press meanwhile waits for its turn
-    const pressed = listing.plugs.filter(({ pressed_at }) => since && pressed_at && Date.parse(pressed_at) > Date.parse(since));
-    since = listing.at;
-    if (!list.isConnected) return;
+    if (list.isConnected && document.querySelector("dialog")) return; // a press meanwhile waits for its turn
+    const pressed = listing.plugs.filter((plug) => plug.pressed_at && !seen.has(pressOf(plug)));
+    for (const plug of pressed) seen.add(pressOf(plug));
+    if (!list.isConnected) return; // as when the page opens, so earlier presses ask nothing
     if (pressed.length === 1) askName(pressed[0]);
     else if (pressed.length > 1) toast(t("found.several"), true);
   }
