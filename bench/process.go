@@ -109,7 +109,18 @@ func freeAddress() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return listener.Addr().String(), listener.Close()
+	defer listener.Close()
+	// A connection that this end closes first keeps the kernel from handing the port out for a minute.
+	client, err := net.Dial("tcp", listener.Addr().String())
+	if err != nil {
+		return "", err
+	}
+	defer client.Close()
+	accepted, err := listener.Accept()
+	if err != nil {
+		return "", err
+	}
+	return listener.Addr().String(), accepted.Close()
 }
 
 func hardware() string {

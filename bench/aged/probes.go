@@ -78,7 +78,8 @@ func (p *probes) keepBooked(ctx context.Context, post func(path, body string) er
 			return fmt.Sprintf(`{"device":%q,"state":"on","from":%q,"until":%q}`,
 				probeID(i), p.due(on).Format(time.RFC3339Nano), p.due(on+probeCount).Format(time.RFC3339Nano))
 		}))
-		if err != nil {
+		// A round that ended before it could be booked is refused, and its edges count as late.
+		if err != nil && time.Now().Before(p.due(round*roundEdges+probeCount)) {
 			p.mu.Lock()
 			p.failure = fmt.Errorf("booking probes: %w", err)
 			p.mu.Unlock()

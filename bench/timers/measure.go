@@ -1,6 +1,7 @@
 package timers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -26,7 +27,10 @@ type figures [figureCount]float64
 // again, so that no fewer than nine tenths are ever pending.
 const batches = 10
 
-// measure runs the script in a new process.
+// errCameDue spoils only the cost of expiry.
+var errCameDue = errors.New("the timers came due before the measurement began; try a quieter machine")
+
+// measure runs the script in a new process. It gives errCameDue only if all else went well.
 func measure(name contender, classes string, s script) (figures, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	defer cancel()
@@ -55,8 +59,9 @@ func measure(name contender, classes string, s script) (figures, error) {
 	f[totalCost] = f[addCost] + f[cancelCost] + f[resetCost]
 
 	const margin = 500 * time.Millisecond
-	f[expiryCost] = p.expire(s, 2*roundTime+margin).Seconds() * 1000
-	return f, p.close()
+	expiry, late := p.expire(s, 2*roundTime+margin)
+	f[expiryCost] = expiry.Seconds() * 1000
+	return f, cmp.Or(p.close(), late)
 }
 
 // churn resets every timer, then cancels each and adds it again. It leaves no
@@ -80,14 +85,14 @@ func (p *process) churn(s script, round int, spent map[op]time.Duration) {
 
 // expire moves every timer to one instant, lead from now, and returns the CPU
 // time from just before it to the last callback.
-func (p *process) expire(s script, lead time.Duration) time.Duration {
+func (p *process) expire(s script, lead time.Duration) (spent time.Duration, late error) {
 	at, all := time.Now().Add(lead), s.pass(gatherPass)
 	p.do(command{Op: opGather, From: all.from, To: all.to, At: at.UnixNano()})
 	time.Sleep(time.Until(at) - 200*time.Millisecond)
 	before := p.cpu()
-	if p.err == nil && time.Now().After(at) {
-		p.err = errors.New("the timers came due before the measurement began; try a quieter machine")
+	if time.Now().After(at) {
+		late = errCameDue
 	}
 	p.do(command{Op: opAwait, From: all.from, To: all.to})
-	return p.cpu() - before
+	return p.cpu() - before, late
 }
