@@ -63,7 +63,7 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 func awaitOutput(ts *testscript.TestScript, text string, command ...string) {
 	poll := time.NewTicker(50 * time.Millisecond)
 	defer poll.Stop()
-	for range 600 {
+	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); {
 		if ts.Exec(command[0], command[1:]...) == nil && strings.Contains(ts.ReadFile("stdout"), text) {
 			return
 		}

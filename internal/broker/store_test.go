@@ -52,7 +52,7 @@ func visit(t *testing.T, b *Broker, login mqtttest.Login, filter string) (resume
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("it never came true that " + what)
 		}
@@ -185,9 +185,10 @@ func TestFullStoreIsReportedAndStillServes(t *testing.T) {
 	for i := range 280 {
 		client.PublishRetained(fmt.Sprint("junk/", i), strings.Repeat("x", 250<<10))
 	}
-	if c := b.upkeep(time.Now()); c.Failure != nil || !strings.Contains(fmt.Sprint(c.Full), "retained") {
-		t.Errorf("got %+v", c)
-	}
+	eventually(t, "it is full of retained messages, and has not failed", func() bool {
+		c := b.upkeep(time.Now())
+		return c.Failure == nil && strings.Contains(fmt.Sprint(c.Full), "retained")
+	})
 	connectGateway(t, b).PublishRetained(prefix+"/status", "online")
 	eventually(t, "a newcomer gets the status", func() bool {
 		in := mqtttest.Connect(t, b.URL()).Subscribe(prefix + "/status")
@@ -197,9 +198,7 @@ func TestFullStoreIsReportedAndStillServes(t *testing.T) {
 	for i := range 280 {
 		client.PublishRetained(fmt.Sprint("junk/", i), "")
 	}
-	if c := b.upkeep(time.Now()); c != (Condition{}) {
-		t.Errorf("once cleared: %+v", c)
-	}
+	eventually(t, "it is well once they are cleared", func() bool { return b.upkeep(time.Now()) == Condition{} })
 }
 
 func TestStoppedStoreIsAFailure(t *testing.T) {

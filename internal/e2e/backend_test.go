@@ -34,8 +34,17 @@ func subscribeBackEnd(t *testing.T, brokerURL string) *backEnd {
 
 func (b *backEnd) ask(verb, payload string) api.Reply {
 	b.t.Helper()
-	b.Publish(prefix+"/request/"+verb, payload)
-	return decode[api.Reply](b.t, b.replies.Next().Payload)
+	return decode[api.Reply](b.t, b.exchange(verb, payload, ""))
+}
+
+// exchange sends a request, and gives the next reply that has the words.
+func (b *backEnd) exchange(verb, payload, words string) string {
+	b.t.Helper()
+	return pastStalls(func() (string, bool) {
+		b.Publish(prefix+"/request/"+verb, payload)
+		reply := b.replies.Until(saying(words)).Payload
+		return reply, decode[api.Reply](b.t, reply).OK
+	})
 }
 
 // apply is ask for a request that must be accepted.

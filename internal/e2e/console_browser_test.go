@@ -29,7 +29,7 @@ var closeChromium = func() {}
 // chromium is started once, by the first test that needs it.
 var chromium = sync.OnceValues(func() (context.Context, error) {
 	options := []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath("chromium"), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.ExecPath("chromium"), chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WSURLReadTimeout(patience),
 		chromedp.Env("TZ=America/Denver", "LANGUAGE=en_US"), // the zone is not the gateway's; times are typed with AM and PM
 		// Each window would draw the browser's own toolbar as web pages, which cost more than the console.
 		chromedp.Flag("disable-features", "InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess"),

@@ -49,7 +49,7 @@ func TestConsolePreviewShowsWhatApplyDoes(t *testing.T) {
 	page.signIn(address, token)
 	page.visit("schedule?device=a")
 	page.sees(".cautions", "ended on 2020-01-01")
-	last := time.Now().AddDate(0, 0, 3)
+	last := time.Now().UTC().AddDate(0, 0, 3)
 	page.fill("[name=to]", last.Format(time.DateOnly))
 	page.sees(".effects", "Switched on at once: a.")
 	page.fill("[name=apply]", "next_edge")

@@ -37,11 +37,17 @@ func (b browser) submit() {
 	b.press("dialog [type=submit], body:not(:has(dialog)) .savebar [type=submit]")
 }
 
-// says checks what a command prints, with its spaces taken out.
+// says waits until a command prints the words, with its spaces taken out.
 func (b *box) says(words string, args ...string) {
 	b.t.Helper()
-	if got := strings.Join(strings.Fields(b.cli(args...)), ""); !strings.Contains(got, words) {
-		b.t.Fatalf("tapwheel %s lacks %s: %s", strings.Join(args, " "), words, got)
+	for deadline := time.Now().Add(patience); ; time.Sleep(200 * time.Millisecond) {
+		got := strings.Join(strings.Fields(b.cli(args...)), "")
+		if strings.Contains(got, words) {
+			return
+		}
+		if time.Now().After(deadline) {
+			b.t.Fatalf("tapwheel %s lacks %s: %s", strings.Join(args, " "), words, got)
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/control"
 	"github.com/tapwheel/tapwheel/internal/fleet"
 	"github.com/tapwheel/tapwheel/internal/mqtttest"
@@ -157,7 +158,9 @@ func TestExampleBackEnd(t *testing.T) {
 	e.cli("restore", "old.db")
 	e.start()
 	for changed := 0; changed < exampleDevices; {
-		changed += decode[struct{ Changed int }](t, replies.Next().Payload).Changed
+		if reply := decode[api.Reply](t, replies.Next().Payload); reply.Outcome != nil && !reply.Duplicate {
+			changed += reply.Changed
+		}
 	}
 	e.requireRevision(2)
 }

@@ -36,7 +36,7 @@ func TestCurlAsTheManualSays(t *testing.T) {
 
 func TestBusyHTTPPortRaisesAnAlertAndSwitchingGoesOn(t *testing.T) {
 	t.Parallel()
-	taken, err := net.Listen("tcp", "127.0.0.1:0")
+	taken, err := net.Listen("tcp", mqtttest.FreeAddr(t))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -51,7 +51,7 @@ func TestKillsLoseNoAnsweredUpdate(t *testing.T) {
 			answered[streamDevice(n)] = max(answered[streamDevice(n)], n)
 			answers++
 			delete(owed, n)
-		case strings.Contains(reply.Error.Error(), "has not finished a write"):
+		case strings.Contains(reply.Error.Error(), stalledDisk):
 			owed[n] = true
 			send(n)
 		case n > newest: // only one that the broker has sent again may be stale

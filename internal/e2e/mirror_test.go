@@ -36,8 +36,7 @@ func longCalendar(name string) string {
 func (b *backEnd) call(verb, payload string) string {
 	b.t.Helper()
 	id := rand.Text()
-	b.Publish(prefix+"/request/"+verb, `{"request_id":"`+id+`",`+payload[1:])
-	text := b.replies.Until(saying(id)).Payload
+	text := b.exchange(verb, `{"request_id":"`+id+`",`+payload[1:], id)
 	if !decode[api.Reply](b.t, text).OK || len(text) > 100_000 {
 		b.t.Fatalf("%s: %d bytes: %.300s", verb, len(text), text)
 	}

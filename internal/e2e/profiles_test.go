@@ -86,20 +86,19 @@ func (k plugKind) behave(t *testing.T, brokerURL string) {
 // the first starts with the plug on by its schedule, and confirmed.
 type testPlug struct {
 	*simdevice.Device
-	t                 *testing.T
-	kind              plugKind
-	id, topic         string
-	client            *mqtttest.Client
-	replies, statuses *mqtttest.Inbox
-	status            mqtttest.Received
-	requests          int
-	moves             chan bool
+	t         *testing.T
+	kind      plugKind
+	id, topic string
+	client    *backEnd
+	statuses  *mqtttest.Inbox
+	status    mqtttest.Received
+	requests  int
+	moves     chan bool
 }
 
 // plugIn returns once the plug has announced itself to the broker.
 func (k plugKind) plugIn(t *testing.T, brokerURL, id string, on bool) *testPlug {
-	backEnd := connectBackEnd(t, brokerURL)
-	p := &testPlug{t: t, kind: k, id: id, topic: fmt.Sprintf(k.topic, id), client: backEnd.Client, replies: backEnd.replies, moves: make(chan bool, 100)}
+	p := &testPlug{t: t, kind: k, id: id, topic: fmt.Sprintf(k.topic, id), client: connectBackEnd(t, brokerURL), moves: make(chan bool, 100)}
 	p.statuses = p.client.Subscribe(prefix + "/devices/" + id + "/status")
 	plug := k.build(p.topic)
 	if on {
@@ -120,9 +119,9 @@ func (p *testPlug) request(verb, fields string, args ...any) {
 	p.t.Helper()
 	p.requests++
 	id := fmt.Sprintf(`"request_id":"%s-%d"`, p.id, p.requests)
-	p.client.Publish(prefix+"/request/"+verb, fmt.Sprintf(`{%s,"device":%q,%s}`, id, p.id, fmt.Sprintf(fields, args...)))
-	if reply := p.replies.Until(saying(id)); !saying(`"ok":true`)(reply) {
-		p.t.Fatalf("%s: %s", verb, reply.Payload)
+	payload := fmt.Sprintf(`{%s,"device":%q,%s}`, id, p.id, fmt.Sprintf(fields, args...))
+	if reply := p.client.exchange(verb, payload, id); !strings.Contains(reply, `"ok":true`) {
+		p.t.Fatalf("%s: %s", verb, reply)
 	}
 }
 

@@ -128,11 +128,28 @@ func (b *box) command(args ...string) *exec.Cmd {
 // cli runs a command that must succeed, and gives its output.
 func (b *box) cli(args ...string) string {
 	b.t.Helper()
-	text, err := b.command(args...).CombinedOutput()
+	var err error
+	text := pastStalls(func() (string, bool) {
+		var printed []byte
+		printed, err = b.command(args...).CombinedOutput()
+		return string(printed), err == nil
+	})
 	if err != nil {
 		b.t.Fatalf("tapwheel %s: %v\n%s", strings.Join(args, " "), err, text)
 	}
-	return string(text)
+	return text
+}
+
+// stalledDisk is in the refusal of a request that arrives behind a very slow write.
+const stalledDisk = "has not finished a write"
+
+// pastStalls sends a request again for as long as it is refused for that, as any sender should.
+func pastStalls(send func() (answer string, accepted bool)) string {
+	for deadline := time.Now().Add(patience); ; time.Sleep(200 * time.Millisecond) {
+		if answer, accepted := send(); accepted || !strings.Contains(answer, stalledDisk) || time.Now().After(deadline) {
+			return answer
+		}
+	}
 }
 
 // refuses runs a command that must fail with a message that has the given words.

@@ -54,8 +54,9 @@ func TestAlertReachesTheLogTheCommandLineAndBothTopics(t *testing.T) {
 	b := embeddedBox(t)
 	b.start()
 	cloud := connectBackEnd(t, b.brokerURL)
-	events := cloud.Subscribe(prefix + "/events")
+	events, lobby := cloud.Subscribe(prefix+"/events"), connectDispenser(t, b.brokerURL, "lobby")
 	cloud.apply("schedule", alwaysOn("lobby"))
+	lobby.commands.Next() // it follows the subscriptions
 	cloud.PublishRetained(prefix+"/devices/lobby/online", "false")
 
 	raised := decode[api.Event](t, events.Next().Payload)

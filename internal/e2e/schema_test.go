@@ -229,8 +229,7 @@ func TestSchemaFitsWhatTheProgramSends(t *testing.T) {
 	cloud := connectBackEnd(t, b.brokerURL)
 	ask := func(verb, payload, words string) {
 		payload = strings.ReplaceAll(payload, "SOON", time.Now().Add(time.Hour).Format(time.RFC3339))
-		cloud.Publish(prefix+"/request/"+verb, payload)
-		reply := cloud.replies.Next().Payload
+		reply := cloud.exchange(verb, payload, "")
 		if sent("reply", reply); !strings.Contains(reply, words) {
 			t.Errorf("%s %.200s: got %s, want %s", verb, payload, reply, words)
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/internal/broker"
 	"github.com/tapwheel/tapwheel/internal/mqtttest"
 )
@@ -51,7 +52,10 @@ func TestSetupMovesASiteOnlyWithItsHeatersOffAndAYes(t *testing.T) {
 	statuses := connect("backend", loginPasswords["backend"]).Subscribe(prefix + "/devices/lobby/status")
 	lobby := connect("lobby", loginPasswords["lobby"])
 	b.cli("device", "lobby")
-	lobby.Publish(prefix+"/devices/lobby/state", "on")
+	b.eventually("the gateway hears the device", func() bool {
+		lobby.Publish(prefix+"/devices/lobby/state", "on")
+		return b.statusOf("lobby").Reported == devices.On
+	})
 	statuses.Until(saying(`"reported":"on"`))
 	b.refuses("would stay on until given the new login or address: lobby", "setup", "--yes")
 	lobby.Publish(prefix+"/devices/lobby/state", "off")

@@ -37,12 +37,13 @@ func TestControllersOnASharedTopicWithASharedLogin(t *testing.T) {
 	office := connectBackEnd(t, cloud.URL)
 	statuses := office.Subscribe(prefix + "/devices/+/status")
 	plugs := mqtttest.ConnectAs(t, b.brokerURL, mqtttest.Login{Username: "plugs", Password: "for the plugs"})
-	commands := plugs.Subscribe("acme/17/down")
+	commands, hall := plugs.Subscribe("acme/17/down"), plugs.Subscribe("acme/18/down")
 	for id, serial := range map[string]string{"lobby": "17", "hall": "18"} {
 		b.cli("device", id, "--profile", "acme", "--topic", serial)
 		office.apply("schedule", alwaysOn(id))
 	}
 	on := commands.Until(saying(`"heat":1`))
+	hall.Until(saying(`"heat":1`)) // an earlier report would confirm nothing
 	plugs.Publish("acme/up", `{"sn":"18","heat":1}`)
 	if got := statuses.Until(saying(`"confirmed":true`)); !strings.Contains(got.Topic, "/hall/") {
 		t.Errorf("the hall's report confirmed %s", got.Topic)

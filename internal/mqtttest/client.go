@@ -19,6 +19,8 @@ import (
 type Client struct {
 	t    testing.TB
 	paho mqtt.Client
+	// answered is closed once the latest answer has gone. Only handlers use it, and they take turns.
+	answered chan struct{}
 }
 
 // Login is who a client says it is. Every field is optional.
@@ -46,7 +48,7 @@ func ConnectAs(t testing.TB, brokerURL string, login Login) *Client {
 
 // TryConnect is ConnectAs for a login that may be refused.
 func TryConnect(t testing.TB, brokerURL string, login Login) (*Client, error) {
-	c := &Client{t, mqtt.NewClient(mqtt.NewClientOptions().
+	c := &Client{t: t, paho: mqtt.NewClient(mqtt.NewClientOptions().
 		AddBroker(brokerURL).
 		SetClientID(cmp.Or(login.ClientID, "test-"+rand.Text())).
 		SetUsername(login.Username).
@@ -109,12 +111,20 @@ func (c *Client) TrySubscribe(filter string) (in *Inbox, granted bool) {
 	return in, token.(*mqtt.SubscribeToken).Result()[filter] <= 2
 }
 
-// Answer replies, at QoS 0, to every message on a filter.
+// Answer replies, at QoS 0 and in order, to every message on a filter.
 func (c *Client) Answer(filter string, reply func(Received) (topic, payload string)) {
 	c.t.Helper()
 	c.await("subscribe to "+filter, c.paho.Subscribe(filter, 1, func(client mqtt.Client, m mqtt.Message) {
 		topic, payload := reply(Received{Topic: m.Topic(), Payload: string(m.Payload())})
-		go client.Publish(topic, 0, false, payload) // a handler must not wait
+		earlier, sent := c.answered, make(chan struct{})
+		c.answered = sent
+		go func() { // a handler must not wait
+			defer close(sent)
+			if earlier != nil {
+				<-earlier
+			}
+			client.Publish(topic, 0, false, payload)
+		}()
 	}))
 }
 
