@@ -120,17 +120,23 @@ func awaitPress(ctx context.Context, cmd *cobra.Command, client control.Client, 
 	if err == nil {
 		cmd.PrintErrf("press the plug's button (%s waiting)\n", count(listing.Waiting(), "plug"))
 	}
+	// A press is told by being new, since it can reach the list later than its own time says.
+	began, seen := listing.At, map[devices.Address]time.Time{}
 	for err == nil {
-		since := listing.At
+		for _, plug := range listing.Plugs {
+			if plug.PressedAt != nil {
+				seen[plug.Address()] = *plug.PressedAt
+			}
+		}
 		time.Sleep(300 * time.Millisecond)
 		listing, err = client.AwaitPress(ctx)
-		pressed := slices.DeleteFunc(listing.Plugs, func(plug discovery.Plug) bool {
+		pressed := slices.DeleteFunc(slices.Clone(listing.Plugs), func(plug discovery.Plug) bool {
 			for key, text := range addressOf(plug) {
 				if given[key] != "" && given[key] != text {
 					return true
 				}
 			}
-			return plug.PressedAt == nil || !plug.PressedAt.After(since)
+			return plug.PressedAt == nil || !plug.PressedAt.After(began) || plug.PressedAt.Equal(seen[plug.Address()])
 		})
 		if len(pressed) == 1 {
 			return pressed[0], nil
