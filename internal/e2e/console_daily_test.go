@@ -104,8 +104,8 @@ func TestConsoleShowsADevicesOwnAlertsAndAllItsHistory(t *testing.T) {
 	page.signIn(address, token)
 	page.sees(".badge", "30")
 
-	page.until(`(document.querySelector(".row:last-child").scrollIntoView(), window.place = scrollY) > 1000`)
-	page.until(`(document.querySelector(".row:last-child").click(), true)`)
+	page.until(`(document.querySelector(".row:last-child").scrollIntoView(), scrollY) > 1000`)
+	page.until(`(window.place = scrollY, document.querySelector(".row:last-child").click(), true)`)
 	page.sees(".alerts", "p39", "只有解除锁定后")
 	page.look("alert")
 	page.until(`(history.back(), true)`)
