@@ -8,6 +8,7 @@ import (
 
 	"github.com/eclipse/paho.mqtt.golang/packets"
 
+	"github.com/tapwheel/tapwheel/internal/wake"
 	"github.com/tapwheel/tapwheel/words"
 )
 
@@ -36,9 +37,7 @@ func (b *Broker) Tend(ctx context.Context, report func(Condition)) {
 		condition := b.upkeep(time.Now())
 		b.condition.Store(&condition)
 		report(condition)
-		select {
-		case <-ticks:
-		case <-ctx.Done():
+		if !wake.Await(ctx, ticks) {
 			return
 		}
 	}

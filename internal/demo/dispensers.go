@@ -9,6 +9,7 @@ import (
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/simdevice"
+	"github.com/tapwheel/tapwheel/internal/wake"
 	"github.com/tapwheel/tapwheel/schedule"
 )
 
@@ -53,12 +54,7 @@ func registration(today schedule.Date) api.Request {
 
 // keepTime runs a device's meter and its periodic reports until ctx ends.
 func keepTime(ctx context.Context, device *simdevice.Device) {
-	for ticks := time.Tick(time.Second); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticks:
-			device.Pass(time.Second)
-		}
+	for ticks := time.Tick(time.Second); wake.Await(ctx, ticks); {
+		device.Pass(time.Second)
 	}
 }

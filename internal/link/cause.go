@@ -60,7 +60,11 @@ func plainCause(err error) error {
 	case errors.As(err, new(tls.RecordHeaderError)):
 		return words.Say("link.not_tls")
 	case isOp && op.Op == "remote error":
-		return tlsRefusal(strings.TrimPrefix(op.Err.Error(), "tls: "))
+		alert := strings.TrimPrefix(op.Err.Error(), "tls: ")
+		if strings.Contains(alert, "certificate") {
+			return words.Say("link.our_certificate", alert)
+		}
+		return words.Say("link.handshake", alert)
 	case isOp:
 		return op.Err
 	}
@@ -79,11 +83,4 @@ func certificateFault(err error) error {
 		return words.Say("link.unknown_authority")
 	}
 	return words.Say("link.bad_certificate", err)
-}
-
-func tlsRefusal(alert string) error {
-	if strings.Contains(alert, "certificate") {
-		return words.Say("link.our_certificate", alert)
-	}
-	return words.Say("link.handshake", alert)
 }

@@ -26,10 +26,12 @@ const (
 
 // converse makes one connection and holds the conversation on it. No call
 // into the conversation outlives it.
-func converse(run context.Context, o Options, broker URL, talk Conversation, connected func()) error {
-	credentials, err := o.credentials()
-	if err != nil {
-		return err
+func converse(run context.Context, o Options, broker URL, talk Conversation, connected func()) (err error) {
+	var credentials Credentials
+	if o.Credentials != nil {
+		if credentials, err = o.Credentials(); err != nil {
+			return err
+		}
 	}
 	socket, err := broker.dial(run, credentials)
 	if err != nil {

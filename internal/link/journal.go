@@ -9,10 +9,6 @@ type journal struct {
 	saidUp      bool
 }
 
-func newJournal(log *slog.Logger) *journal {
-	return &journal{log: log, lastFailure: map[URL]string{}}
-}
-
 func (j *journal) up(broker URL) {
 	if !j.saidUp {
 		j.log.Info("connected to the broker", "url", broker.String())
@@ -28,5 +24,3 @@ func (j *journal) down(broker URL, cause error) {
 	j.saidUp = false
 	j.log.Warn("no connection to the broker; will keep trying", "url", broker.String(), "error", cause)
 }
-
-func (j *journal) reset() { clear(j.lastFailure) }

@@ -14,6 +14,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/tapwheel/tapwheel/internal/wake"
 	"github.com/tapwheel/tapwheel/words"
 )
 
@@ -96,13 +97,6 @@ type Options struct {
 	OnDown func(error)
 }
 
-func (o Options) credentials() (Credentials, error) {
-	if o.Credentials == nil {
-		return Credentials{}, nil
-	}
-	return o.Credentials()
-}
-
 // Conversation is what is said over one connection.
 type Conversation interface {
 	// Receive gets messages one at a time, in order, perhaps before Serve is
@@ -118,7 +112,8 @@ type Conversation interface {
 // calls start once for each attempt, and only after every call into the
 // previous Conversation has returned.
 func Run(ctx context.Context, o Options, start func() Conversation) {
-	log := newJournal(cmp.Or(o.Log, slog.New(slog.DiscardHandler)).With("link", o.Name))
+	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+	log := journal{log: o.Log.With("link", o.Name), lastFailure: map[URL]string{}}
 	pause := backoff{limit: cmp.Or(o.MaxBackoff, defaultMaxBackoff)}
 	if len(o.URLs) == 0 {
 		o.URLs = []string{""} // fails as any other bad URL does
@@ -139,7 +134,7 @@ func Run(ctx context.Context, o Options, start func() Conversation) {
 		if !connected.IsZero() && time.Since(connected) >= steadyAfter {
 			next = 0
 			pause.reset()
-			log.reset()
+			clear(log.lastFailure)
 		}
 		err = cmp.Or[error](err, words.Say("link.afresh"))
 		log.down(broker, err)
@@ -153,10 +148,7 @@ func Run(ctx context.Context, o Options, start func() Conversation) {
 		if next == 0 {
 			wait += pause.next()
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(wait):
-		}
+		_ = wake.Sleep(ctx, wait, nil)
 	}
 }
 

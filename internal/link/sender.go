@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/eclipse/paho.mqtt.golang/packets"
+
+	"github.com/tapwheel/tapwheel/internal/wake"
 )
 
 const (
@@ -62,22 +64,14 @@ func (s *sender) publish(m Message) error {
 		s.progress.sent++
 		s.unacked = append(s.unacked, time.Now())
 	}
-	select {
-	case s.wake <- struct{}{}:
-	default:
-	}
+	wake.Raise(s.wake)
 	return nil
 }
 
 // run writes publishes until ctx ends.
 func (s *sender) run(ctx context.Context) {
-	for {
-		select {
-		case <-s.wake:
-			_, _ = s.Write(nil) // it reports a failure through lose
-		case <-ctx.Done():
-			return
-		}
+	for wake.Await(ctx, s.wake) {
+		_, _ = s.Write(nil) // it reports a failure through lose
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	mqtt "github.com/eclipse/paho.mqtt.golang"
 
+	"github.com/tapwheel/tapwheel/internal/wake"
 	"github.com/tapwheel/tapwheel/words"
 )
 
@@ -53,10 +54,15 @@ func (s *Session) TrySubscribe(ctx context.Context, qos byte, filters ...string)
 		}
 	}
 	for batch := range slices.Chunk(valid, filtersPerSubscribe) {
-		granted, err := s.subscribe(ctx, qos, batch)
+		wanted := make(map[string]byte, len(batch))
+		for _, filter := range batch {
+			wanted[filter] = qos
+		}
+		token, err := s.ask(ctx, func() mqtt.Token { return s.client.SubscribeMultiple(wanted, nil) })
 		if err != nil {
 			return nil, err
 		}
+		granted := token.(*mqtt.SubscribeToken).Result()
 		for _, filter := range batch {
 			if granted[filter] > 2 {
 				refused = append(refused, filter)
@@ -64,19 +70,6 @@ func (s *Session) TrySubscribe(ctx context.Context, qos byte, filters ...string)
 		}
 	}
 	return refused, nil
-}
-
-// subscribe sends one packet, and gives each filter's return code.
-func (s *Session) subscribe(ctx context.Context, qos byte, filters []string) (map[string]byte, error) {
-	wanted := make(map[string]byte, len(filters))
-	for _, filter := range filters {
-		wanted[filter] = qos
-	}
-	token, err := s.ask(ctx, func() mqtt.Token { return s.client.SubscribeMultiple(wanted, nil) })
-	if err != nil {
-		return nil, err
-	}
-	return token.(*mqtt.SubscribeToken).Result(), nil
 }
 
 // Unsubscribe returns once the broker has ended a subscription.
@@ -182,10 +175,7 @@ func (s *Session) watchAcknowledgements() {
 		if !oldest.IsZero() {
 			wait = time.Until(s.wire.answerDue(oldest))
 		}
-		select {
-		case <-time.After(wait):
-		case <-s.alive.Done():
-		}
+		_ = wake.Sleep(s.alive, wait, nil)
 	}
 }
 

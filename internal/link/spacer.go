@@ -77,18 +77,14 @@ func (s *Spacer) send(ctx context.Context, m Message) error {
 
 // Run sends held messages until ctx ends or a publish fails.
 func (s *Spacer) Run(ctx context.Context) error {
-	for {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-s.wake:
-		}
+	for wake.Await(ctx, s.wake) {
 		for r := s.takeRest(); r != nil; r = s.takeRest() {
 			if err := s.finish(ctx, r); err != nil {
 				return err
 			}
 		}
 	}
+	return ctx.Err()
 }
 
 func (s *Spacer) takeRest() (r *rest) {

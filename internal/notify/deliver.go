@@ -33,10 +33,7 @@ func (d Destination) Deliver(ctx context.Context, gatewayID string, backlog Back
 	for due := time.Now().Add(firstRetry); ctx.Err() == nil; {
 		if notices, more := backlog.Waiting(d.Name); len(notices) == 0 {
 			backlog.Trouble(d.Name, nil)
-			select {
-			case <-ctx.Done():
-			case <-more:
-			}
+			wake.Await(ctx, more)
 			due = time.Now().Add(gatherFor)
 		}
 		if sleepUntil(ctx, due, nil) {

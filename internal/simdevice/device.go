@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/internal/link"
+	"github.com/tapwheel/tapwheel/internal/wake"
 )
 
 const reconnectPause = 200 * time.Millisecond
@@ -114,9 +115,6 @@ func (c *conversation) sitOutCut(ctx context.Context) {
 		return
 	}
 	c.Do((*Plug).LosePower)
-	select {
-	case <-c.restored:
-	case <-ctx.Done():
-	}
+	wake.Await(ctx, c.restored)
 	c.restored = nil
 }

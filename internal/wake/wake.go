@@ -14,6 +14,16 @@ func Raise(signal chan<- struct{}) {
 	}
 }
 
+// Await waits for a signal. It is false if ctx ends first.
+func Await[T any](ctx context.Context, signal <-chan T) bool {
+	select {
+	case <-signal:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
 // Sleep ends early on a signal, which may be nil. It fails only if ctx has ended.
 func Sleep(ctx context.Context, length time.Duration, signal <-chan struct{}) error {
 	select {
