@@ -2,7 +2,6 @@ package daemon
 
 import (
 	"context"
-	"sync/atomic"
 
 	"github.com/tapwheel/tapwheel/internal/broker"
 	"github.com/tapwheel/tapwheel/internal/config"
@@ -19,11 +18,11 @@ type brokers struct {
 }
 
 // startBrokers starts the embedded broker, if the configuration has one.
-func startBrokers(o Options, current *atomic.Pointer[config.Config]) (b brokers, err error) {
-	cfg := o.Config
+func (d *daemon) startBrokers() (b brokers, err error) {
+	cfg := d.Config
 	b = brokers{
-		devices:  currentCredentials(current, (*config.Config).DeviceLink),
-		requests: currentCredentials(current, (*config.Config).RequestLink),
+		devices:  d.currentCredentials((*config.Config).DeviceLink),
+		requests: d.currentCredentials((*config.Config).RequestLink),
 		hasCloud: cfg.Cloud != nil,
 		refusals: new(refusals.Log),
 	}
@@ -34,7 +33,7 @@ func startBrokers(o Options, current *atomic.Pointer[config.Config]) (b brokers,
 	if err != nil {
 		return b, err
 	}
-	options.Log, options.Refusals = o.Log, b.refusals
+	options.Log, options.Refusals = d.Log, b.refusals
 	if b.embedded, err = broker.Start(options); err != nil {
 		return b, err
 	}
@@ -59,6 +58,19 @@ func (b brokers) health() error {
 		return nil
 	}
 	return b.embedded.Health()
+}
+
+// tendBroker looks after the embedded broker until ctx ends, and keeps its alerts true.
+func (d *daemon) tendBroker(ctx context.Context) {
+	report := func(c broker.Condition) {
+		d.trouble("broker", c.Failure)
+		d.trouble("broker_full", c.Full)
+	}
+	if d.links.embedded == nil {
+		report(broker.Condition{}) // an earlier run may have used it
+		return
+	}
+	d.links.embedded.Tend(ctx, report)
 }
 
 // outlet is the way for statuses and events into a session of the request link.

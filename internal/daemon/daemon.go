@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	systemd "github.com/coreos/go-systemd/v22/daemon"
+
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/gateway/clock"
@@ -53,6 +55,17 @@ type Running struct {
 	ConsoleURL string
 }
 
+// daemon is what the parts of a running gateway share.
+type daemon struct {
+	Options // its Config is that of the start
+	gateway *gateway.Gateway
+	links   brokers
+
+	current   atomic.Pointer[config.Config]
+	reloading sync.Mutex
+	reloaded  chan struct{} // tells the notifier that current is another
+}
+
 // Run runs a gateway until ctx ends. Stopping switches nothing.
 func Run(ctx context.Context, o Options) error {
 	cfg := o.Config
@@ -63,25 +76,22 @@ func Run(ctx context.Context, o Options) error {
 	}
 	defer db.Close()
 
-	current := new(atomic.Pointer[config.Config])
-	current.Store(cfg)
-	links, err := startBrokers(o, current)
+	d := &daemon{Options: o, reloaded: make(chan struct{}, 1)}
+	d.current.Store(cfg)
+	if d.links, err = d.startBrokers(); err != nil {
+		return err
+	}
+	defer d.links.close()
+	g, err := gateway.New(d.settingsOf(cfg), db, clock.System())
 	if err != nil {
 		return err
 	}
-	defer links.close()
-
-	g, err := gateway.New(settingsOf(o, links), db, clock.System())
-	if err != nil {
-		return err
-	}
-	warnOfCircuits(g, o)
+	d.gateway = g
+	d.warnOfCircuits(cfg)
 	db.OnDamage(func(damage error) { g.Trouble(api.AlertStorage, "damaged", damage) })
 	collectGarbageAt(gcWhileRunning)
-	notifier := &notifier{gateway: g, links: links, current: current, reload: make(chan struct{}, 1)}
-	reloader := &reloader{notifier: notifier, options: o, links: links, gateway: g, current: current}
-	scout := &scout{finder: discovery.New(g), gateway: g, current: current, links: links, log: o.Log}
-	served := &service.Service{Gateway: g, Finder: scout.finder, Store: db, People: people.Open(cfg.StateDir), Reload: reloader.reload}
+	notifier, scout := &notifier{daemon: d}, &scout{daemon: d, finder: discovery.New(g)}
+	served := &service.Service{Gateway: g, Finder: scout.finder, Store: db, People: people.Open(cfg.StateDir), Reload: d.reload}
 
 	// The gateway outlives the ways into it, so that a request which was taken
 	// is stored, and one which was not stays with its broker.
@@ -96,45 +106,49 @@ func Run(ctx context.Context, o Options) error {
 	defer coreTask.Wait()
 	defer stopCore()
 
-	if links.embedded != nil {
-		if err := reloader.admitRetiredProfiles(); err != nil {
+	if d.links.embedded != nil {
+		if err := d.admitRetiredProfiles(); err != nil {
 			o.Log.Error("plugs on a shared login cannot use their former topics until a reload", "error", err)
 		}
 	}
-	tasks.Go(func() { runDeviceLink(ctx, o, links, current, g, scout) })
+	tasks.Go(func() { d.runDeviceLink(ctx, scout) })
 	if !cfg.RequestsOff() {
-		tasks.Go(func() { runRequestLink(ctx, o, links, served) })
+		tasks.Go(func() { d.runRequestLink(ctx, served) })
 	}
 	tasks.Go(func() { notifier.run(ctx) })
 	tasks.Go(func() { scout.watch(ctx) })
 
 	// These touch files that switching does not need, so they come after the links.
-	serveControl := openControl(o, served)
-	consoleURL, serveWeb := openWeb(o, current, served, links.health)
+	serveControl := d.openControl(served)
+	consoleURL, serveWeb := d.openWeb(served)
 	tasks.Go(func() { serveControl(ctx) })
 	tasks.Go(func() { serveWeb(ctx) })
-	tasks.Go(func() { watchCertificate(ctx, current, g) })
-	tasks.Go(func() { reloader.tendBroker(ctx) })
-	tasks.Go(func() { reloader.onSignal(ctx) })
+	tasks.Go(func() { d.watchCertificate(ctx) })
+	tasks.Go(func() { d.tendBroker(ctx) })
+	tasks.Go(func() { d.onSignal(ctx) })
 
 	o.Log.Info("started; publish schedules to "+cfg.RequestTopics().Request(api.VerbSchedule),
-		"broker", links.localURL(), "timezone", cfg.Zone, "state_dir", cfg.StateDir, "version", o.Version)
-	supervisor.ready()
+		"broker", d.links.localURL(), "timezone", cfg.Zone, "state_dir", cfg.StateDir, "version", o.Version)
+	supervisor.notify(systemd.SdNotifyReady)
 	if o.Started != nil {
-		o.Started(Running{Gateway: g, BrokerURL: links.localURL(), ConsoleURL: consoleURL})
+		o.Started(Running{Gateway: g, BrokerURL: d.links.localURL(), ConsoleURL: consoleURL})
 	}
 	<-ctx.Done()
-	supervisor.stopping()
+	supervisor.notify(systemd.SdNotifyStopping)
 	o.Log.Info("stopping; devices stay as they are")
 	tasks.Wait()
 	return nil
 }
 
-func settingsOf(o Options, links brokers) gateway.Settings {
-	cfg := o.Config
+// trouble raises the link alert about a subject, or with a nil cause clears it.
+func (d *daemon) trouble(subject string, cause error) {
+	d.gateway.Trouble(api.AlertLink, subject, cause)
+}
+
+func (d *daemon) settingsOf(cfg *config.Config) gateway.Settings {
 	settings := gateway.Settings{
-		ID: cfg.ID, Version: o.Version, Zone: cfg.Zone, Log: o.Log, HasCloud: links.hasCloud,
-		Embedded: links.embedded != nil, ZoneUnset: cfg.ZoneUnset,
+		ID: cfg.ID, Version: d.Version, Zone: cfg.Zone, Log: d.Log, HasCloud: d.links.hasCloud,
+		Embedded: d.links.embedded != nil, ZoneUnset: cfg.ZoneUnset,
 		Policy: cfg.Policy, Backstop: cfg.Backstop, Profiles: cfg.Profiles, Staggers: cfg.Staggers, Calendars: cfg.Calendars,
 		Destinations: cfg.NotifyKinds(), Mistakes: cfg.Mistakes,
 		MaxWatts: cfg.MaxWatts, Earliest: cfg.Earliest,
@@ -143,7 +157,7 @@ func settingsOf(o Options, links brokers) gateway.Settings {
 		settings.Prefix, settings.ReadingsEvery = cloud.Prefix, cloud.ReadingsEvery
 	}
 	if h := cfg.HomeAssistant; h != nil {
-		settings.Advertiser = homeassistant.Discovery{Prefix: h.Prefix, Override: h.Override, Gateway: cfg.RequestTopics(), Version: o.Version}
+		settings.Advertiser = homeassistant.Discovery{Prefix: h.Prefix, Override: h.Override, Gateway: cfg.RequestTopics(), Version: d.Version}
 	}
 	return settings
 }

@@ -3,15 +3,12 @@ package daemon
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"strings"
-	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway"
-	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/link"
 )
 
@@ -25,31 +22,29 @@ const longList = 64 << 10
 // commandWindow is wide, since the local broker has no quotas.
 const commandWindow = 1024
 
-func runDeviceLink(ctx context.Context, o Options, links brokers, current *atomic.Pointer[config.Config], g *gateway.Gateway, scout *scout) {
-	gate := &floodGate{pass: scout.receive, profiles: func() devices.Profiles { return current.Load().Profiles }}
+func (d *daemon) runDeviceLink(ctx context.Context, scout *scout) {
+	gate := &floodGate{pass: scout.receive, profiles: func() devices.Profiles { return d.current.Load().Profiles }}
 	defer gate.release()
-	options := links.devices
-	options.Log, options.Window, options.OnlyQoS0, options.NoSpaces = o.Log, commandWindow, true, links.embedded != nil
+	options := d.links.devices
+	options.Log, options.Window, options.OnlyQoS0, options.NoSpaces = d.Log, commandWindow, true, d.links.embedded != nil
 	options.LongTopics = devices.BridgeList
 	options.OnDown = func(cause error) {
 		gate.release()
-		g.DeviceLinkDown(cause)
+		d.gateway.DeviceLinkDown(cause)
 	}
-	reports := &subscriptions{gateway: g, subject: reportsRefused, qos: reportQoS}
+	reports := &subscriptions{gateway: d.gateway, subject: reportsRefused, qos: reportQoS}
 	link.Run(ctx, options, func() link.Conversation {
 		scout.connected()
-		return deviceTalk{g, gate, reports, scout, o.Log, o.Config.Local.QoS}
+		return deviceTalk{d, gate, reports, scout}
 	})
 }
 
 // deviceTalk carries commands out and reports in.
 type deviceTalk struct {
-	gateway    *gateway.Gateway
-	gate       *floodGate
-	reports    *subscriptions
-	scout      *scout
-	log        *slog.Logger
-	commandQoS byte
+	*daemon
+	gate    *floodGate
+	reports *subscriptions
+	scout   *scout
 }
 
 func (t deviceTalk) Receive(_ context.Context, m link.Incoming) {
@@ -81,10 +76,10 @@ func (t deviceTalk) command(ctx context.Context, s *link.Session) error {
 		case out.Subscribe != nil:
 			err = t.reports.add(ctx, s, out.Subscribe...)
 		default:
-			err = s.Publish(ctx, link.Message{Topic: out.Topic, Payload: out.Payload, QoS: t.commandQoS})
+			err = s.Publish(ctx, link.Message{Topic: out.Topic, Payload: out.Payload, QoS: t.Config.Local.QoS})
 		}
 		if errors.Is(err, link.ErrInvalid) {
-			t.log.Warn("a command cannot be sent", "error", err) // its device will be unconfirmed
+			t.Log.Warn("a command cannot be sent", "error", err) // its device will be unconfirmed
 		} else if err != nil {
 			return err
 		}

@@ -5,16 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/tapwheel/tapwheel/gateway"
-	"github.com/tapwheel/tapwheel/gateway/api"
-	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/discovery"
 	"github.com/tapwheel/tapwheel/internal/link"
 	"github.com/tapwheel/tapwheel/internal/refusals"
@@ -40,11 +36,8 @@ const (
 
 // scout joins discovery to the device link.
 type scout struct {
-	finder  *discovery.Finder
-	gateway *gateway.Gateway
-	current *atomic.Pointer[config.Config]
-	links   brokers
-	log     *slog.Logger
+	*daemon
+	finder *discovery.Finder
 
 	// Some brokers refuse by hanging up, which stops switching. Discovery then rests, each time for longer.
 	hangUps   int
@@ -106,7 +99,7 @@ func (s *scout) serve(ctx context.Context, session *link.Session) (err error) {
 func (s *scout) run(ctx context.Context, session *link.Session, errands discovery.Errands) error {
 	refused, err := session.TrySubscribe(ctx, reportQoS, errands.Subscribe...)
 	if len(refused) > 0 {
-		s.log.Info("some plugs cannot be found, since the broker refused subscriptions", "first", refused[0], "count", len(refused))
+		s.Log.Info("some plugs cannot be found, since the broker refused subscriptions", "first", refused[0], "count", len(refused))
 	}
 	for _, m := range errands.Publish {
 		if err == nil || errors.Is(err, link.ErrInvalid) {
@@ -126,7 +119,7 @@ func (s *scout) ended(suspect bool) {
 	if s.hangUps >= hangUpsToRefuse {
 		s.rest = min(max(firstRest, 2*s.rest), longestRest)
 		s.restUntil = time.Now().Add(s.rest)
-		s.log.Warn("the broker may be hanging up on the search for plugs, which rests", "for", s.rest)
+		s.Log.Warn("the broker may be hanging up on the search for plugs, which rests", "for", s.rest)
 	}
 }
 
@@ -135,19 +128,20 @@ func (s *scout) watch(ctx context.Context) {
 	path := filepath.Join(s.current.Load().StateDir, pressesFile)
 	saved, err := readPresses(path)
 	if err != nil {
-		s.log.Warn("plugs that were pressed on and not added are forgotten, and may still be on", "error", err)
+		s.Log.Warn("plugs that were pressed on and not added are forgotten, and may still be on", "error", err)
 	}
 	s.configure()
 	s.finder.Recall(time.Now(), saved)
 	for failing := false; ; {
-		s.gateway.Trouble(api.AlertLink, loginRefused, s.links.refusals.Cause(time.Now()))
-		s.gateway.Trouble(api.AlertLink, plugLeftOn, s.finder.LeftOn(time.Now()))
+		s.trouble(loginRefused, s.links.refusals.Cause(time.Now()))
+		s.trouble(plugLeftOn, s.finder.LeftOn(time.Now()))
 		if presses := s.finder.Presses(); !slices.Equal(presses, saved) {
-			err := writePresses(path, presses)
+			content, _ := json.Marshal(presses) // it holds only texts, numbers and times
+			err := store.WriteState(path, content, 0o600)
 			if err == nil {
 				saved = presses
 			} else if !failing {
-				s.log.Warn("a restart would forget the plugs that were pressed on and not added", "error", err)
+				s.Log.Warn("a restart would forget the plugs that were pressed on and not added", "error", err)
 			}
 			failing = err != nil
 		}
@@ -166,12 +160,4 @@ func readPresses(path string) (presses []discovery.Press, err error) {
 		err = json.Unmarshal(content, &presses)
 	}
 	return presses, err
-}
-
-func writePresses(path string, presses []discovery.Press) error {
-	content, err := json.Marshal(presses)
-	if err != nil {
-		return err
-	}
-	return store.WriteState(path, content, 0o600)
 }

@@ -7,8 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tapwheel/tapwheel/gateway"
-	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/config"
 	"github.com/tapwheel/tapwheel/internal/notify"
 	"github.com/tapwheel/tapwheel/internal/wake"
@@ -19,18 +17,12 @@ const stalledAfter = 10 * time.Second
 
 // notifier runs the notifications and the heartbeat of the current configuration.
 type notifier struct {
-	gateway *gateway.Gateway
-	links   brokers
-	current *atomic.Pointer[config.Config]
-	reload  chan struct{}
-	turned  atomic.Pointer[time.Time] // when the timer loop last did
+	*daemon
+	turned atomic.Pointer[time.Time] // when the timer loop last did
 }
 
 // alive is called by the loop that fires timers.
 func (n *notifier) alive() { n.turned.Store(new(time.Now())) }
-
-// reloaded says that the current configuration is another.
-func (n *notifier) reloaded() { wake.Raise(n.reload) }
 
 func (n *notifier) run(ctx context.Context) {
 	for ctx.Err() == nil {
@@ -49,16 +41,15 @@ func (n *notifier) run(ctx context.Context) {
 
 // awaitChange sits out other reloads, since a message that is cut off may be sent twice.
 func (n *notifier) awaitChange(ctx context.Context, was *config.Config) {
-	for {
-		_, err := receive(ctx, n.reload)
-		if now := n.current.Load(); err != nil || now.Heartbeat != was.Heartbeat || !reflect.DeepEqual(now.Destinations, was.Destinations) {
+	for wake.Await(ctx, n.reloaded) {
+		if now := n.current.Load(); now.Heartbeat != was.Heartbeat || !reflect.DeepEqual(now.Destinations, was.Destinations) {
 			return
 		}
 	}
 }
 
 func (n *notifier) beat(ctx context.Context, address notify.Secret) {
-	trouble := func(cause error) { n.gateway.Trouble(api.AlertLink, "heartbeat", cause) }
+	trouble := func(cause error) { n.trouble("heartbeat", cause) }
 	if address == "" {
 		trouble(nil)
 		return

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
 	"strings"
 	"time"
 
@@ -25,20 +24,20 @@ const (
 	maxUndecidedBytes = 2 * protocol.MaxBytes
 )
 
-func runRequestLink(ctx context.Context, o Options, links brokers, served *service.Service) {
-	g, options, topics := served.Gateway, links.requests, o.Config.RequestTopics()
-	retain := !links.hasCloud || o.Config.Cloud.Retain
+func (d *daemon) runRequestLink(ctx context.Context, served *service.Service) {
+	g, options, topics := d.gateway, d.links.requests, d.Config.RequestTopics()
+	retain := !d.links.hasCloud || d.Config.Cloud.Retain
 	will := link.Message{Topic: topics.Status(), Payload: g.OfflineStatus(), QoS: 1, Retained: retain}
 	// The embedded broker forgets its retained messages when the gateway stops.
-	strays := &strays{gateway: g, topics: topics, due: retain && (links.hasCloud || links.embedded == nil), found: make(chan struct{}, 1)}
-	options.Log, options.OnDown, options.Will = o.Log, g.RequestLinkDown, &will
+	strays := &strays{gateway: g, topics: topics, due: retain && (d.links.hasCloud || d.links.embedded == nil), found: make(chan struct{}, 1)}
+	options.Log, options.OnDown, options.Will = d.Log, g.RequestLinkDown, &will
 	seen := &deliveries{unnoticed: options.KeepAlive + time.Minute}
 	room := semaphore.NewWeighted(maxUndecidedBytes)
 	talk := new(requestTalk)
 	link.Run(ctx, options, func() link.Conversation {
 		seen.nextConnection(talk.up, talk.down)
 		talk = &requestTalk{
-			service: served, links: links, log: o.Log, topics: topics, will: will, retain: retain, strays: strays,
+			daemon: d, service: served, topics: topics, will: will, retain: retain, strays: strays,
 			seen: seen, room: room, taken: make(chan takenRequest, maxUnanswered), reads: make(chan api.Query, maxWaitingReads),
 		}
 		return talk
@@ -47,9 +46,8 @@ func runRequestLink(ctx context.Context, o Options, links brokers, served *servi
 
 // requestTalk carries requests in, and replies and statuses out.
 type requestTalk struct {
+	*daemon
 	service *service.Service
-	links   brokers
-	log     *slog.Logger
 	topics  api.Topics
 	will    link.Message
 	retain  bool
@@ -88,14 +86,14 @@ func (t *requestTalk) take(ctx context.Context, m link.Incoming) (takenRequest, 
 	request := takenRequest{ack: m.Ack}
 	verb, isRequest := cutTopic(m.Topic, t.topics.Request(""))
 	if !isRequest {
-		t.log.Warn("ignored a message on a topic that is no request's; publish requests to "+t.topics.Request("VERB"), "topic", fmt.Sprintf("%.200s", m.Topic))
+		t.Log.Warn("ignored a message on a topic that is no request's; publish requests to "+t.topics.Request("VERB"), "topic", fmt.Sprintf("%.200s", m.Topic))
 		return request, nil
 	}
 	if len(m.Payload) == 0 {
 		return request, nil
 	}
 	if m.Retained {
-		t.log.Warn("ignored a retained request; publish requests without the retain flag", "topic", m.Topic)
+		t.Log.Warn("ignored a retained request; publish requests without the retain flag", "topic", m.Topic)
 		return request, nil
 	}
 	if protocol.IsRead(api.Verb(verb)) {
@@ -141,13 +139,13 @@ func (t *requestTalk) Serve(ctx context.Context, s *link.Session) error {
 	tasks.Go(func() error { return t.answer(talking, s) })
 	tasks.Go(func() error { return t.answerReads(talking, s) })
 	tasks.Go(func() error {
-		requests := &subscriptions{gateway: t.service.Gateway, subject: requestsRefused, qos: 1}
+		requests := &subscriptions{gateway: t.gateway, subject: requestsRefused, qos: 1}
 		if err := requests.add(talking, s, t.topics.Request("#")); err != nil {
 			return err
 		}
 		tasks.Go(func() error { return requests.retry(talking, s) })
 		tasks.Go(func() error { return t.strays.search(talking, s) })
-		t.service.Gateway.RequestLinkUp()
+		t.gateway.RequestLinkUp()
 		return t.publish(talking, s, out)
 	})
 	err := tasks.Wait()
@@ -197,13 +195,13 @@ func (t *requestTalk) reply(ctx context.Context, s *link.Session, request takenR
 		return err
 	}
 	if !reply.OK {
-		t.log.Warn("refused a request", "verb", reply.Verb, "request_id", reply.RequestID, "code", reply.Error.Code, "error", reply.Error)
+		t.Log.Warn("refused a request", "verb", reply.Verb, "request_id", reply.RequestID, "code", reply.Error.Code, "error", reply.Error)
 	}
 	return t.send(ctx, s, reply)
 }
 
 func (t *requestTalk) send(ctx context.Context, s *link.Session, reply api.Reply) error {
-	for page := range t.service.Gateway.Pages(reply) {
+	for page := range t.gateway.Pages(reply) {
 		payload, err := json.Marshal(page)
 		if err == nil && page.Page != nil {
 			err = t.waitRoom(ctx, s)
@@ -237,13 +235,13 @@ func (t *requestTalk) publish(ctx context.Context, s *link.Session, out outlet) 
 		if err := s.WaitRoom(ctx); err != nil {
 			return err
 		}
-		m, err := t.service.Gateway.NextPublication(ctx)
+		m, err := t.gateway.NextPublication(ctx)
 		if err == nil {
 			err = out.Publish(ctx, link.Message{Topic: m.Topic, Payload: m.Payload, QoS: 1, Retained: m.Retained && t.retain})
 		}
 		if err == nil && m.Receipt != 0 {
 			if err = s.Flush(ctx); err == nil {
-				t.service.Gateway.Delivered(m.Receipt)
+				t.gateway.Delivered(m.Receipt)
 			}
 		}
 		if err != nil {

@@ -35,9 +35,6 @@ func newSupervisor(log *slog.Logger, g *gateway.Gateway) *supervisor {
 	return &supervisor{log: log, gateway: g, present: os.Getenv("NOTIFY_SOCKET") != "", watchdog: watchdog}
 }
 
-func (s *supervisor) ready()    { s.notify(systemd.SdNotifyReady) }
-func (s *supervisor) stopping() { s.notify(systemd.SdNotifyStopping) }
-
 // alive is called by the loop that fires timers, so a stuck loop is restarted.
 func (s *supervisor) alive() {
 	if s.watchdog > 0 && time.Since(s.fed) >= s.watchdog/4 {
