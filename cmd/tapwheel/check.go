@@ -11,6 +11,7 @@ import (
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/config"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // checked is what check prints. It holds no secrets.
@@ -58,9 +59,7 @@ func checkCommand(o *options) *cobra.Command {
 			if zone, _ := time.Now().In(cfg.Zone).Zone(); cfg.ZoneUnset && zone == "UTC" {
 				c.Warnings = append(c.Warnings, `timezone is not set and this box runs on UTC, so schedules do too; set the site's, such as timezone = "Asia/Shanghai"`)
 			}
-			for _, warning := range c.Warnings {
-				fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning)
-			}
+			printWarnings(cmd, c.Warnings)
 			if o.json {
 				return writeJSON(stdout, c)
 			}
@@ -75,7 +74,7 @@ func checkCommand(o *options) *cobra.Command {
 				{"console", cmp.Or(c.HTTP, "off")},
 				{"notifications", cmp.Or(strings.Join(c.Notify, ", "), "none, so nobody is told of alerts")},
 				{"heartbeat", devices.StateOf(c.Heartbeat).String()},
-				{"profiles", strings.Trim(fmt.Sprint(c.Profiles), "[]")},
+				{"profiles", words.List(c.Profiles, " ")},
 				{"schedule topic", c.ScheduleTopic},
 			})
 		}),

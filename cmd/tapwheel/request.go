@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // readInput reads a file, or standard input for "-". It stops just past the
@@ -61,9 +62,10 @@ func (o *options) show(cmd *cobra.Command, reply api.Reply, describe func(api.Ou
 	return nil
 }
 
-func printWarnings(cmd *cobra.Command, warnings []api.Warning) {
+// printWarnings takes texts, or what has a phrase.
+func printWarnings[T any](cmd *cobra.Command, warnings []T) {
 	for _, warning := range warnings {
-		cmd.PrintErrln("warning:", warning.Message)
+		cmd.PrintErrln("warning:", words.Of(warning))
 	}
 }
 

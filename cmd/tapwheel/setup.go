@@ -18,6 +18,8 @@ import (
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/internal/bom"
 	"github.com/tapwheel/tapwheel/internal/config"
+	"github.com/tapwheel/tapwheel/internal/people"
+	"github.com/tapwheel/tapwheel/internal/service"
 	"github.com/tapwheel/tapwheel/internal/setup"
 )
 
@@ -76,7 +78,12 @@ service is touched.`,
 			if _, err = fmt.Fprintln(stdout, plan.Summary()); err != nil || plan.ConsoleURL == "" {
 				return err
 			}
-			return inviteAdmin(plan.Config, plan.ConsoleURL)
+			admin := service.Invitation{Person: people.Person{Name: "admin", Role: people.Admin}, URL: plan.ConsoleURL}
+			invited, err := clientOf(plan.Config).Invite(cmd.Context(), admin)
+			if err != nil {
+				return err
+			}
+			return printLink(admin.Name, invited.Link)
 		},
 	}
 	flags := cmd.Flags()

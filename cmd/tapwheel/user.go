@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -51,13 +50,16 @@ Run it again with the same role and groups for another link or token.`,
 			if err != nil {
 				return err
 			}
-			invited, err := invite(cmd.Context(), cfg, asked)
+			if asked.URL == "" && !asked.Token {
+				if asked.URL, err = linkBase(cfg.HTTP); err != nil {
+					return err
+				}
+			}
+			invited, err := clientOf(cfg).Invite(cmd.Context(), asked)
 			if err != nil {
 				return err
 			}
-			for _, warning := range invited.Warnings {
-				cmd.PrintErrln("warning:", warning)
-			}
+			printWarnings(cmd, invited.Warnings)
 			switch invited.QR = nil; {
 			case o.json:
 				return writeJSON(stdout, invited)
@@ -73,25 +75,6 @@ Run it again with the same role and groups for another link or token.`,
 	cmd.Flags().BoolVar(&asked.Token, "token", false, "print only a bearer token for the HTTP API")
 	cmd.Flags().StringVar(&asked.URL, "url", "", "the console's `URL` as the person reaches it (default: from http.listen)")
 	return o.withJSON(cmd)
-}
-
-// inviteAdmin prints a sign-in link for the person "admin". consoleURL may be empty.
-func inviteAdmin(cfg *config.Config, consoleURL string) error {
-	admin := people.Person{Name: "admin", Role: people.Admin}
-	invited, err := invite(context.Background(), cfg, service.Invitation{Person: admin, URL: consoleURL})
-	if err != nil {
-		return err
-	}
-	return printLink(admin.Name, invited.Link)
-}
-
-func invite(ctx context.Context, cfg *config.Config, asked service.Invitation) (_ service.Invited, err error) {
-	if asked.URL == "" && !asked.Token {
-		if asked.URL, err = linkBase(cfg.HTTP); err != nil {
-			return service.Invited{}, err
-		}
-	}
-	return clientOf(cfg).Invite(ctx, asked)
 }
 
 // linkBase gives the console's URL for a link.
@@ -126,10 +109,11 @@ func networkAddress() (netip.Addr, error) {
 }
 
 func printLink(name, link string) error {
-	code, err := people.QRText(link)
+	qr, err := people.QR(link)
 	if err != nil {
 		return err
 	}
+	code := qr.ToSmallString(false) // for light letters on a dark ground
 	if term.IsTerminal(int(os.Stdout.Fd())) {
 		// White on black, since some cameras cannot read the inverse that a light terminal would show.
 		var coloured strings.Builder

@@ -22,6 +22,7 @@ import (
 	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/internal/bars"
 	"github.com/tapwheel/tapwheel/internal/config"
+	"github.com/tapwheel/tapwheel/internal/discovery"
 	"github.com/tapwheel/tapwheel/internal/protocol"
 	"github.com/tapwheel/tapwheel/internal/service"
 	"github.com/tapwheel/tapwheel/schedule"
@@ -61,7 +62,7 @@ func start(t testing.TB) fixture {
 	settings := gateway.Settings{ID: c.ID, Zone: c.Zone, Policy: c.Policy, Profiles: c.Profiles, Log: slog.New(slog.DiscardHandler)}
 	db := must(store.Open(dir))
 	f := fixture{t, must(gateway.New(settings, db, stoppedClock{})), http.NewServeMux()}
-	served := &service.Service{Gateway: f.gateway}
+	served := &service.Service{Gateway: f.gateway, Finder: discovery.New(f.gateway)}
 	for _, r := range append(served.Routes(), Routes(served)...) {
 		f.mux.Handle(r.Pattern, r.Handler(func(r *http.Request) api.Actor {
 			return api.Actor{Source: api.SourceConsole, Language: LanguageOf(r), May: api.Administer}

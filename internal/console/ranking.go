@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
+	"github.com/tapwheel/tapwheel/internal/calendarfile"
 	"github.com/tapwheel/tapwheel/internal/service"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/words"
@@ -58,14 +59,10 @@ func safeOrder(kept, added []schedule.CalendarName, calendars map[schedule.Calen
 }
 
 // workdays counts the dates that a calendar, which may be nil, names and does not turn off.
-func workdays(calendar *schedule.Calendar) (days int) {
+func workdays(calendar *schedule.Calendar) int {
 	if calendar == nil {
 		return 0
 	}
-	for _, run := range calendar.Runs() {
-		if run.As != schedule.AsOff {
-			days += run.Days(schedule.Daily)
-		}
-	}
-	return days
+	tally := calendarfile.Count(calendar)
+	return tally.Workdays + tally.Swapped
 }

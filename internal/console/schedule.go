@@ -43,9 +43,7 @@ func (s server) schedule(c service.Call) (any, *api.Error) {
 	return deviceDraft(s.Gateway, record), nil
 }
 
-func blankSchedule() schedule.Schedule {
-	return schedule.Schedule{Enabled: true, Apply: schedule.ApplyNow}
-}
+var blankSchedule = schedule.Schedule{Enabled: true, Apply: schedule.ApplyNow}
 
 func usualCalendars(g *gateway.Gateway, group devices.GroupName) []schedule.CalendarName {
 	return g.WouldFollow(&schedule.Schedule{}, group).Schedule.Calendars
@@ -53,14 +51,14 @@ func usualCalendars(g *gateway.Gateway, group devices.GroupName) []schedule.Cale
 
 func groupDraft(g *gateway.Gateway, group devices.GroupName) *draft {
 	stored, _ := g.Group(group)
-	request := api.SetSchedule{Group: group, Schedule: *cmp.Or(stored.Schedule, new(blankSchedule()))}.Payload()
+	request := api.SetSchedule{Group: group, Schedule: *cmp.Or(stored.Schedule, &blankSchedule)}.Payload()
 	return &draft{Request: request, ETag: stored.ETag, Members: &members{stored.Members, stored.Own}, Stored: stored.Schedule != nil, UsualCalendars: usualCalendars(g, "")}
 }
 
 // deviceDraft starts a device that has no schedule from a copy of its group's.
 func deviceDraft(g *gateway.Gateway, record api.Device) *draft {
 	d := &draft{ETag: record.Why.Status.ETag, Stored: record.Schedule != nil, Name: record.Name, UsualCalendars: usualCalendars(g, record.Group)}
-	start := blankSchedule()
+	start := blankSchedule
 	if shared, _ := g.Group(record.Group); shared.Schedule != nil {
 		d.Fallback, start = record.Group, *shared.Schedule
 		start.Calendars = nil // so that it keeps following the group's
@@ -84,11 +82,6 @@ type preview struct {
 	ClashCount int              `json:"clash_count"`
 	// Effects say what saving would switch.
 	Effects []string `json:"effects"`
-}
-
-func (p preview) Worded(language words.Language) any {
-	p.Warnings = service.EachIn(language, p.Warnings)
-	return p
 }
 
 // preview draws a schedule request's week, from today or the query's "from", with the warnings that it would get, and stores nothing.
@@ -122,7 +115,7 @@ func (s server) preview(c service.Call) (any, *api.Error) {
 	if err != nil {
 		return nil, service.Invalid("week", err)
 	}
-	shown := preview{Now: p.Now(), Week: p.Days(int(first-today), 7), Warnings: review.Warnings}
+	shown := preview{Now: p.Now(), Week: p.Days(int(first-today), 7), Warnings: service.EachIn(c.Actor.Language, review.Warnings)}
 	shown.Effects = explain.EffectsIn(c.Actor.Language, review.Effects, p.Now())
 	if set.Schedule.Enabled {
 		clashes := followed.Following().WorkdaysInBreaks(today)

@@ -24,20 +24,5 @@ func ConsoleURL(text string) (string, *api.Error) {
 // for a preview, and not in a Referer. The sign-in page posts it.
 func Link(consoleURL, code string) string { return consoleURL + "/signin#code=" + code }
 
-// QRText draws a link for a terminal with light letters on a dark ground.
-func QRText(link string) (string, error) {
-	code, err := qrcode.New(link, qrcode.Medium)
-	if err != nil {
-		return "", err
-	}
-	return code.ToSmallString(false), nil
-}
-
-// QRSquares gives the rows of a link's QR code, with its margin. True is dark.
-func QRSquares(link string) ([][]bool, error) {
-	code, err := qrcode.New(link, qrcode.Medium)
-	if err != nil {
-		return nil, err
-	}
-	return code.Bitmap(), nil
-}
+// QR gives a link's QR code.
+func QR(link string) (*qrcode.QRCode, error) { return qrcode.New(link, qrcode.Medium) }

@@ -6,24 +6,18 @@ import (
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/schedule"
-	"github.com/tapwheel/tapwheel/words"
 )
 
 // MaxWarmupDays is the most dates whose warm-ups are planned at once.
 const MaxWarmupDays = 62
 
-// Circuits is every circuit's load and plan.
-type Circuits []api.Circuit
-
-// Worded is that of [Wordable].
-func (all Circuits) Worded(language words.Language) any {
+func (s *Service) circuits(c Call) (any, *api.Error) {
+	all := s.Gateway.Circuits()
 	for i := range all {
-		all[i].Warnings = EachIn(language, all[i].Warnings)
+		all[i].Warnings = EachIn(c.Actor.Language, all[i].Warnings)
 	}
-	return all
+	return all, nil
 }
-
-func (s *Service) circuits(Call) (any, *api.Error) { return Circuits(s.Gateway.Circuits()), nil }
 
 func (s *Service) warmups(c Call) (any, *api.Error) {
 	first, err := schedule.ParseDate(c.Query("from"))

@@ -10,7 +10,6 @@ import (
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/bars"
 	"github.com/tapwheel/tapwheel/internal/explain"
-	"github.com/tapwheel/tapwheel/words"
 )
 
 const (
@@ -19,8 +18,16 @@ const (
 	maxWeeksAhead = 520
 )
 
-func (s *Service) status(Call) (any, *api.Error)   { return s.Gateway.Status(), nil }
-func (s *Service) site(Call) (any, *api.Error)     { return s.Gateway.Site(shownAlerts), nil }
+func (s *Service) status(c Call) (any, *api.Error) {
+	status := s.Gateway.Status()
+	status.Alerts = EachIn(c.Actor.Language, status.Alerts)
+	return status, nil
+}
+
+func (s *Service) site(c Call) (any, *api.Error) {
+	return explain.SiteIn(c.Actor.Language, s.Gateway.Site(shownAlerts)), nil
+}
+
 func (s *Service) statuses(Call) (any, *api.Error) { return s.Gateway.Statuses(), nil }
 
 func (s *Service) deviceStatus(c Call) (any, *api.Error) {
@@ -59,12 +66,6 @@ type Device struct {
 	Warmup  devices.Warmup  `json:"warmup"`
 }
 
-// Worded is that of [Wordable].
-func (d Device) Worded(language words.Language) any {
-	d.Warnings, d.Said = EachIn(language, d.Warnings), explain.WhyIn(language, d.Why)
-	return d
-}
-
 func (s *Service) device(c Call) (any, *api.Error) {
 	d, refusal := Find(c.Query("device"), s.Gateway.Device)
 	if refusal != nil {
@@ -72,10 +73,11 @@ func (s *Service) device(c Call) (any, *api.Error) {
 	}
 	weeks, _ := strconv.Atoi(c.Query("week"))
 	shown := Device{
-		Why: d.Why, Followed: d.Followed, Warnings: d.Warnings, Channel: d.Channel, Watts: d.Watts, Warmup: d.Warmup,
+		Why: d.Why, Followed: d.Followed, Channel: d.Channel, Watts: d.Watts, Warmup: d.Warmup,
 		OwnHours: d.Schedule != nil, OwnCalendars: d.Schedule != nil && d.Schedule.Calendars != nil,
 		Week: bars.Of(d).Days(7*min(max(weeks, 0), maxWeeksAhead), 7),
 	}
+	shown.Warnings, shown.Said = EachIn(c.Actor.Language, d.Warnings), explain.WhyIn(c.Actor.Language, d.Why)
 	shown.Alerts = explain.AlertsIn(c.Actor.Language, d.Alerts, map[devices.ID]string{d.ID: d.Name})
 	if !c.URL.Query().Has("calendars") {
 		shown.Calendars = nil

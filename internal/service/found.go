@@ -11,14 +11,6 @@ import (
 	"github.com/tapwheel/tapwheel/internal/protocol"
 )
 
-// finder is an empty one for a service that has no broker.
-func (s *Service) finder() *discovery.Finder {
-	if s.Finder == nil {
-		return discovery.New(s.Gateway)
-	}
-	return s.Finder
-}
-
 // listed gives the table with its times in the gateway's zone.
 func (s *Service) listed(list func(time.Time) discovery.Listing) discovery.Listing {
 	listing, zone := list(time.Now()), s.Gateway.Now().Location()
@@ -31,46 +23,36 @@ func (s *Service) listed(list func(time.Time) discovery.Listing) discovery.Listi
 	return listing
 }
 
-func (s *Service) found(Call) (any, *api.Error)      { return s.listed(s.finder().List), nil }
-func (s *Service) awaitPress(Call) (any, *api.Error) { return s.listed(s.finder().Wait), nil }
+func (s *Service) found(Call) (any, *api.Error)      { return s.listed(s.Finder.List), nil }
+func (s *Service) awaitPress(Call) (any, *api.Error) { return s.listed(s.Finder.Wait), nil }
 
 func (s *Service) countFound(Call) (any, *api.Error) {
-	return map[string]int{"waiting": s.finder().List(time.Now()).Waiting()}, nil
-}
-
-// describedDevice reads a body that is a request of the device verb.
-func describedDevice(c Call) (request api.Request, change api.SetDevice, address devices.Address, refusal *api.Error) {
-	payload, refusal := c.payload()
-	if refusal == nil {
-		request, refusal = protocol.Parse(api.VerbDevice, payload)
-	}
-	if refusal != nil {
-		return request, change, address, refusal
-	}
-	plain := false
-	if len(request.Changes) == 1 {
-		change, plain = request.Changes[0].(api.SetDevice)
-	}
-	if !plain {
-		return request, change, address, api.Refusal(api.CodeInvalid, "", "found.one")
-	}
-	var details devices.Details
-	for _, field := range devices.Fields {
-		_ = field.Set(&details, change.Details[field.Key]) // the parser has checked it
-	}
-	return request, change, details.Address, nil
+	return map[string]int{"waiting": s.Finder.List(time.Now()).Waiting()}, nil
 }
 
 // adopt adds a device on a plug that was found, and owes that plug an off. It
 // changes a device that exists only if the query has its etag as if_match.
 func (s *Service) adopt(c Call) (any, *api.Error) {
-	request, change, address, refusal := describedDevice(c)
-	if refusal != nil {
+	payload, refusal := c.payload()
+	request, malformed := protocol.Parse(api.VerbDevice, payload)
+	if refusal = cmp.Or(refusal, malformed); refusal != nil {
 		return nil, refusal
 	}
-	if profile := s.Gateway.Site(0).Profiles[address.Profile]; profile != nil && profile.UsesID() {
-		if address.Topic != string(change.Device) {
-			return nil, api.Refusal(api.CodeInvalid, "device", "found.own_id", address.Topic)
+	var change api.SetDevice
+	plain := false
+	if len(request.Changes) == 1 {
+		change, plain = request.Changes[0].(api.SetDevice)
+	}
+	if !plain {
+		return nil, api.Refusal(api.CodeInvalid, "", "found.one")
+	}
+	var details devices.Details
+	for _, field := range devices.Fields {
+		_ = field.Set(&details, change.Details[field.Key]) // the parser has checked it
+	}
+	if profile := s.Gateway.Site(0).Profiles[details.Profile]; profile != nil && profile.UsesID() {
+		if details.Topic != string(change.Device) {
+			return nil, api.Refusal(api.CodeInvalid, "device", "found.own_id", details.Topic)
 		}
 		delete(change.Details, devices.KeyTopic)
 	}
@@ -89,7 +71,7 @@ func (s *Service) settle(c Call) (any, *api.Error) {
 	if refusal = cmp.Or(refusal, Invalid("", json.Unmarshal(payload, &asked))); refusal != nil {
 		return nil, refusal
 	}
-	if !s.finder().Settle(time.Now(), asked.Address(), asked.Off) {
+	if !s.Finder.Settle(time.Now(), asked.Address(), asked.Off) {
 		return nil, api.Refusal(api.CodeNotFound, "", "found.missing", clip(asked.Topic))
 	}
 	return nil, nil

@@ -8,7 +8,6 @@ import (
 	"strconv"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
-	"github.com/tapwheel/tapwheel/internal/explain"
 	"github.com/tapwheel/tapwheel/store"
 	"github.com/tapwheel/tapwheel/words"
 )
@@ -19,7 +18,8 @@ type Route struct {
 	Need    api.Permission
 	// Only, if set, is the one way in that may use it.
 	Only store.Source
-	// Answer gives a refusal, a value to be worded and sent as JSON, or an http.Handler that sends itself.
+	// Answer gives a refusal, a value to be sent as JSON, or an http.Handler that sends itself.
+	// Handler puts a refusal or an api.Reply into the caller's language, and Answer anything else.
 	Answer func(Call) (any, *api.Error)
 }
 
@@ -58,10 +58,12 @@ func (r Route) Handler(actorOf func(*http.Request) api.Actor) http.Handler {
 			return
 		}
 		status := http.StatusOK
-		if reply, isReply := value.(api.Reply); isReply && !reply.OK {
-			status = reply.Error.Code.HTTPStatus()
+		if reply, isReply := value.(api.Reply); isReply {
+			if value = reply.In(actor.Language); !reply.OK {
+				status = reply.Error.Code.HTTPStatus()
+			}
 		}
-		writeJSON(w, status, worded(actor.Language, value))
+		writeJSON(w, status, value)
 	})
 }
 
@@ -73,28 +75,6 @@ func (r Route) answer(c Call) (any, *api.Error) {
 		return nil, refusal
 	}
 	return r.Answer(c)
-}
-
-// Wordable is an answer with messages in it.
-type Wordable interface {
-	// Worded gives the answer in a language.
-	Worded(words.Language) any
-}
-
-// worded is the one place where answers get the caller's language.
-func worded(language words.Language, value any) any {
-	switch v := value.(type) {
-	case Wordable:
-		return v.Worded(language)
-	case api.Reply:
-		return v.In(language)
-	case api.Status:
-		v.Alerts = EachIn(language, v.Alerts)
-		return v
-	case api.Site:
-		return explain.SiteIn(language, v)
-	}
-	return value
 }
 
 // EachIn gives a copy of warnings or alerts, never nil, in a language.
@@ -121,17 +101,6 @@ func writeJSON(w http.ResponseWriter, status int, value any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(value) // fails only if the caller has gone
-}
-
-// file is an answer to be saved.
-type file struct {
-	name, contentType string
-	content           []byte
-}
-
-func (f file) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
-	offer(w, f.name, f.contentType, int64(len(f.content)))
-	_, _ = w.Write(f.content) // fails only if the caller has gone
 }
 
 func offer(w http.ResponseWriter, name, contentType string, size int64) {

@@ -96,7 +96,10 @@ func (i Invitation) Grant(registry *people.Registry, now time.Time) (invited Inv
 		return invited, err
 	}
 	invited.Link = people.Link(consoleURL, code)
-	invited.QR, err = people.QRSquares(invited.Link)
+	qr, err := people.QR(invited.Link)
+	if err == nil {
+		invited.QR = qr.Bitmap()
+	}
 	return invited, err
 }
 

@@ -30,17 +30,13 @@ type Service struct {
 	reading reading
 }
 
-// Submit takes a verb's JSON, and gives the one reply when it is decided. Requests apply
-// in the order of the calls. ifMatch, unless empty, is the etag that each target must have.
-func (s *Service) Submit(actor api.Actor, verb api.Verb, payload []byte, ifMatch api.ETag) <-chan api.Reply {
-	return s.submit(actor, verb, payload, ifMatch, api.Delivery{})
-}
-
-// SubmitDelivered is Submit for a request from a broker.
+// SubmitDelivered takes a request from a broker, and gives the one reply when it is decided.
 func (s *Service) SubmitDelivered(delivery api.Delivery, verb api.Verb, payload []byte) <-chan api.Reply {
 	return s.submit(api.Admin(api.SourceMQTT), verb, payload, "", delivery)
 }
 
+// submit takes a verb's JSON. Requests apply in the order of the calls.
+// ifMatch, unless empty, is the etag that each target must have.
 func (s *Service) submit(actor api.Actor, verb api.Verb, payload []byte, ifMatch api.ETag, delivery api.Delivery) <-chan api.Reply {
 	parse := protocol.Parse
 	if actor.Source == api.SourceMQTT {
@@ -97,7 +93,7 @@ func (s *Service) await(c Call, verb api.Verb, payload []byte, ifMatch api.ETag)
 		// Whoever gave up waiting takes the request to have failed.
 		return nil, api.Refusal(api.CodeUnavailable, "", "service.caller_gone")
 	}
-	return s.Gateway.Whole(<-s.Submit(c.Actor, verb, payload, ifMatch)), nil
+	return s.Gateway.Whole(<-s.submit(c.Actor, verb, payload, ifMatch, api.Delivery{})), nil
 }
 
 // backupTime bounds a download, since the database's log grows while it lasts.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"net/http"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/sheet"
@@ -15,12 +16,6 @@ type ImportedSheet struct {
 	sheet.Result
 	// Digest comes back as "shown" to apply a dry run.
 	Digest sheet.Digest `json:"digest,omitempty"`
-}
-
-// Worded is that of [Wordable].
-func (i ImportedSheet) Worded(language words.Language) any {
-	i.Result = i.In(language)
-	return i
 }
 
 // uploadSheet takes a file. It is a dry run unless told to apply one.
@@ -39,6 +34,7 @@ func (s *Service) uploadSheet(c Call) (any, *api.Error) {
 	if imported.OK && imported.DryRun {
 		imported.Digest = imported.Result.Digest()
 	}
+	imported.Result = imported.In(c.Actor.Language)
 	return imported, nil
 }
 
@@ -62,5 +58,8 @@ func (s *Service) exportWorkbook(c Call) (any, *api.Error) {
 	exported.Language = words.Language(c.Query("language"))
 	var workbook bytes.Buffer
 	err := sheet.WriteXLSX(&workbook, exported)
-	return file{"tapwheel.xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", workbook.Bytes()}, unavailable(err)
+	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		offer(w, "tapwheel.xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", int64(workbook.Len()))
+		_, _ = workbook.WriteTo(w) // fails only if the caller has gone
+	}), unavailable(err)
 }

@@ -39,21 +39,18 @@ func asPayload(parameters url.Values) []byte {
 	var members [][]byte
 	for key, texts := range parameters {
 		for _, text := range texts {
-			name, _ := json.Marshal(key) // strings always marshal
-			members = append(members, append(append(name, ':'), asValue(key, text)...))
+			members = append(members, fmt.Appendf(nil, "%s:%s", encode(key), asValue(key, text)))
 		}
 	}
 	return []byte("{" + string(bytes.Join(members, []byte(","))) + "}")
 }
 
-func asValue(key, text string) (value []byte) {
+func asValue(key, text string) json.RawMessage {
 	switch key = strings.ToLower(key); {
 	case (key == "revision" || key == "enabled" || key == "ready") && json.Valid([]byte(text)):
-		value = []byte(text)
+		return json.RawMessage(text)
 	case key == "calendars":
-		value, _ = json.Marshal(strings.Fields(strings.ReplaceAll(text, ",", " ")))
-	default:
-		value, _ = json.Marshal(text)
+		return encode(strings.Fields(strings.ReplaceAll(text, ",", " ")))
 	}
-	return value
+	return encode(text)
 }

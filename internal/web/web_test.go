@@ -19,6 +19,7 @@ import (
 	"github.com/tapwheel/tapwheel/gateway"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/gateway/clock"
+	"github.com/tapwheel/tapwheel/internal/discovery"
 	"github.com/tapwheel/tapwheel/internal/people"
 	"github.com/tapwheel/tapwheel/internal/service"
 	"github.com/tapwheel/tapwheel/store"
@@ -61,7 +62,7 @@ func newCaller(t *testing.T) caller {
 		running.Wait()
 		must(0, db.Close())
 	})
-	s := newSite(&service.Service{Gateway: g, Store: db, People: people.Open(t.TempDir())}, token, nil)
+	s := newSite(&service.Service{Gateway: g, Finder: discovery.New(g), Store: db, People: people.Open(t.TempDir())}, token, nil)
 	return caller{t, s, s.handler()}
 }
 
