@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -54,16 +55,11 @@ func printCircuits(circuits []api.Circuit) {
 }
 
 func planRows(c api.Circuit) [][]string {
-	first, last := c.Plan[0].Opening, c.Plan[0].Opening
+	var times []time.Time
 	for _, p := range c.Plan {
-		for _, t := range [...]time.Time{cmp.Or(p.Start, p.Opening), cmp.Or(p.Hot, p.Opening), p.Opening} {
-			if t.Before(first) {
-				first = t
-			} else if t.After(last) {
-				last = t
-			}
-		}
+		times = append(times, cmp.Or(p.Start, p.Opening), cmp.Or(p.Hot, p.Opening), p.Opening)
 	}
+	first, last := slices.MinFunc(times, time.Time.Compare), slices.MaxFunc(times, time.Time.Compare)
 	column := func(t time.Time) int {
 		return int(planColumns * t.Sub(first).Seconds() / max(1, last.Sub(first).Seconds()))
 	}

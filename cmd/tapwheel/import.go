@@ -2,9 +2,7 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -80,11 +78,7 @@ func (o *options) showImport(cmd *cobra.Command, result sheet.Result) error {
 	if len(result.Problems) == 1 {
 		return fmt.Errorf("nothing was imported: %w", result.Problems[0])
 	}
-	lines := []string{"nothing was imported, for " + count(len(result.Problems), "problem") + ":"}
-	for _, problem := range result.Problems {
-		lines = append(lines, problem.Error())
-	}
-	return errors.New(strings.Join(lines, "\n  "))
+	return fmt.Errorf("nothing was imported, for %s:\n  %s", count(len(result.Problems), "problem"), words.List(result.Problems, "\n  "))
 }
 
 // printImport lists the changes of a dry run, and counts those of a real one.

@@ -3,13 +3,14 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 )
 
 func init() { subcommands = append(subcommands, manualCommand) }
+
+const manualColumns = 72
 
 const manualEnd = `.SH FILES
 .TP
@@ -33,10 +34,7 @@ The full documentation.
 func manualCommand(*options) *cobra.Command {
 	return &cobra.Command{
 		Use: "manual", Short: "Print the man page", Hidden: true, Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := io.WriteString(stdout, manual(cmd.Root()))
-			return err
-		},
+		Run: func(cmd *cobra.Command, _ []string) { fmt.Fprint(stdout, manual(cmd.Root())) },
 	}
 }
 
@@ -45,7 +43,7 @@ func manual(root *cobra.Command) string {
 	fmt.Fprintf(&page, ".TH TAPWHEEL 1 \"\" \"tapwheel %s\"\n.ad l\n.nh\n", roff(root.Version))
 	fmt.Fprintf(&page, ".SH NAME\ntapwheel \\- %s\n", roff(root.Short))
 	page.WriteString(".SH SYNOPSIS\n.B tapwheel\n.I COMMAND\n[flags]\n.SH OPTIONS\n")
-	writeManualFlags(&page, root)
+	writeVerbatim(&page, root.LocalFlags().FlagUsagesWrapped(manualColumns))
 	page.WriteString(".SH EXAMPLES\n")
 	writeVerbatim(&page, root.Example)
 	page.WriteString(".SH COMMANDS\n")
@@ -64,15 +62,10 @@ func writeManualCommands(page *strings.Builder, parent *cobra.Command) {
 			continue
 		}
 		fmt.Fprintln(page, roff(cmp.Or(cmd.Long, cmd.Short+".")))
-		writeManualFlags(page, cmd)
+		writeVerbatim(page, cmd.LocalFlags().FlagUsagesWrapped(manualColumns))
 		writeVerbatim(page, cmd.Example)
 		writeManualCommands(page, cmd)
 	}
-}
-
-func writeManualFlags(page *strings.Builder, cmd *cobra.Command) {
-	const columns = 72
-	writeVerbatim(page, cmd.LocalFlags().FlagUsagesWrapped(columns))
 }
 
 func writeVerbatim(page *strings.Builder, text string) {
