@@ -55,7 +55,7 @@ func newAuthenticator(o Options) *authenticator {
 // newRules keeps each of old's accounts that has not changed.
 func newRules(o Options, old *rules) *rules {
 	r := &rules{accounts: make(map[string]*account, len(o.Logins)), certificate: o.Certificate}
-	shared := sync.OnceValue(func() access { return sharedAccess(o.Profiles) })
+	shared := sync.OnceValue(func() Access { return sharedAccess(o.Profiles) })
 	for name, login := range o.Logins {
 		a := &account{role: login.Role, hash: login.PasswordHash, permissions: login.permissions(o.Prefix, shared)}
 		if was := old.accounts[name]; was != nil && was.hash == a.hash && reflect.DeepEqual(was.permissions, a.permissions) {

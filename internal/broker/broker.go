@@ -105,7 +105,7 @@ func (b *Broker) serve() (err error) {
 		JetStreamLimits: server.JSLimitOpts{DefaultMaxConsumers: -1},
 		// The authenticator refuses plain connections from all but the gateway.
 		AllowNonTLS:                true,
-		CustomClientAuthentication: authFunc(b.accepts),
+		CustomClientAuthentication: b,
 		MQTT: server.MQTTOpts{
 			Host:        b.address.Addr().String(),
 			Port:        cmp.Or(int(b.address.Port()), server.RANDOM_PORT),
@@ -145,12 +145,8 @@ func (b *Broker) serve() (err error) {
 	})
 }
 
-type authFunc func(server.ClientAuthentication) bool
-
-// Check is called by the server for each CONNECT.
-func (a authFunc) Check(client server.ClientAuthentication) bool { return a(client) }
-
-func (b *Broker) accepts(client server.ClientAuthentication) bool {
+// Check is called by the server for each CONNECT, and says whether to accept it.
+func (b *Broker) Check(client server.ClientAuthentication) bool {
 	// Asked by number, the server reads this client alone, on its own goroutine.
 	found, err := b.server.Connz(&server.ConnzOptions{CID: client.GetID()})
 	if err != nil || len(found.Conns) == 0 {

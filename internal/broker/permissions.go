@@ -20,10 +20,10 @@ type Access struct{ Write, DenyWrite, Read, DenyRead []string }
 
 // Access gives the rules that this broker applies to a login, for another broker to apply too.
 func (l Login) Access(topics api.Topics, profiles []*devices.Profile) Access {
-	return l.access(topics, func() access { return sharedAccess(profiles) })
+	return l.access(topics, func() Access { return sharedAccess(profiles) })
 }
 
-func (l Login) permissions(topics api.Topics, shared func() access) *server.Permissions {
+func (l Login) permissions(topics api.Topics, shared func() Access) *server.Permissions {
 	a := l.access(topics, shared)
 	return &server.Permissions{
 		Publish:   &server.SubjectPermission{Allow: subjects(a.Write), Deny: subjects(a.DenyWrite, serverAPI, []string{"$MQTT/#"})},
@@ -32,7 +32,7 @@ func (l Login) permissions(topics api.Topics, shared func() access) *server.Perm
 }
 
 // access says what a login may do. shared gives what a shared one may, which is slow to work out.
-func (l Login) access(topics api.Topics, shared func() access) Access {
+func (l Login) access(topics api.Topics, shared func() Access) Access {
 	if l.Role != RoleBackEnd {
 		topics = anyGateway
 	}
@@ -53,17 +53,17 @@ func (l Login) access(topics api.Topics, shared func() access) Access {
 			Read:  slices.Concat(answers, discovery, []string{string(topics) + "/#"}), DenyRead: slices.Concat(requests, commands, reports),
 		}
 	}
-	a := access{write: slices.Clone(l.Topics), read: slices.Clone(l.Topics)}
+	a := Access{Write: slices.Clone(l.Topics), Read: slices.Clone(l.Topics)}
 	switch {
 	case l.Shared():
 		a = shared()
 	case l.Device != "":
 		own := topics.Device(l.Device)
-		a.write, a.read = append(a.write, own+"/state", own+"/online"), append(a.read, own+"/command")
+		a.Write, a.Read = append(a.Write, own+"/state", own+"/online"), append(a.Read, own+"/command")
 	}
 	return Access{
-		Write: a.write, DenyWrite: slices.Concat(a.denyWrite, requests, answers, commands, discovery),
-		Read: a.read, DenyRead: slices.Concat(a.denyRead, requests, answers, reports, discovery),
+		Write: a.Write, DenyWrite: slices.Concat(a.DenyWrite, requests, answers, commands, discovery),
+		Read: a.Read, DenyRead: slices.Concat(a.DenyRead, requests, answers, reports, discovery),
 	}
 }
 

@@ -19,11 +19,8 @@ var anyGateway = api.TopicsOf("+")
 // lie. A filter cannot say "any number of levels" in its middle.
 const extraLevels = 2
 
-// access is lists of topic filters. A denial beats any grant.
-type access struct{ write, denyWrite, read, denyRead []string }
-
 // sharedAccess lets a login publish every profile's reports and read its commands.
-func sharedAccess(profiles []*devices.Profile) (a access) {
+func sharedAccess(profiles []*devices.Profile) (a Access) {
 	var orders []string
 	var variants []*devices.Profile
 	for _, p := range profiles {
@@ -35,39 +32,39 @@ func sharedAccess(profiles []*devices.Profile) (a access) {
 			deepest = levels(p.Spec.TopicExample) + extraLevels
 		}
 		for n := 1; n <= deepest; n++ {
-			a.write = append(a.write, reportFilters(p, n)...)
-			a.read = append(a.read, commandBranch(p, n))
+			a.Write = append(a.Write, reportFilters(p, n)...)
+			a.Read = append(a.Read, commandBranch(p, n))
 			orders = append(orders, p.CommandTopic(wildcards(n)))
 			if query, asks := p.Query(&devices.Command{Topic: wildcards(n)}); asks {
-				a.read, orders = append(a.read, query.Topic), append(orders, query.Topic)
+				a.Read, orders = append(a.Read, query.Topic), append(orders, query.Topic)
 			}
 			sets, asks := upkeepFilters(p, n)
-			a.read = append(append(a.read, sets...), asks...)
+			a.Read = append(append(a.Read, sets...), asks...)
 		}
-		a.read = append(a.read, wideSubscriptions(p)...)
+		a.Read = append(a.Read, wideSubscriptions(p)...)
 	}
-	a.write = append(a.write, discovery.Announcements...)
-	a.read, orders = append(a.read, discovery.Questions...), append(orders, discovery.Questions...)
+	a.Write = append(a.Write, discovery.Announcements...)
+	a.Read, orders = append(a.Read, discovery.Questions...), append(orders, discovery.Questions...)
 	// A report of one profile may be a command of another, at any depth.
 	longest := 0
-	for _, filter := range a.write {
+	for _, filter := range a.Write {
 		longest = max(longest, levels(filter))
 	}
 	for _, p := range variants {
 		for n := 1; n <= longest && (n == 1 || !p.UsesID()); n++ {
 			sets, _ := upkeepFilters(p, n)
 			sets = slices.DeleteFunc(sets, func(filter string) bool { return coversReport(p, filter) })
-			a.denyWrite = append(append(a.denyWrite, sets...), commandBranch(p, n))
+			a.DenyWrite = append(append(a.DenyWrite, sets...), commandBranch(p, n))
 		}
 	}
-	for _, filters := range []*[]string{&a.write, &a.denyWrite, &a.read, &orders} {
+	for _, filters := range []*[]string{&a.Write, &a.DenyWrite, &a.Read, &orders} {
 		slices.Sort(*filters)
 		*filters = slices.Compact(*filters) // channels have most of theirs in common
 	}
-	a.denyRead = slices.DeleteFunc(slices.Clone(a.write), func(report string) bool {
+	a.DenyRead = slices.DeleteFunc(slices.Clone(a.Write), func(report string) bool {
 		return slices.ContainsFunc(orders, func(order string) bool { return server.SubjectsCollide(subject(report), subject(order)) })
 	})
-	for _, filters := range [][]string{a.write, a.denyWrite, a.read, a.denyRead} {
+	for _, filters := range [][]string{a.Write, a.DenyWrite, a.Read, a.DenyRead} {
 		for i, filter := range filters {
 			if parts := strings.SplitN(filter, "/", 3); len(parts) == 3 && parts[0] == "tapwheel" {
 				filters[i] = string(anyGateway) + "/" + parts[2]
