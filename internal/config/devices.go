@@ -3,8 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -62,7 +60,7 @@ func (c *Config) resolveDevices(f file) (err error) {
 		return fmt.Errorf("ready.earliest: %w", err)
 	}
 	c.Staggers, c.MaxWatts = map[devices.CircuitName]time.Duration{}, map[devices.CircuitName]int{}
-	for _, name := range slices.Sorted(maps.Keys(f.Circuits)) {
+	for _, name := range sortedKeys(f.Circuits) {
 		if err := devices.CheckName(name); err != nil {
 			return fmt.Errorf("circuits: the name %w", err)
 		}

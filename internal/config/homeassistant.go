@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,10 +35,7 @@ func isDiscoveryPrefix(text string) bool {
 // resolveHomeAssistant checks the section even while discovery is off. It
 // needs the logins and the cloud resolved.
 func (c *Config) resolveHomeAssistant(s homeAssistantSection) (err error) {
-	h := HomeAssistant{Prefix: "homeassistant"}
-	if s.Prefix != nil {
-		h.Prefix = *s.Prefix
-	}
+	h := HomeAssistant{Prefix: *cmp.Or(s.Prefix, new("homeassistant"))}
 	if !isDiscoveryPrefix(h.Prefix) {
 		return fmt.Errorf(`home_assistant.prefix: %.80q is not 1 to 4 topic levels of letters, digits, _ and -; write one such as "homeassistant"`, h.Prefix)
 	}

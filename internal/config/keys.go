@@ -2,7 +2,6 @@ package config
 
 import (
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -14,13 +13,6 @@ import (
 
 // list is a list of strings. One string alone is a list of one.
 type list = devices.Words
-
-func itemsOf(value any) []any {
-	if items, ok := value.([]any); ok {
-		return items
-	}
-	return []any{value}
-}
 
 // key is a place in the file, as a field of the type file describes it.
 type key struct {
@@ -94,7 +86,7 @@ func (k key) check(value any) error {
 	}
 	table, _ := value.(map[string]any)
 	seen := map[string]bool{}
-	for _, name := range slices.Sorted(maps.Keys(table)) {
+	for _, name := range sortedKeys(table) {
 		child, known := k.find([]string{name})
 		if !known {
 			return fmt.Errorf("%.80s: unknown key; %s", append(slices.Clone(k.path), name), k.adviceOn(strings.ToLower(name)))
@@ -115,7 +107,8 @@ func (k key) fits(value any) bool {
 	case reflect.Struct, reflect.Map:
 		return is[map[string]any](value)
 	case reflect.Slice:
-		return !slices.ContainsFunc(itemsOf(value), func(item any) bool { return !is[string](item) })
+		items, isList := value.([]any)
+		return is[string](value) || isList && !slices.ContainsFunc(items, func(item any) bool { return !is[string](item) })
 	case reflect.Float64:
 		return is[float64](value) || is[int64](value)
 	default:

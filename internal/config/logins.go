@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -37,7 +35,7 @@ func LoginTOML(name string, l broker.Login) (string, error) {
 
 func resolveLogins(sections map[string]loginSection) (map[string]broker.Login, error) {
 	logins := make(map[string]broker.Login, len(sections))
-	for _, name := range slices.Sorted(maps.Keys(sections)) {
+	for _, name := range sortedKeys(sections) {
 		err := devices.CheckName(name)
 		if err != nil {
 			return nil, fmt.Errorf("logins: the name %w", err)

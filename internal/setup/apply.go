@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,27 +13,21 @@ import (
 )
 
 // owner says who may read a file.
-type owner int
-
-const (
-	tapwheelGroup owner = iota
-	mosquittoUser
-	// mosquittoGroup is for settings, which root reads at the start, so the broker must not be able to change them.
-	mosquittoGroup
-)
-
-var owners = map[owner]struct {
+type owner struct {
 	user, group string
 	mode        fs.FileMode
-}{
-	tapwheelGroup:  {"root", "tapwheel", 0o640},
-	mosquittoUser:  {"mosquitto", "mosquitto", 0o600},
-	mosquittoGroup: {"root", "mosquitto", 0o640},
 }
+
+var (
+	tapwheelGroup = owner{"root", "tapwheel", 0o640}
+	mosquittoUser = owner{"mosquitto", "mosquitto", 0o600}
+	// mosquittoGroup is for settings, which root reads at the start, so the broker must not be able to change them.
+	mosquittoGroup = owner{"root", "mosquitto", 0o640}
+)
 
 type file struct {
 	path, text string
-	owner      owner
+	owner      owner // tapwheelGroup unless set
 	// foreign says that whatever is there now is not setup's, so replacing it needs a yes.
 	foreign bool
 	// copied keeps what is there now under another name.
@@ -93,7 +88,7 @@ func (p *Plan) writeFiles() error {
 
 // put sets the owner even of a file that has not changed, as an earlier run may have stopped short of that.
 func (p *Plan) put(f file, text string, changed bool) error {
-	o := owners[f.owner]
+	o := cmp.Or(f.owner, tapwheelGroup)
 	if p.host.Systemctl == nil {
 		o.mode &= 0o700 // the caller's group is not known to be trusted
 	}

@@ -65,7 +65,7 @@ func (p *Plan) useMosquitto() error {
 	}
 	r.Password, r.ClientID = cmp.Or(r.Password, rand.Text()), cmp.Or(r.ClientID, "tapwheel-"+rand.Text())
 	p.draft.Remove("logins")
-	p.unset("local", "listen", "cert_file", "key_file", "ca_file", "alpn")
+	p.unsetLocal("listen", "cert_file", "key_file", "ca_file", "alpn")
 	own := p.choices.Listen
 	if own.Addr().IsUnspecified() {
 		own = netip.AddrPortFrom(netip.MustParseAddr("127.0.0.1"), own.Port())

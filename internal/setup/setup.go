@@ -193,7 +193,7 @@ func (p *Plan) useEmbedded() error {
 		return err
 	}
 	if p.before.Local.URL != "" {
-		p.unset("local", "url", "username", "password_file", "client_id", "cert_file", "key_file", "ca_file", "alpn")
+		p.unsetLocal("url", "username", "password_file", "client_id", "cert_file", "key_file", "ca_file", "alpn")
 	}
 	p.set(p.choices.Listen.String(), "local", "listen")
 	return p.hashLogins()
@@ -205,14 +205,14 @@ func (p *Plan) useURL() error {
 		return fmt.Errorf("the broker is %s, %s, or a URL such as mqtt://192.168.1.5:1883", Mosquitto, Embedded)
 	}
 	if p.before.Local.Listen != "" {
-		p.unset("local", "listen", "cert_file", "key_file")
+		p.unsetLocal("listen", "cert_file", "key_file")
 	}
 	if len(p.before.Local.Logins) > 0 {
 		p.askf("drop the embedded broker's logins: a plug stays on or off as it is until it is given the new broker and a login there")
 		p.draft.Remove("logins")
 	}
 	if p.wasMosquitto() {
-		p.unset("local", "username", "password_file", "client_id")
+		p.unsetLocal("username", "password_file", "client_id")
 	}
 	if p.before.Local.URL != string(c.Broker) {
 		p.draft.Remove("local", "dedicated") // it was said of another broker
@@ -261,12 +261,12 @@ func (p *Plan) set(value any, key ...string) {
 	p.draft.Set(value, key...)
 }
 
-func (p *Plan) unset(section string, names ...string) {
+func (p *Plan) unsetLocal(names ...string) {
 	for _, name := range names {
-		if key := []string{section, name}; chosen(p.draft.Get(key...), key) {
+		if key := []string{"local", name}; chosen(p.draft.Get(key...), key) {
 			p.askf("remove %s from %s", toml.Key(key), p.host.ConfigFile)
 		}
-		p.draft.Remove(section, name)
+		p.draft.Remove("local", name)
 	}
 }
 

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -16,10 +17,7 @@ import (
 // HostOf gives the installed system for its own configuration, or for "". For
 // any other file, all that setup writes goes beside it, and no service is touched.
 func HostOf(configFile string) (Host, error) {
-	if configFile == "" {
-		configFile = config.SystemFile()
-	}
-	path, err := filepath.Abs(configFile)
+	path, err := filepath.Abs(cmp.Or(configFile, config.SystemFile()))
 	if err != nil || path != config.SystemFile() {
 		return Host{ConfigFile: path, MosquittoDir: filepath.Join(filepath.Dir(path), "mosquitto"), Now: time.Now()}, err
 	}
