@@ -19,12 +19,10 @@ type event struct {
 	summary   string
 	meaning   meaning
 	cancelled bool
-	series    *series // nil for an event without a UID, or that replaces one repeat
-}
-
-// series is what the events of one UID share.
-type series struct {
-	replaced []*ics.IANAProperty // the RECURRENCE-ID of each repeat that has an event of its own
+	// series is the first event of its UID; nil for one without a UID, or that replaces one repeat.
+	series *event
+	// replaced, in that first event, has the RECURRENCE-ID of each repeat that has an event of its own.
+	replaced []*ics.IANAProperty
 }
 
 func (e *event) value(name ics.ComponentProperty) string { return valueOf(&e.ComponentBase, name) }
@@ -47,10 +45,8 @@ func eventsOf(calendar *ics.Calendar) (events []*event) {
 		e.summary = e.value(ics.ComponentPropertySummary)
 		e.cancelled = withdrawn || e.value(ics.ComponentPropertyStatus) == "CANCELLED"
 		if uid := e.value(ics.ComponentPropertyUniqueId); uid != "" && !e.HasProperty(ics.ComponentPropertyRecurrenceId) {
-			if masters[uid] == nil {
-				masters[uid], e.series = e, new(series)
-			}
-			e.series = masters[uid].series // some feeds give many events one UID
+			e.series = cmp.Or(masters[uid], e) // some feeds give many events one UID
+			masters[uid] = e.series
 		}
 		events = append(events, e)
 	}
@@ -59,7 +55,7 @@ func eventsOf(calendar *ics.Calendar) (events []*event) {
 		if id == nil || master == nil {
 			continue
 		}
-		master.series.replaced = append(master.series.replaced, id)
+		master.replaced = append(master.replaced, id)
 		e.cancelled = e.cancelled || master.cancelled
 		if e.summary == "" {
 			e.summary = labelOf(master.summary)

@@ -47,35 +47,34 @@ func (h holidayCN) recognised() bool {
 func (h holidayCN) read() (file File, err error) {
 	kinds := map[schedule.Date]schedule.As{}
 	for i, day := range h.Days {
-		date, m, err := day.read()
-		if old, taken := kinds[date]; err == nil && taken && old != m.as {
-			err = words.Say("calendarfile.cn_both", date)
+		entry, err := day.read()
+		if old, taken := kinds[entry.From]; err == nil && taken && old != entry.As {
+			err = words.Say("calendarfile.cn_both", entry.From)
 		}
 		if err != nil {
 			return File{}, words.Say("calendarfile.cn_day", i, err)
 		}
-		kinds[date] = m.as
-		file.items = append(file.items, item{Entry: schedule.Entry{From: date, To: date, As: m.as, Label: m.label}, stated: true})
+		kinds[entry.From] = entry.As
+		file.items = append(file.items, item{Entry: entry, stated: true})
 	}
 	return file, nil
 }
 
-func (d holidayCNDay) read() (date schedule.Date, m mark, err error) {
+func (d holidayCNDay) read() (none schedule.Entry, err error) {
 	var written, name string
 	if json.Unmarshal(d.Date, &written) != nil {
-		return 0, m, words.Say("calendarfile.cn_date")
+		return none, words.Say("calendarfile.cn_date")
 	}
-	if date, err = schedule.ParseDate(written); err != nil {
-		return 0, m, words.Say("list.colon", "date", err)
+	date, err := schedule.ParseDate(written)
+	if err != nil {
+		return none, words.Say("list.colon", "date", err)
 	}
 	if d.Name != nil && json.Unmarshal(d.Name, &name) != nil {
-		return 0, m, words.Say("calendarfile.cn_name")
+		return none, words.Say("calendarfile.cn_name")
 	}
-	switch string(d.IsOffDay) {
-	case "true":
-		return date, mark{as: schedule.AsOff, label: labelOf(name)}, nil
-	case "false":
-		return date, mark{as: schedule.AsWorkday, label: labelOf(name)}, nil
+	as, known := map[string]schedule.As{"true": schedule.AsOff, "false": schedule.AsWorkday}[string(d.IsOffDay)]
+	if !known {
+		return none, words.Say("calendarfile.cn_kind")
 	}
-	return 0, m, words.Say("calendarfile.cn_kind")
+	return schedule.Entry{From: date, To: date, As: as, Label: labelOf(name)}, nil
 }

@@ -141,8 +141,7 @@ func readTime(v value) schedule.TimeOfDay {
 
 // checkWindow blames a fault on the key that the sender used.
 func checkWindow(window schedule.Window, keyOf func(field string) value) schedule.Window {
-	var wrong *schedule.WindowError
-	if errors.As(window.Validate(), &wrong) {
+	if wrong, is := errors.AsType[*schedule.WindowError](window.Validate()); is {
 		keyOf(wrong.Field).check(wrong.Cause)
 	}
 	return window

@@ -18,8 +18,8 @@ func checkSyntax(text []byte) *api.Error {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return api.Refusal(api.CodeInvalid, "", "json.empty")
 	}
-	var syntax *json.SyntaxError
-	if !errors.As(json.Unmarshal(text, new(json.RawMessage)), &syntax) {
+	syntax, malformed := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage)))
+	if !malformed {
 		return nil
 	}
 	at := max(int(syntax.Offset)-1, 0)
