@@ -77,7 +77,8 @@ type Finder struct {
 
 // New gives a Finder that hears nothing until it is configured.
 func New(site Site) *Finder {
-	f := &Finder{site: site, wake: make(chan struct{}, 1), pressed: make(chan struct{}, 1), table: newTable()}
+	f := &Finder{site: site, wake: make(chan struct{}, 1), pressed: make(chan struct{}, 1), errands: newErrands()}
+	f.table = table{units: map[devices.Address]*unit{}, byOrders: map[string][]*relay{}}
 	f.shared.Store(new(map[string]bool))
 	return f
 }

@@ -37,11 +37,16 @@ type errands struct {
 	askedShellies bool
 }
 
+func newErrands() errands {
+	return errands{subscribed: map[string]bool{}, followed: map[devices.Shape]bool{}, sentOff: map[string]time.Time{}}
+}
+
 // Connected starts a connection, before it carries any message.
 func (f *Finder) Connected(now time.Time) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.errands = errands{reshare: true}
+	f.errands = newErrands()
+	f.reshare = true
 	for _, r := range f.relays {
 		r.state = devices.None
 	}
@@ -114,9 +119,6 @@ func (f *Finder) doubles(own *devices.Profile, filter string) bool {
 }
 
 func (f *Finder) subscribe(filters ...string) {
-	if f.subscribed == nil {
-		f.subscribed = map[string]bool{}
-	}
 	for _, filter := range filters {
 		if !f.subscribed[filter] && len(f.subscribed) < maxErrands {
 			f.subscribed[filter], f.next.Subscribe = true, append(f.next.Subscribe, filter)
@@ -127,9 +129,6 @@ func (f *Finder) subscribe(filters ...string) {
 
 // follow listens to every relay that a unit with this topic could have.
 func (f *Finder) follow(p *devices.Profile, topic string) {
-	if f.followed == nil {
-		f.followed = map[devices.Shape]bool{}
-	}
 	for _, variant := range f.variants[p.Name] {
 		if shape := variant.ShapeOf(topic); !f.followed[shape] {
 			f.followed[shape] = true

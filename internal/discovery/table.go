@@ -62,10 +62,6 @@ type table struct {
 	byOrders map[string][]*relay
 }
 
-func newTable() table {
-	return table{units: map[devices.Address]*unit{}, byOrders: map[string][]*relay{}}
-}
-
 func (t *table) full() bool { return len(t.relays) >= MaxPlugs || len(t.units) >= maxUnits }
 
 // unitName is a plug's topic, or the node's where each relay has a topic of its own.

@@ -134,9 +134,6 @@ func (f *Finder) dueOffs(now time.Time) (offs []devices.Message) {
 			r.offDue = time.Time{} // its device's rules decide now
 			continue
 		}
-		if f.sentOff == nil {
-			f.sentOff = map[string]time.Time{}
-		}
 		r.offDue = now.Add(offEvery)
 		r.offs++
 		command := &devices.Command{Device: devices.ID(r.topic), Topic: r.topic, State: devices.Off, Reason: devices.ReasonRelease, At: now}

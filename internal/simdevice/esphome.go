@@ -11,14 +11,13 @@ import (
 // that changes nothing. Its topic is such as lobby-plug/switch/relay.
 func ESPHome(topic string) *Plug {
 	node, _, _ := strings.Cut(topic, "/switch/")
-	return &Plug{firmware: esphome{node, topic}}
+	return &Plug{firmware: esphome{node, topic}, period: time.Minute}
 }
 
 type esphome struct{ node, topic string }
 
 func (e esphome) filters() []string                      { return []string{e.topic + "/command"} }
 func (e esphome) will() link.Message                     { return retained(say(e.node+"/status", "offline")) }
-func (esphome) period() time.Duration                    { return time.Minute }
 func (esphome) unchanged(hardware, order) []link.Message { return nil }
 
 func (e esphome) greet(h hardware) []link.Message {

@@ -15,7 +15,6 @@ type native struct{ topic string }
 
 func (n native) filters() []string              { return []string{n.topic + "/command"} }
 func (n native) will() link.Message             { return retained(say(n.topic+"/online", "false")) }
-func (native) period() time.Duration            { return 0 }
 func (native) periodic(hardware) []link.Message { return nil }
 
 func (n native) greet(hardware) []link.Message {

@@ -12,14 +12,13 @@ import (
 // OpenBeken is a plug whose one event lives in memory, and is not ended by an
 // off. Its topic is such as obk8C112233/1.
 func OpenBeken(topic string) *Plug {
-	return &Plug{firmware: openBeken{path.Dir(topic), path.Base(topic)}}
+	return &Plug{firmware: openBeken{path.Dir(topic), path.Base(topic)}, period: time.Minute}
 }
 
 type openBeken struct{ id, channel string }
 
 func (o openBeken) at(name string) string { return o.id + "/" + name }
 func (o openBeken) will() link.Message    { return retained(say(o.at("connected"), "offline")) }
-func (openBeken) period() time.Duration   { return time.Minute }
 
 func (o openBeken) filters() []string {
 	return []string{o.at("+/set"), o.at("+/get"), "cmnd/" + o.at("+")}
@@ -58,8 +57,6 @@ func scans(text, format string, into ...any) bool {
 	_, err := fmt.Sscanf(text, format, into...)
 	return err == nil
 }
-
-func (openBeken) switched(*hardware, link.Message) {}
 
 func (o openBeken) changed(h hardware) []link.Message {
 	return []link.Message{say(o.at(o.channel+"/get"), "%d", either(h.on, 1, 0))}

@@ -89,13 +89,13 @@ type firmware interface {
 	unchanged(hardware, order) []link.Message
 	// periodic is said unasked, once in each period.
 	periodic(hardware) []link.Message
-	period() time.Duration
 }
 
 // Plug is a relay, a meter and a button. Each action returns the messages that
 // the plug then publishes.
 type Plug struct {
 	firmware    firmware
+	period      time.Duration // of its unasked reports
 	hardware    hardware
 	toLose      int
 	expiries    int
@@ -173,7 +173,7 @@ func (p *Plug) Pass(d time.Duration) []link.Message {
 	rest, said := p.runTimer(d)
 	p.hardware.run(rest)
 	p.sinceReport += d
-	if p.sinceReport < p.firmware.period() {
+	if p.sinceReport < p.period {
 		return said
 	}
 	p.sinceReport = 0

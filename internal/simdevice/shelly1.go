@@ -8,7 +8,7 @@ import (
 
 // Shelly1 is a first-generation Shelly with mqtt_retain on. It repeats its state
 // every 30 s, and counts watt-minutes. Its topic is such as shellies/shellyplug-s-A1B2C3.
-func Shelly1(topic string) *Plug { return &Plug{firmware: shelly1{topic}} }
+func Shelly1(topic string) *Plug { return &Plug{firmware: shelly1{topic}, period: 30 * time.Second} }
 
 type shelly1 struct{ topic string }
 
@@ -16,8 +16,7 @@ func (s shelly1) filters() []string {
 	return []string{s.topic + "/relay/0/command", s.topic + "/command"}
 }
 
-func (s shelly1) will() link.Message  { return retained(say(s.topic+"/online", "false")) }
-func (shelly1) period() time.Duration { return 30 * time.Second }
+func (s shelly1) will() link.Message { return retained(say(s.topic+"/online", "false")) }
 
 func (s shelly1) greet(h hardware) []link.Message {
 	return append([]link.Message{retained(say(s.topic+"/online", "true"))}, s.periodic(h)...)

@@ -12,15 +12,14 @@ import (
 // Shelly2 is a later Shelly as it leaves the factory: its events hold only what
 // changed, and it gives its whole status only when asked. Its topic is such as
 // shellyplus1pm-a1b2c3.
-func Shelly2(topic string) *Plug { return &Plug{firmware: shelly2{topic}} }
+func Shelly2(topic string) *Plug { return &Plug{firmware: shelly2{topic}, period: time.Minute} }
 
 type shelly2 struct{ topic string }
 
 var shellyErrors = map[Fault]string{Overpower: `,"errors":["overpower"]`, Overheated: `,"errors":["overtemp"]`, Sag: `,"errors":["undervoltage"]`}
 
-func (s shelly2) filters() []string   { return []string{s.topic + "/command/switch:0", s.topic + "/rpc"} }
-func (s shelly2) will() link.Message  { return retained(say(s.topic+"/online", "false")) }
-func (shelly2) period() time.Duration { return time.Minute }
+func (s shelly2) filters() []string  { return []string{s.topic + "/command/switch:0", s.topic + "/rpc"} }
+func (s shelly2) will() link.Message { return retained(say(s.topic+"/online", "false")) }
 
 func (s shelly2) greet(h hardware) []link.Message {
 	return []link.Message{

@@ -11,14 +11,13 @@ import (
 )
 
 // Tasmota is a plug that gives every answer twice. Its topic is such as tasmota_A1B2C3.
-func Tasmota(topic string) *Plug { return &Plug{firmware: tasmota{topic}} }
+func Tasmota(topic string) *Plug { return &Plug{firmware: tasmota{topic}, period: 5 * time.Minute} }
 
 type tasmota struct{ topic string }
 
 func (t tasmota) at(prefix, name string) string { return prefix + "/" + t.topic + "/" + name }
 func (t tasmota) filters() []string             { return []string{t.at("cmnd", "#")} }
 func (t tasmota) will() link.Message            { return retained(say(t.at("tele", "LWT"), "Offline")) }
-func (tasmota) period() time.Duration           { return 5 * time.Minute }
 
 func (t tasmota) greet(h hardware) []link.Message {
 	said := []link.Message{retained(say(t.at("tele", "LWT"), "Online"))}

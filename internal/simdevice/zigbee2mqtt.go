@@ -13,7 +13,7 @@ import (
 // is such as zigbee2mqtt/lobby.
 func Zigbee2MQTT(topic string) *Plug {
 	base, _, _ := strings.Cut(topic, "/")
-	return &Plug{firmware: &zigbee2mqtt{base: base, topic: topic}}
+	return &Plug{firmware: &zigbee2mqtt{base: base, topic: topic}, period: time.Minute}
 }
 
 type zigbee2mqtt struct {
@@ -21,8 +21,7 @@ type zigbee2mqtt struct {
 	cached      []link.Message
 }
 
-func (z *zigbee2mqtt) filters() []string   { return []string{z.topic + "/set", z.topic + "/get"} }
-func (*zigbee2mqtt) period() time.Duration { return time.Minute }
+func (z *zigbee2mqtt) filters() []string { return []string{z.topic + "/set", z.topic + "/get"} }
 
 func (z *zigbee2mqtt) will() link.Message {
 	return retained(say(z.base+"/bridge/state", `{"state":"offline"}`))
