@@ -2,16 +2,15 @@ package devices
 
 import "time"
 
-// A press off may come while the gateway cannot hear it. A device that names what
-// last moved it still tells of that, until it is sent on. So does one that is off
-// although it has had power ever since it said on. Either is asked first.
+// A press off may come while the gateway cannot hear it, or look like a restart. A
+// device that names what last moved it still tells of that, until it is sent on. So
+// does one that is off although it has had power ever since its on. Either is asked first.
 
-// inquiry is how far that has come since an on was confirmed.
-type inquiry uint8
+// question is how far that has come.
+type question uint8
 
 const (
-	notOn inquiry = iota
-	wasOn
+	noQuestion question = iota
 	questionDue
 	// questionSent is asked once more, since a device says that it is online before it listens.
 	questionSent
@@ -23,33 +22,6 @@ func (p *Profile) CanBeAsked() bool {
 	return (p.NamesPresses() && p.Spec.QueryTopic != "") || p.Spec.UptimeTopic != ""
 }
 
-// Reached says that a later run, if it finds the device off, may ask it about a press since now.
-func (r *Relay) Reached(profile *Profile) bool {
-	return r.inquiry != notOn && (profile.NamesPresses() || (r.wanted == On && r.confirmed))
-}
-
-// Resume says that the on which the rules want began in an earlier run. onAt, unless 0, is when the device is known to have been on.
-func (r *Relay) Resume(onAt time.Duration) { r.inquiry, r.onAt = questionDue, onAt }
-
-// Pause wants an off that only interrupts an on, so a press before it is still asked about.
-func (r *Relay) Pause(now time.Duration) {
-	inquiry := r.inquiry
-	r.Want(now, Off, time.Time{})
-	r.inquiry = inquiry
-}
-
-func (r *Relay) lostTouch() {
-	r.keptPower = false
-	if r.inquiry != notOn {
-		r.inquiry = questionDue
-	}
-}
-
-// AsksFirst says that the next message is to be [Profile.Question] in place of the command.
-func (r *Relay) AsksFirst(profile *Profile) bool {
-	return (r.inquiry == questionDue || r.inquiry == questionSent) && profile.CanBeAsked() && (profile.NamesPresses() || r.onAt != 0)
-}
-
 // Question gives the message whose answer may tell of a press.
 func (p *Profile) Question(c *Command) Message {
 	if p.Spec.UptimeTopic != "" {
@@ -58,49 +30,92 @@ func (p *Profile) Question(c *Command) Message {
 	return p.fill(p.query, c)
 }
 
-// Asked records that query. An on follows its answer, or the time for one. An off does not wait.
-func (r *Relay) Asked(now time.Duration, policy *Policy) {
-	if r.wanted == Off {
-		r.inquiry = questionRepeated
-	} else {
-		r.inquiry, r.nextTry = r.inquiry+1, now+policy.RetryFirst/2
+// OnAt gives a time since which the device has been on, unless someone has switched it off.
+func (r *Relay) OnAt() (time.Duration, bool) { return r.onAt, r.onAt != 0 }
+
+// Resume takes that time from an earlier run.
+func (r *Relay) Resume(onAt time.Duration) { r.question, r.onAt = questionDue, min(-1, onAt) }
+
+// Pause wants an off that only interrupts an on, so a press before it is still asked about.
+func (r *Relay) Pause(now time.Duration) {
+	question, onAt := r.question, r.onAt
+	r.Want(now, Off, time.Time{})
+	r.question, r.onAt = question, onAt
+}
+
+func (r *Relay) forgetOn() { r.question, r.onAt, r.keptPower = noQuestion, 0, false }
+
+// noteOn takes a live on. The command that it answers is the surest time, since the report may have been long on its way.
+func (r *Relay) noteOn(now time.Duration) {
+	const longestWay = 30 * time.Second
+	if r.onAt == 0 && r.waiting {
+		r.onAt = max(1, r.waitingSince, now-longestWay)
+	} else if r.onAt == 0 {
+		r.onAt = max(1, now)
 	}
 }
 
-// commanded ends the asking. An off that may have arrived also explains any later report of off.
-func (r *Relay) commanded() {
-	if r.wanted == Off && r.inquiry == wasOn && !r.Absent() {
-		r.inquiry = notOn
+// lostTouch comes before a connection's end is acted on.
+func (r *Relay) lostTouch() {
+	if r.wanted == Off && r.waiting && r.live {
+		r.forgetOn() // it may have obeyed the off
 	}
-	r.inquiry = min(r.inquiry, wasOn)
+	if r.keptPower = false; r.onAt != 0 {
+		r.question = questionDue
+	}
+}
+
+// AsksFirst says that the next message is to be [Profile.Question] in place of the command.
+func (r *Relay) AsksFirst(profile *Profile) bool {
+	return (r.question == questionDue || r.question == questionSent) && r.onAt != 0 && profile.CanBeAsked()
+}
+
+// Asked records that query. An on follows its answer, or the time for one. An off does not wait.
+func (r *Relay) Asked(now time.Duration, policy *Policy) {
+	if r.wanted == Off {
+		r.question = questionRepeated
+	} else {
+		r.question, r.nextTry = r.question+1, now+policy.RetryFirst/2
+	}
+}
+
+// commanded ends the asking, but for a question that went just ahead of this off.
+func (r *Relay) commanded() {
+	if r.wanted == On || r.attempts > 1 {
+		r.question = noQuestion
+	}
 }
 
 // Ran takes the device's word on how long it has run with nothing of its own to switch it off. Its next report is judged by that.
 func (r *Relay) Ran(now, uptime time.Duration) {
-	// Its clock may run a little fast, and its on may have been long on the way.
-	r.keptPower = r.onAt != 0 && uptime > (now-r.onAt)*101/100+30*time.Second
+	since := now - r.onAt
+	r.keptPower = r.onAt != 0 && uptime > since+since/10_000+time.Second // its clock may run a little fast
 	if !r.keptPower {
 		r.onAt = 0
 	}
 }
 
+// unexplained says that only the device's uptime could tell this off from a press.
+func (report Report) unexplained() bool {
+	return report.State == Off && report.Mover == UnknownMover && report.TellsUptime
+}
+
 // tellsOfPress takes a live report, and says if it shows a press off since the on.
 func (r *Relay) tellsOfPress(now time.Duration, report Report, policy *Policy) bool {
-	unexplained := report.State == Off && report.Mover == UnknownMover
-	if unexplained && report.UptimeFollows && !r.keptPower && r.onAt != 0 && r.inquiry >= questionDue {
+	// Once an off has had time to arrive, that explains the report.
+	open := r.onAt != 0 && (r.wanted == On || (r.question != noQuestion && (r.attempts == 0 || now <= r.nextTry)))
+	if open && report.unexplained() && !r.keptPower && r.question != noQuestion {
 		return false // some give their state as they connect, before they can be asked
 	}
-	pressed := (unexplained && r.keptPower) || (report.State == Off && report.Mover == Person)
-	r.keptPower, r.onAt = false, 0
-	if report.State == On {
-		r.onAt = max(1, now)
-	}
-	if r.inquiry == notOn {
-		return false
-	}
-	if r.inquiry >= questionSent {
+	pressed := open && ((report.unexplained() && r.keptPower) || (report.State == Off && report.Mover == Person))
+	if r.question >= questionSent && r.wanted == On {
 		r.nextTry = now
 	}
-	r.inquiry = wasOn
-	return pressed && !r.confirmed && !report.NotAPress && !policy.Enforce
+	r.question, r.keptPower = noQuestion, false
+	if report.State == Off {
+		r.onAt = 0
+	} else if r.wanted == On {
+		r.noteOn(now)
+	}
+	return pressed && !report.NotAPress && !policy.Enforce
 }

@@ -36,6 +36,7 @@ func (r *Relay) Announce(now time.Duration, presence Presence, retained bool, pr
 	}
 	switch {
 	case presence == Offline:
+		r.lostTouch()
 		r.forget()
 		if was != Offline {
 			r.offlineSince = now
@@ -106,8 +107,8 @@ func (r *Relay) returned(now time.Duration, policy *Policy) {
 // Reconnected says the gateway has a new connection, and so may have missed
 // anything that the device said.
 func (r *Relay) Reconnected(now time.Duration) {
+	r.lostTouch()
 	r.presence, r.cutOff, r.live, r.waiting, r.sentOn = Unannounced, false, false, false, false
 	r.mayHaveFallen = false
-	r.lostTouch()
 	r.Resend(now)
 }

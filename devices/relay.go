@@ -11,14 +11,14 @@ type Relay struct {
 	waitingSince time.Duration // when the first command that is still unanswered went
 	offlineSince time.Duration
 	unsettled    time.Duration // when it last came online, or was wanted otherwise
-	onAt         time.Duration // when it last said on, unless it has since said off; else 0
+	onAt         time.Duration // see OnAt; 0 if there is none
 	trouble      *trouble      // nil for a device that has behaved
 	attempts     int32         // commands sent since the last reason to send
 
 	silences uint8 // commands sent since its last live report, counted up to two
 
 	wanted, reported State
-	inquiry          inquiry
+	question         question
 	presence         Presence
 	announces        bool // it has said at some time whether it is online
 	cutOff           bool // its bridge is offline
@@ -85,12 +85,12 @@ func (r *Relay) Want(now time.Duration, state State, until time.Time) {
 	if !until.IsZero() {
 		end = until.Unix()
 	}
+	if state != On || (r.wanted == Off && r.confirmed) {
+		r.forgetOn()
+	}
 	if state != r.wanted {
 		r.unsettled, r.sentOn, r.mayHaveFallen = now, false, false
 		r.waiting = r.waiting && state != None
-	}
-	if state != On {
-		r.inquiry = notOn
 	}
 	if state != r.wanted || end != r.until {
 		r.wanted, r.until = state, end
@@ -157,8 +157,4 @@ func (r *Relay) confirm() {
 	}
 	r.confirmed, r.waiting, r.mayHaveFallen = true, false, false
 	r.owed = r.owed && r.wanted == On
-	r.inquiry = notOn
-	if r.wanted == On {
-		r.inquiry = wasOn
-	}
 }

@@ -17,8 +17,8 @@ type Report struct {
 	Announces bool
 	// Mover is what the device gave as the cause.
 	Mover Mover
-	// UptimeFollows says that its kind of device is asked for that; see [Relay.Ran].
-	UptimeFollows bool
+	// TellsUptime says that its kind of device is asked for that; see [Relay.Ran].
+	TellsUptime bool
 	// Unscheduled says that nothing would end an on which the gateway did not ask for.
 	Unscheduled bool
 }
@@ -47,9 +47,10 @@ func (r *Relay) Report(now time.Duration, report Report, policy *Policy) (presse
 	if live || report.State != r.reported {
 		r.reported, r.live, r.contradicted = report.State, live, false
 	}
+	onAt := r.onAt
 	switch {
 	case live && r.tellsOfPress(now, report, policy):
-		onItsWay := r.attempts > 0
+		onItsWay := r.attempts > 0 && !r.confirmed
 		r.Want(now, Off, time.Time{})
 		if !onItsWay {
 			r.confirm()
@@ -64,6 +65,7 @@ func (r *Relay) Report(now time.Duration, report Report, policy *Policy) (presse
 		r.owed = true
 		if r.isPress(now, report, policy) {
 			r.wanted = On
+			r.noteOn(now)
 			r.confirm()
 			return true
 		}
@@ -73,10 +75,15 @@ func (r *Relay) Report(now time.Duration, report Report, policy *Policy) (presse
 		}
 	case live && r.isPress(now, report, policy) && !report.NotAPress:
 		r.wanted, r.until, r.owed = report.State, 0, report.State == On
-		r.confirm()
+		if report.State == On {
+			r.noteOn(now)
+		}
 		return true
 	default:
 		r.fallBack(now, policy)
+		if live && onAt != 0 && report.unexplained() && !report.NotAPress && !policy.Enforce {
+			r.question, r.onAt = questionDue, onAt
+		}
 	}
 	return false
 }

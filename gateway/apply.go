@@ -123,9 +123,6 @@ func (c *Core) applyDevice(d *catalog.Draft, row *store.DeviceRow, old *unit, va
 		u.Lock, u.Changed = lock, max(changed, row.Changed)+1 // so that no etag from before that lock matches
 	}
 	c.update(u)
-	if u.Changed != changed {
-		u.recordSoon(c.clock)
-	}
 	if u.memory != row.Memory || u.Lock != row.Lock {
 		c.save(u)
 	}

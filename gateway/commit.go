@@ -129,9 +129,6 @@ func (c *Core) BeginCommit() *store.Batch {
 	for _, p := range w.parts {
 		p.Fill(&d.Batch)
 	}
-	if d.Batch.Clock != nil && c.clock.Trusted() && c.deviceLinkUp {
-		d.Batch.Clock.Unreached = c.units.unreached()
-	}
 	w.draft, w.begun, w.stuckAt = d, c.clock.Uptime, c.clock.Uptime+stuckAfter
 	return &d.Batch
 }

@@ -110,15 +110,16 @@ func (c *Core) hear(u *unit, reading devices.Reading, retained bool) {
 	if reading.Fault != "" {
 		c.latch(u, reading.Fault)
 	}
-	if u.upkeep.MayHaveExpired(c.clock.Uptime) {
-		u.relay.Ran(c.clock.Uptime, 0)
-	} else if reading.Uptime > 0 && !retained {
+	if reading.Uptime > 0 && !retained {
+		if u.upkeep.MayHaveExpired(c.clock.Uptime) {
+			reading.Uptime = 0
+		}
 		u.relay.Ran(c.clock.Uptime, reading.Uptime)
 	}
 	if reading.State != devices.None {
 		u.heard = max(1, c.clock.Uptime)
 		report := devices.Report{State: reading.State, Retained: retained, NotAPress: u.cannotBePressed(c.clock.Wall, policy), Announces: u.profile.Announces()}
-		report.UptimeFollows = u.profile.Spec.UptimeTopic != ""
+		report.TellsUptime = u.profile.Spec.UptimeTopic != ""
 		report.Unscheduled = u.reason == devices.ReasonNone && !u.released && c.catalog.ScheduleOf(&u.Device) == nil
 		if report.Mover = reading.Mover; report.State == devices.Off && report.Mover != devices.Person && u.upkeep.Expires(c.clock.Uptime) {
 			report.Mover = devices.Itself
@@ -188,7 +189,6 @@ func (c *Core) pressed(u *unit, state devices.State) {
 	c.journal.Record(store.Entry{Kind: api.EntryPress, Device: u.ID, State: state})
 	u.recorded = state
 	c.chores.switched(u, state)
-	u.recordSoon(c.clock)
 	memory := u.memory
 	var beneath devices.State
 	memory.Hold, beneath = rules.Press(c.catalog.Facts(&u.Device, u.memory), state, c.clock.Wall)

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"slices"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -9,47 +8,40 @@ import (
 	"github.com/tapwheel/tapwheel/gateway/internal/rules"
 )
 
-// A press off may come while the gateway is down. The clock's record tells the
-// next run which plugs were on, so that it asks them before it switches them on again.
+// A press off may come while the gateway is down. A device's OnAt tells the
+// next run that its plug was on, so that it is asked before it is switched on again.
 
 // mayBeAsked says that the rules want it on, and that it could tell of such a press.
 func (u *unit) mayBeAsked() bool {
 	return u.profile != nil && u.profile.CanBeAsked() && (u.relay.Wanted() == devices.On || u.reason == devices.ReasonBudget)
 }
 
-// recordSoon is told of whatever makes that record out of date for a unit.
-func (u *unit) recordSoon(timeline *clock.Timeline) {
-	if u.mayBeAsked() {
-		timeline.RecordSoon()
+// noteOnAt brings that up to date, and says if it has changed.
+func (u *unit) noteOnAt(timeline *clock.Timeline) bool {
+	if u.loaded || u.released {
+		return false
 	}
-}
-
-// unreached gives [store.ClockRecord.Unreached], which is not worth keeping if it is long.
-func (t *units) unreached() []devices.ID {
-	const longest = 2000
-	ids := []devices.ID{}
-	for _, u := range t.all {
-		if u.mayBeAsked() && !u.relay.Reached(u.profile) {
-			if ids = append(ids, u.ID); len(ids) > longest {
-				return nil
-			}
-		}
+	var onAt int64
+	if at, on := u.relay.OnAt(); on && u.mayBeAsked() && timeline.Trusted() {
+		onAt = timeline.WallOf(at).UnixMilli()
 	}
-	slices.Sort(ids)
-	return ids
+	changed := onAt != u.memory.OnAt
+	u.memory.OnAt = onAt
+	return changed
 }
 
 // resume follows this run's first decision. It lets the relay ask, if its on began in an earlier run.
 func (u *unit) resume(f rules.Facts, timeline *clock.Timeline) {
-	last, now := timeline.LastRun(), timeline.Wall
-	_, unreached := slices.BinarySearch(last.Unreached, u.ID)
-	if !u.mayBeAsked() || unreached || u.Changed > last.Seen.UnixNano() || !rules.OnSince(f, last.Seen, now) {
+	if f.OnAt == 0 || !u.mayBeAsked() {
 		return
 	}
-	if last.Unreached != nil && !mayHaveRunOut(u.profile.Timer, f, last.Seen, now) {
-		u.relay.Resume(min(-1, timeline.InstantOf(last.Seen)))
-	} else if u.profile.NamesPresses() {
-		u.relay.Resume(0)
+	onAt, now := time.UnixMilli(f.OnAt), timeline.Wall
+	lastSeen := onAt.Add(time.Millisecond)
+	if recorded := timeline.LastRun().Seen; recorded.After(lastSeen) {
+		lastSeen = recorded
+	}
+	if rules.OnSince(f, lastSeen, now) && (u.profile.NamesPresses() || !mayHaveRunOut(u.profile.Timer, f, lastSeen, now)) {
+		u.relay.Resume(timeline.InstantOf(onAt))
 	}
 }
 

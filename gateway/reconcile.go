@@ -34,7 +34,9 @@ func (c *Core) reconcile(u *unit) (until time.Time) {
 	}
 	if u.awaited && u.relay.Confirmed() {
 		u.awaited = false
-		u.recordSoon(c.clock)
+		if u.mayBeAsked() {
+			c.clock.RecordSoon() // which takes its OnAt along
+		}
 		c.journal.Record(store.Entry{Kind: api.EntryConfirmed, Device: u.ID, State: u.relay.Wanted()})
 	}
 	if !u.released {
@@ -68,6 +70,9 @@ func (c *Core) reconcile(u *unit) (until time.Time) {
 		u.loaded = false
 		f.Memory = stored // with what has run out since the last run
 		u.resume(f, c.clock)
+	}
+	if u.noteOnAt(c.clock) {
+		c.chores.unsaved.push(u)
 	}
 	if c.catalog.WaitIsOver(&u.Device) {
 		c.save(u)

@@ -24,7 +24,7 @@ type chores struct {
 	rest     []devices.Message // of the last unit
 	served   int               // until reopenAt
 	reopenAt clock.Instant
-	// unsaved has the devices whose rows are out of date only in Timed, which is not worth a commit.
+	// unsaved has the devices whose rows are out of date only in Timed or OnAt, which are not worth a commit.
 	unsaved unitQueue
 }
 

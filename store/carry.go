@@ -38,7 +38,9 @@ type carrier struct {
 	replaced *inspected
 	// groupsUnsure says that the replaced state may have had more group schedules.
 	groupsUnsure bool
-	now          time.Time
+	// unread has its devices whose records were damaged.
+	unread []devices.ID
+	now    time.Time
 
 	w        *writer
 	profiles map[devices.ProfileName]*Profile
@@ -67,6 +69,7 @@ func (c *carrier) carry(w *writer) error {
 		c.carryDevice(old)
 		c.saveRows()
 	}))
+	c.lockUnread()
 	for _, topic := range slices.Sorted(maps.Keys(replaced.Releases)) {
 		release := replaced.Releases[topic]
 		if !release.Off {
@@ -98,6 +101,16 @@ func (c *carrier) carry(w *writer) error {
 	return err
 }
 
+// lockUnread locks the devices of which nobody can say that they had no lock.
+func (c *carrier) lockUnread() {
+	for _, id := range c.unread {
+		for _, row := range c.rowsOf("SELECT id, record FROM devices WHERE id = ?", string(id)) {
+			c.merge(row, &DeviceRow{Device: Device{Lock: &Lock{Since: c.now}}})
+		}
+		c.saveRows()
+	}
+}
+
 func (c *carrier) index(id devices.ID, address devices.Address) {
 	c.w.exec("INSERT INTO plugs VALUES (?, ?)", c.plug(address), string(id))
 }
@@ -107,9 +120,14 @@ func (c *carrier) taken(id devices.ID) (taken bool) {
 	return taken
 }
 
-// heirs gives a plug's devices. saveRows writes what is changed in them.
-func (c *carrier) heirs(plug string) (rows []*DeviceRow) {
-	err := eachRow(c.w.tx, "SELECT id, record FROM plugs JOIN devices USING (id) WHERE plug = ? ORDER BY id", func(found *sql.Rows) error {
+// heirs gives a plug's devices.
+func (c *carrier) heirs(plug string) []*DeviceRow {
+	return c.rowsOf("SELECT id, record FROM plugs JOIN devices USING (id) WHERE plug = ? ORDER BY id", plug)
+}
+
+// rowsOf gives the devices that a query finds. saveRows writes what is changed in them.
+func (c *carrier) rowsOf(query, key string) (rows []*DeviceRow) {
+	err := eachRow(c.w.tx, query, func(found *sql.Rows) error {
 		var record sql.RawBytes
 		row := new(DeviceRow)
 		err := found.Scan(&row.ID, &record)
@@ -120,7 +138,7 @@ func (c *carrier) heirs(plug string) (rows []*DeviceRow) {
 			rows = append(rows, c.batch.Devices[row.ID])
 		}
 		return err
-	}, plug)
+	}, key)
 	c.w.err = cmp.Or(c.w.err, err)
 	return rows
 }
@@ -198,6 +216,7 @@ func (c *carrier) merge(row, old *DeviceRow) {
 	if old.Hold != nil || row.Hold.Is(devices.On) {
 		row.Hold = old.Hold
 	}
+	row.OnAt = old.OnAt
 	row.Overrides = mergeOverrides(row.Overrides.All(), old.Overrides.All())
 	row.Changed = max(c.now.UnixNano(), row.Changed+1, old.Changed+1) // so that no etag from before matches
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -133,6 +134,15 @@ func TestRestoreCarriesOverTheOffsThatDeletedDevicesLeft(t *testing.T) {
 	}
 	if diff := cmp.Diff(map[string]*Vacated{unknown.Unreachable(): heldOff}, got.Vacated); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestRestoreLocksADeviceWhoseRecordWasDamaged(t *testing.T) {
+	replaced := folderWith(t, Batch{}, withLock(onPlug("a", "p", Memory{}), &Lock{Note: "descaling"}), onPlug("b", "q", Memory{OnAt: 7}))
+	replacingAll("descaling", "descalinG")(t, replaced)
+	restored, got := restoreOver(t, replaced, folderWith(t, Batch{}, onPlug("a", "p", Memory{}), onPlug("b", "q", Memory{})))
+	if a, b := got.Devices[0], got.Devices[1]; a.Lock == nil || b.Lock != nil || b.OnAt != 7 || !strings.HasSuffix(fmt.Sprint(restored.Unread), ": a") {
+		t.Errorf("got %+v and %+v, after %v", a, b, restored.Unread)
 	}
 }
 

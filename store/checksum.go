@@ -14,6 +14,9 @@ import (
 // checksumFormat is the first that has them.
 const checksumFormat = 5
 
+// checkedTables have one. Without a vacated plug's record, switching goes on under an alert.
+var checkedTables = append(slices.Clone(vitalTables), "vacated")
+
 var errChecksum = errors.New("it is not as it was written")
 
 func checksum(key any, record []byte) int64 {
@@ -22,7 +25,7 @@ func checksum(key any, record []byte) int64 {
 
 // rowOf gives the values of a table's row.
 func rowOf(table string, key any, record []byte) []any {
-	if slices.Contains(vitalTables, table) {
+	if slices.Contains(checkedTables, table) {
 		return []any{key, string(record), checksum(key, record)}
 	}
 	return []any{key, string(record)}
@@ -56,7 +59,7 @@ func eachText[K any](db querier, table string, visit func(key K, text []byte, da
 
 // addChecksums takes the records of an older format as they are.
 func (w *writer) addChecksums() error {
-	for _, table := range vitalTables {
+	for _, table := range checkedTables {
 		var rows [][]any
 		err := eachText(w.tx, table, func(key any, text []byte, _ error) error {
 			rows = append(rows, rowOf(table, key, text))
@@ -71,7 +74,7 @@ func (w *writer) addChecksums() error {
 }
 
 func insertInto(table string) string {
-	if slices.Contains(vitalTables, table) {
+	if slices.Contains(checkedTables, table) {
 		return "INSERT OR REPLACE INTO " + table + " VALUES (?, ?, ?)"
 	}
 	return "INSERT OR REPLACE INTO " + table + " VALUES (?, ?)"

@@ -45,7 +45,7 @@ func killedFolder(t *testing.T) string {
 	check(t, s.Commit(&Batch{Devices: map[devices.ID]*DeviceRow{"d000000": nil, "d000001": nil}}))
 	check(t, s.Commit(numbered(1, 2)))
 	check(t, s.Commit(numbered(500, 501)))
-	execute(t, filepath.Dir(s.path), `INSERT INTO vacated VALUES ('only in the log', '{}')`)
+	execute(t, filepath.Dir(s.path), fmt.Sprintf(`INSERT INTO vacated VALUES ('only in the log', '{}', %d)`, checksum("only in the log", []byte("{}"))))
 	return asKilled(t, s)
 }
 

@@ -124,7 +124,8 @@ var migrations = [...]string{
 	) STRICT;
 	CREATE TABLE vacated (
 		command_topic TEXT PRIMARY KEY,
-		record        TEXT NOT NULL
+		record        TEXT NOT NULL,
+		checksum      INTEGER NOT NULL
 	) STRICT, WITHOUT ROWID;
 	CREATE TABLE usage_sums (
 		days          INTEGER NOT NULL,

@@ -106,6 +106,9 @@ type Memory struct {
 	Owed bool `json:"owed,omitempty"`
 	// Timed says that the plug may hold a timer from the gateway.
 	Timed bool `json:"timed,omitempty"`
+	// OnAt is the Unix time, in milliseconds, since which it has been on unless someone has switched it off.
+	// It is stored late, and only for a plug that can tell of that.
+	OnAt int64 `json:"on_at,omitempty"`
 	// ReleaseSince is when switching it off became the gateway's only business with it.
 	ReleaseSince time.Time `json:"release_since,omitzero"`
 }
@@ -179,8 +182,6 @@ type ClockRecord struct {
 	BootID string    `json:"boot_id"`
 	// Doubted is how long it has since run on one that it did not, rounded up.
 	Doubted time.Duration `json:"doubted,omitempty"`
-	// Unreached has, in order, the plugs that can tell of a press and, at Seen, had yet to follow an on. It is nil if that is not known.
-	Unreached []devices.ID `json:"unreached,omitzero"`
 }
 
 // AlertKey tells one standing alert from another.

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // Restored says what a restore did.
@@ -88,6 +90,9 @@ func (c *carrier) openReplaced(dir string) error {
 		return damage
 	}
 	c.replaced, c.groupsUnsure = &inspected{saved.DB, outline}, slices.Contains(saved.incomplete, "groups")
+	if c.unread = saved.unread; c.unread != nil {
+		return plain(saved.loss(), "disk.locked_unread", saved.loss(), words.Join("list.comma", c.unread[:min(len(c.unread), 50)]))
+	}
 	if slices.Contains(saved.incomplete, "devices") || slices.Contains(saved.incomplete, "releases") {
 		return saved.loss()
 	}

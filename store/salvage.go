@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/warmup"
 )
@@ -31,6 +32,8 @@ func decodes[T any](record []byte) error { return json.Unmarshal(record, new(T))
 type salvaged struct {
 	*sql.DB
 	incomplete []string // the tables that may have lost rows
+	// unread has the devices whose records were found, and were damaged.
+	unread []devices.ID
 }
 
 func (s *salvaged) lacksVitals() bool {
@@ -223,9 +226,12 @@ func (s *salvaged) dropUnreadable(table string) error {
 		return nil
 	}
 	var unreadable []string
-	err := eachText(s.DB, table, func(_ any, record []byte, damage error) error {
+	err := eachText(s.DB, table, func(key string, record []byte, damage error) error {
 		if damage != nil || decode(record) != nil {
 			unreadable = append(unreadable, string(record))
+			if table == "devices" {
+				s.unread = append(s.unread, devices.ID(key))
+			}
 		}
 		return nil
 	})

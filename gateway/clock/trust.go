@@ -111,7 +111,6 @@ func (t *Timeline) Fill(b *store.Batch) {
 		b.Clock = new(t.recorded)
 	default:
 		b.Clock, t.recordAt = new(t.recorded), t.Uptime+doubtEvery
-		b.Clock.Unreached = nil // this run may switch off what was on
 		b.Clock.Doubted = min(grace, grace-(t.graceEnd-t.recordAt))
 		if b.Clock.Doubted == grace {
 			t.recordAt = Never

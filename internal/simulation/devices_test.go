@@ -227,7 +227,7 @@ func (w *world) deliver(d *device, leaf, payload string, retained bool) {
 			OffByItself bool
 		}
 		must(0, json.Unmarshal([]byte(payload), &told))
-		if payload = told.State; !before.Confirmed && before.ETag != after.ETag && after.Wanted != devices.On && payload == string(off) {
+		if payload = told.State; before.ETag != after.ETag && after.Wanted != devices.On && payload == string(off) {
 			w.missedPress(d, told.OffByItself, after)
 			return
 		}

@@ -36,7 +36,7 @@ CREATE TABLE devices (
 		record TEXT NOT NULL
 	, checksum INTEGER NOT NULL DEFAULT 0) STRICT, WITHOUT ROWID;
 INSERT INTO "devices" VALUES('lobby','{"profile":"native","topic":"lobby","schedule":{"windows":[{"days":"daily","on":"00:00","off":"24:00"}],"enabled":true,"apply":"now"},"changed":1798764089550935247}',3854731292);
-INSERT INTO "devices" VALUES('r1','{"profile":"tasmota","topic":"r1","channel":2,"name":"Room 1","group":"rooms","circuit":"east","watts":1500,"warmup":"40m","changed":1798764094281360356,"overrides":[{"state":"off","from":"2027-01-01T00:41:32.079180547Z","until":"2027-01-03T00:41:32.079180547Z","source":"command line","group":"rooms","started":true},{"state":"on","from":"2027-01-04T00:41:34.281360356Z","until":"2027-01-04T01:41:34.281360356Z","source":"command line"}]}',436816822);
+INSERT INTO "devices" VALUES('r1','{"profile":"tasmota","topic":"r1","channel":2,"name":"Room 1","group":"rooms","circuit":"east","watts":1500,"warmup":"40m","changed":1798764094281360356,"overrides":[{"state":"off","from":"2027-01-01T00:41:32.079180547Z","until":"2027-01-03T00:41:32.079180547Z","source":"command line","group":"rooms","started":true},{"state":"on","from":"2027-01-04T00:41:34.281360356Z","until":"2027-01-04T01:41:34.281360356Z","source":"command line"}],"on_at":1798764090123}',2404468656);
 INSERT INTO "devices" VALUES('r2','{"profile":"shelly1","topic":"shellies/r2","group":"rooms","lock":{"since":"2027-01-01T00:41:34.329398487Z","note":"burnt","source":"mqtt"},"changed":1798764094329398487,"overrides":[{"state":"off","from":"2027-01-01T00:41:32.079180547Z","until":"2027-01-03T00:41:32.079180547Z","source":"command line","group":"rooms","started":true}],"fault":{"since":"2027-01-01T00:41:31.941994191Z","cause":"overpower"}}',562423329);
 CREATE TABLE groups (
 		name   TEXT PRIMARY KEY,
@@ -143,9 +143,10 @@ CREATE TABLE usage_sums (
 	) STRICT, WITHOUT ROWID;
 CREATE TABLE vacated (
 		command_topic TEXT PRIMARY KEY,
-		record        TEXT NOT NULL
+		record        TEXT NOT NULL,
+		checksum      INTEGER NOT NULL
 	) STRICT, WITHOUT ROWID;
-INSERT INTO "vacated" VALUES('cmnd/r3/POWER','{"hold":{"state":"off","since":"2027-01-01T00:41:33Z","until":"2027-01-02T00:00:00Z","through":"2027-01-01T23:59:59Z"},"overrides":[{"state":"off","from":"2027-01-01T00:41:32Z","until":"2027-01-03T00:41:32Z","source":"command line","started":true}]}');
+INSERT INTO "vacated" VALUES('cmnd/r3/POWER','{"hold":{"state":"off","since":"2027-01-01T00:41:33Z","until":"2027-01-02T00:00:00Z","through":"2027-01-01T23:59:59Z"},"overrides":[{"state":"off","from":"2027-01-01T00:41:32Z","until":"2027-01-03T00:41:32Z","source":"command line","started":true}]}',3708982671);
 CREATE TABLE warmups (
 		device TEXT PRIMARY KEY,
 		record TEXT NOT NULL

@@ -48,6 +48,7 @@ func (d *Draft) setDevice(id devices.ID, after *store.DeviceRow) {
 		if moved {
 			release := d.takeRelease(after.Address)
 			owed, after.Timed, after.ReleaseSince = release != nil && !release.Off, release != nil && release.Timed, time.Time{}
+			after.OnAt = 0
 		}
 		if d.scheduleOfRow(after) != d.scheduleOfRow(before) {
 			after.QuietUntil = d.quietUntil(after)
