@@ -41,7 +41,7 @@ type Journal struct {
 }
 
 type unsaved struct {
-	history []store.Entry
+	history []pending
 	usage   []store.Usage
 	// counters go to the disk with the rows that count up to them, so that a
 	// restart loses no energy and counts none twice. nil deletes one.
@@ -56,23 +56,7 @@ func New(timeline *clock.Timeline, counters map[devices.ID]*store.Counter) *Jour
 // Record adds an entry of history, dated now.
 func (j *Journal) Record(entry store.Entry) {
 	entry.At, j.dueAt = j.clock.Wall, min(j.dueAt, j.clock.Uptime+clock.RecordEvery)
-	j.unsaved.history = bounded(append(j.unsaved.history, entry))
-}
-
-// bounded makes room when the disk has taken nothing for long. Changes are the last to go.
-func bounded(entries []store.Entry) []store.Entry {
-	if len(entries) <= store.MaxHistory {
-		return entries
-	}
-	const kept = store.MaxHistory / 10 * 9
-	excess := len(entries) - kept
-	return latest(slices.DeleteFunc(entries, func(e store.Entry) bool {
-		if e.Source != "" {
-			return false
-		}
-		excess--
-		return excess >= 0
-	}), kept)
+	j.unsaved.history = bounded(append(j.unsaved.history, pendingOf(entry)))
 }
 
 // latest sheds the oldest items beyond a limit.
@@ -96,7 +80,7 @@ func (j *Journal) Dirty() bool {
 // Fill adds all that is unsaved to a batch, ahead of the entries of its own changes.
 func (j *Journal) Fill(b *store.Batch) {
 	j.writing, j.unsaved, j.dueAt, j.behind = j.unsaved, unsaved{}, clock.Never, false
-	b.History, b.Usage, b.Counters = append(j.writing.history, b.History...), j.writing.usage, j.writing.counters
+	b.History, b.Usage, b.Counters = entriesOf(j.writing.history, b.History), j.writing.usage, j.writing.counters
 	if j.clock.Uptime >= j.trimAt {
 		b.Trim, j.trimAt = true, j.clock.Uptime+trimEvery
 		if j.clock.Trusted() {
@@ -124,9 +108,9 @@ func (j *Journal) Committed(_ *store.Batch, err error) {
 // History gives the unsaved entries that a query wants, for a device that is now in a group.
 func (j *Journal) History(query store.HistoryQuery, group devices.GroupName) store.LiveHistory {
 	live := store.LiveHistory{Group: group}
-	for i := range j.unsaved.history {
-		if entry := &j.unsaved.history[i]; query.Keeps(entry, group) {
-			live.Unsaved = append(live.Unsaved, *entry)
+	for _, p := range j.unsaved.history {
+		if entry := p.entry(); query.Keeps(&entry, group) {
+			live.Unsaved = append(live.Unsaved, entry)
 		}
 	}
 	return live
