@@ -79,11 +79,13 @@ func (r *Relay) Asked(now time.Duration, policy *Policy) {
 	}
 }
 
-// commanded ends the asking, but for a question that went just ahead of this off.
+// commanded ends the asking at an on. While it is unanswered, the question goes ahead of each
+// off, and of the on that follows, so that its answer is never the doing of that off.
 func (r *Relay) commanded() {
-	if r.wanted == On || r.attempts > 1 {
+	if r.wanted == On {
 		r.question = noQuestion
 	}
+	r.question = min(r.question, questionDue)
 }
 
 // Ran takes the device's word on how long it has run with nothing of its own to switch it off. Its next report is judged by that.
@@ -102,8 +104,7 @@ func (report Report) unexplained() bool {
 
 // tellsOfPress takes a live report, and says if it shows a press off since the on.
 func (r *Relay) tellsOfPress(now time.Duration, report Report, policy *Policy) bool {
-	// Once an off has had time to arrive, that explains the report.
-	open := r.onAt != 0 && (r.wanted == On || (r.question != noQuestion && (r.attempts == 0 || now <= r.nextTry)))
+	open := r.onAt != 0 && (r.wanted == On || r.question != noQuestion)
 	if open && report.unexplained() && !r.keptPower && r.question != noQuestion {
 		return false // some give their state as they connect, before they can be asked
 	}

@@ -85,7 +85,7 @@ func (r *Relay) Want(now time.Duration, state State, until time.Time) {
 	if !until.IsZero() {
 		end = until.Unix()
 	}
-	if state != On || (r.wanted == Off && r.confirmed) {
+	if state != On {
 		r.forgetOn()
 	}
 	if state != r.wanted {

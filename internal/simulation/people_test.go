@@ -261,7 +261,12 @@ func (w *world) tripped(d *device) {
 
 // pressed takes a press that the gateway has noticed. It holds unless the gateway wanted as much anyway.
 func (w *world) pressed(d *device, chosen state, holds bool) {
-	w.orders = slices.DeleteFunc(w.orders, func(o order) bool { return o.act == pressing && o.address == d.address })
+	isEnded := func(o order) bool { return o.act == pressing && o.address == d.address }
+	for i, o := range w.orders {
+		w.orders[i].binding = o.binding && !isEnded(o)
+	}
+	// A delete that is being written leaves a press off at the plug all the same.
+	w.orders = slices.DeleteFunc(w.orders, func(o order) bool { return isEnded(o) && (o.state == on || w.process.commit == nil) })
 	if o := w.atPlug(pressing, chosen, d); holds {
 		if chosen == on {
 			o.until = w.model.nextEdgeBy(w.model.live.entries[o.device], o.from, o.from.Add(longestHold))
