@@ -14,20 +14,13 @@ const clockRecord = 10 * time.Minute
 
 func (b *bench) idle() ([]result.Row, error) {
 	s, length := site{Devices: b.small}, cmp.Or(b.length, 21*time.Minute)
-	if err := b.seed(s); err != nil {
-		return nil, err
-	}
-	r, err := b.quietRig(setup{site: s, broker: roomy(defaultInflight), offset: zoneOffset(night, time.Now())})
+	r, err := b.nightRig(s)
 	if err != nil {
 		return nil, err
 	}
 	defer r.close()
-	backend, err := r.connectBackend()
-	if err != nil {
-		return nil, err
-	}
 	// The start's history travels with this commit, and so is not scaled to a day.
-	if err := cmp.Or(backend.ask("schedule", s.schedule(0, 2)), r.settle()); err != nil {
+	if err := cmp.Or(r.backend.ask("schedule", s.schedule(0, 2)), r.settle()); err != nil {
 		return nil, err
 	}
 	log.Printf("idle: waiting for %v", length)

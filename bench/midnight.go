@@ -44,21 +44,17 @@ func (b *bench) midnight() ([]result.Row, error) {
 
 func (b *bench) crossMidnight(s site, due time.Time, ready func() error, f figures) error {
 	const step = (probesBefore + probesAfter) / probes
-	r, err := b.quietRig(setup{site: s, broker: roomy(defaultInflight), config: noRetries, offset: zoneOffset(0, due.Add(probesBefore))})
+	r, err := b.quietRig(setup{site: s, withBackend: true, broker: roomy(defaultInflight), config: noRetries, offset: zoneOffset(0, due.Add(probesBefore))})
 	if err != nil {
 		return err
 	}
 	defer r.close()
-	backend, err := r.connectBackend()
-	if err != nil {
-		return err
-	}
 	items := make([]string, probes)
 	for i := range items {
 		items[i] = fmt.Sprintf(`{"device":%q,"state":"on","from":%q,"until":%q}`, deviceID(i),
 			due.Add(time.Duration(i)*step).Format(time.RFC3339Nano), due.Add(time.Hour).Format(time.RFC3339))
 	}
-	if err := backend.ask("override", `"items":[`+strings.Join(items, ",")+"]"); err != nil {
+	if err := r.backend.ask("override", `"items":[`+strings.Join(items, ",")+"]"); err != nil {
 		return err
 	}
 	if err := r.settle(); err != nil {

@@ -23,6 +23,7 @@ func roomy(inflight int) string {
 
 // setup is how one run differs from another.
 type setup struct {
+	withBackend bool
 	site
 	qos      byte
 	offset   int    // of the site's zone
@@ -42,6 +43,7 @@ type rig struct {
 	address, httpAddress string
 	mosquitto, gateway   *process
 	devices              *devices
+	backend              *backend
 	closers              []func()
 }
 
@@ -72,10 +74,21 @@ func (b *bench) quietRig(s setup) (*rig, error) {
 	if err = r.startGateway(); err == nil {
 		err = r.settle()
 	}
+	if err == nil && s.withBackend {
+		r.backend, err = r.connectBackend()
+	}
 	if err != nil {
 		r.close()
 	}
 	return r, err
+}
+
+// nightRig is quietRig for a seeded site whose hours are far off, with a back end.
+func (b *bench) nightRig(s site) (*rig, error) {
+	if err := b.seed(s); err != nil {
+		return nil, err
+	}
+	return b.quietRig(setup{site: s, withBackend: true, broker: roomy(defaultInflight), offset: zoneOffset(night, time.Now())})
 }
 
 func (r *rig) close() {

@@ -27,28 +27,21 @@ const (
 
 func (b *bench) soak() (rows []result.Row, err error) {
 	s, length := site{Devices: b.small}, cmp.Or(b.length, time.Hour)
-	if err := b.seed(s); err != nil {
-		return nil, err
-	}
-	r, err := b.quietRig(setup{site: s, broker: roomy(defaultInflight), offset: zoneOffset(night, time.Now())})
+	r, err := b.nightRig(s)
 	if err != nil {
 		return nil, err
 	}
 	defer r.close()
-	backend, err := r.connectBackend()
-	if err != nil {
-		return nil, err
-	}
 	work := fmt.Sprintf("soak of %v, %d devices: ", length, s.Devices)
 	quarters, began := [4]figures{{}, {}, {}, {}}, time.Now()
 	for sample := 1; sample <= soakSamples; sample++ {
 		for end := began.Add(length / soakSamples * time.Duration(sample)); time.Now().Before(end); {
-			time.Sleep(time.Until(began.Add(time.Duration(backend.sent) * time.Second / time.Duration(b.rate))))
-			if err := cmp.Or(backend.send(churn(backend.sent, s.Devices)), backend.client.Flush()); err != nil {
+			time.Sleep(time.Until(began.Add(time.Duration(r.backend.sent) * time.Second / time.Duration(b.rate))))
+			if err := cmp.Or(r.backend.send(churn(r.backend.sent, s.Devices)), r.backend.client.Flush()); err != nil {
 				return rows, err
 			}
 		}
-		if err := backend.drainTo(0); err != nil {
+		if err := r.backend.drainTo(0); err != nil {
 			return rows, err
 		}
 		m, err := r.metrics()
@@ -61,14 +54,14 @@ func (b *bench) soak() (rows []result.Row, err error) {
 		quarter.add(goroutines, m["go_goroutines"])
 		quarter.add(databaseSize, database)
 		// Each of these is an entry of history.
-		entries := float64(backend.answered) + m["commands_total"] - m["retries_total"] + m["confirmations_total"]
+		entries := float64(r.backend.answered) + m["commands_total"] - m["retries_total"] + m["confirmations_total"]
 		if sample%12 == 0 {
 			log.Printf("soak: %v: RSS %.1f MiB, %.0f goroutines, database %.1f MiB, %d requests, %.0f commands",
-				time.Since(began).Round(time.Second), memory, m["go_goroutines"], database, backend.sent, m["commands_total"])
+				time.Since(began).Round(time.Second), memory, m["go_goroutines"], database, r.backend.sent, m["commands_total"])
 		}
 		if sample == soakSamples/2 {
 			rows = append(rows,
-				atLeast(result.Row{Work: work + "requests by half time", Ours: float64(backend.answered), Unit: "requests"}, requestsCap),
+				atLeast(result.Row{Work: work + "requests by half time", Ours: float64(r.backend.answered), Unit: "requests"}, requestsCap),
 				atLeast(result.Row{Work: work + "history by half time", Ours: entries, Unit: "entries"}, historyCap))
 		}
 	}

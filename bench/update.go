@@ -58,7 +58,7 @@ func (b *bench) update() ([]result.Row, error) {
 
 // timeUpdates runs on a slow disk if it is given the shim.
 func (b *bench) timeUpdates(s site, inflight int, shim string, f figures) error {
-	config := setup{site: s, broker: roomy(inflight), offset: zoneOffset(night, time.Now())}
+	config := setup{withBackend: true, site: s, broker: roomy(inflight), offset: zoneOffset(night, time.Now())}
 	tally := filepath.Join(b.dir, "syncs")
 	if shim != "" {
 		config.env = []string{"LD_PRELOAD=" + shim, "SLOWSYNC_TALLY=" + tally}
@@ -68,18 +68,14 @@ func (b *bench) timeUpdates(s site, inflight int, shim string, f figures) error 
 		return err
 	}
 	defer r.close()
-	backend, err := r.connectBackend()
-	if err != nil {
-		return err
-	}
-	next := func() string { return s.schedule(scattered(backend.sent, s.Devices), 2+backend.sent) }
+	next := func() string { return s.schedule(scattered(r.backend.sent, s.Devices), 2+r.backend.sent) }
 
 	if err := os.WriteFile(tally, nil, 0o600); err != nil {
 		return err
 	}
 	for range singleUpdates {
 		keys, began := next(), time.Now()
-		if err := backend.ask("schedule", keys); err != nil {
+		if err := r.backend.ask("schedule", keys); err != nil {
 			return err
 		}
 		f.add(roundTrip, ms(time.Since(began)))
@@ -90,11 +86,11 @@ func (b *bench) timeUpdates(s site, inflight int, shim string, f figures) error 
 
 	began := time.Now()
 	for range b.updates {
-		if err := backend.send("schedule", next()); err != nil {
+		if err := r.backend.send("schedule", next()); err != nil {
 			return err
 		}
 	}
-	err = backend.drainTo(0)
+	err = r.backend.drainTo(0)
 	f.add(perSecond, float64(b.updates)/time.Since(began).Seconds())
 	return err
 }

@@ -85,6 +85,17 @@ func (p *Profile) parseOwnTopic(text string) (pattern, error) {
 	return p.parsePattern(text, p.command.variable, varRoot)
 }
 
+// compileMessage takes a topic and a payload, each after the key that gave it.
+func (p *Profile) compileMessage(topicKey, topic, payloadKey, payload string, extra ...variable) (m message, err error) {
+	if m.topic, err = p.parseOwnTopic(topic); err != nil {
+		return m, fmt.Errorf("%s: %w", topicKey, err)
+	}
+	if m.payload, err = p.parsePayload(payload, extra...); err != nil {
+		return m, fmt.Errorf("%s: %w", payloadKey, err)
+	}
+	return m, nil
+}
+
 func (p *Profile) compileCommands(spec *Spec) (err error) {
 	if spec.On == "" || spec.Off == "" || spec.On == spec.Off || spec.OnUntil == spec.Off {
 		return errors.New("on: on and off need a payload each, and different ones; a command sets a state and never toggles")

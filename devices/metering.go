@@ -59,16 +59,11 @@ func (p *Profile) compileQuery(topicKey, topic, payloadKey, payload string) (que
 		}
 		return query, err
 	}
-	if query.topic, err = p.parseOwnTopic(topic); err != nil {
-		return query, fmt.Errorf("%s: %w", topicKey, err)
+	query, err = p.compileMessage(topicKey, topic, payloadKey, payload)
+	if err == nil && query.topic == p.command && (payload == p.Spec.On || payload == p.Spec.Off) {
+		err = fmt.Errorf("%s: is a command; give a message that switches nothing", payloadKey)
 	}
-	if query.topic == p.command && (payload == p.Spec.On || payload == p.Spec.Off) {
-		return query, fmt.Errorf("%s: is a command; give a message that switches nothing", payloadKey)
-	}
-	if query.payload, err = p.parsePayload(payload); err != nil {
-		return query, fmt.Errorf("%s: %w", payloadKey, err)
-	}
-	return query, nil
+	return query, err
 }
 
 func durationWithin(text string, least, most time.Duration) (time.Duration, error) {

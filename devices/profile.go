@@ -95,12 +95,12 @@ func (p *Profile) CheckTopic(topic string) error {
 func (p *Profile) Root(topic string) string {
 	keep := int(p.Spec.RootLevels)
 	if keep < 0 {
-		keep += levels(topic)
+		keep += Levels(topic)
 	}
-	if keep <= 0 || keep >= levels(topic) {
+	if keep <= 0 || keep >= Levels(topic) {
 		return ""
 	}
-	for range levels(topic) - keep {
+	for range Levels(topic) - keep {
 		topic = topic[:strings.LastIndexByte(topic, '/')]
 	}
 	return topic
@@ -171,14 +171,14 @@ type Shape struct {
 }
 
 // ShapeOf gives the shape of the device with a topic.
-func (p *Profile) ShapeOf(topic string) Shape { return Shape{p, levels(topic)} }
+func (p *Profile) ShapeOf(topic string) Shape { return Shape{p, Levels(topic)} }
 
 // Filters lists the subscriptions that hear every device of a shape.
 func (s Shape) Filters() (filters []string) {
 	for _, source := range s.Profile.sources {
 		n := s.levels
 		if source.FromRoot() {
-			n = levels(s.Profile.Root(pattern{}.filter(n)))
+			n = Levels(s.Profile.Root(pattern{}.filter(n)))
 		}
 		filters = append(filters, source.topic.filter(n))
 	}

@@ -88,17 +88,11 @@ func (p *Profile) compileSetting(name string, spec SettingSpec) (err error) {
 	case s.Optional() && !p.Spec.Zigbee2MQTT:
 		return errors.New("exposes: needs zigbee2mqtt = true; set that, or remove it")
 	}
-	if s.set.topic, err = p.parseOwnTopic(spec.Topic); err != nil {
-		return fmt.Errorf("topic: %w", err)
+	if s.set, err = p.compileMessage("topic", spec.Topic, "set", spec.Set); err != nil {
+		return err
 	}
-	if s.ask.topic, err = p.parseOwnTopic(cmp.Or(spec.AskTopic, spec.Topic)); err != nil {
-		return fmt.Errorf("ask_topic: %w", err)
-	}
-	if s.set.payload, err = p.parsePayload(spec.Set); err != nil {
-		return fmt.Errorf("set: %w", err)
-	}
-	if s.ask.payload, err = p.parsePayload(spec.Ask); err != nil {
-		return fmt.Errorf("ask: %w", err)
+	if s.ask, err = p.compileMessage("ask_topic", cmp.Or(spec.AskTopic, spec.Topic), "ask", spec.Ask); err != nil {
+		return err
 	}
 	p.Settings = append(p.Settings, s)
 	return p.compileRead(read{name: name, ReadSpec: ReadSpec{Topics: spec.Topics, Keys: spec.Keys}, setting: s})

@@ -202,4 +202,5 @@ func checkTopicText(topic string) error {
 	return nil
 }
 
-func levels(topic string) int { return strings.Count(topic, "/") + 1 }
+// Levels counts those of a topic.
+func Levels(topic string) int { return strings.Count(topic, "/") + 1 }

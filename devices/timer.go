@@ -55,15 +55,11 @@ func (p *Profile) compileTimer() (err error) {
 	case !p.readsTimer:
 		return errors.New("set: no read has timer, so it could not be confirmed; add one")
 	}
-	if t.set.topic, err = p.parseOwnTopic(spec.Topic); err != nil {
-		return fmt.Errorf("topic: %w", err)
+	if t.set, err = p.compileMessage("topic", spec.Topic, "set", spec.Set, varSeconds); err != nil {
+		return err
 	}
-	t.clear.topic = t.set.topic
-	if t.set.payload, err = p.parsePayload(spec.Set, varSeconds); err != nil {
-		return fmt.Errorf("set: %w", err)
-	}
-	if t.clear.payload, err = p.parsePayload(spec.Clear); err != nil {
-		return fmt.Errorf("clear: %w", err)
+	if t.clear, err = p.compileMessage("topic", spec.Topic, "clear", spec.Clear); err != nil {
+		return err
 	}
 	if t.Shortest, err = time.ParseDuration(cmp.Or(spec.Shortest, "1s")); err != nil || t.Shortest < time.Second {
 		return errors.New(`shortest: must be a second or more, such as "12s"`)

@@ -16,6 +16,7 @@ import (
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/gateway/internal/alerts"
+	"github.com/tapwheel/tapwheel/internal/wake"
 	"github.com/tapwheel/tapwheel/store"
 	"github.com/tapwheel/tapwheel/words"
 )
@@ -54,10 +55,7 @@ type signal chan struct{}
 
 func (s signal) raiseIf(needed bool) {
 	if needed {
-		select {
-		case s <- struct{}{}:
-		default:
-		}
+		wake.Raise(s)
 	}
 }
 
@@ -85,12 +83,7 @@ func (g *Gateway) Run(ctx context.Context, alive func()) {
 
 	timer := g.clock.NewTimer(func() { g.timers.raiseIf(true) })
 	defer timer.Stop()
-	for timer.Reset(0); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-g.timers:
-		}
+	for timer.Reset(0); wake.Await(ctx, g.timers); {
 		g.urgently(func(c *Core) {
 			if !c.clock.Trusted() && g.clock.Synchronised() {
 				c.TrustClock()
@@ -104,14 +97,10 @@ func (g *Gateway) Run(ctx context.Context, alive func()) {
 }
 
 func (g *Gateway) runWriter(ctx context.Context) {
-	for ctx.Err() == nil {
-		select {
-		case <-ctx.Done():
-		case <-g.writes:
-			began := time.Now()
-			g.writeOnce()
-			g.gather(time.Since(began))
-		}
+	for ctx.Err() == nil && wake.Await(ctx, g.writes) {
+		began := time.Now()
+		g.writeOnce()
+		g.gather(time.Since(began))
 	}
 	g.with(func(c *Core) {
 		g.stopped = true

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/internal/wake"
 )
 
 // Message is an MQTT message to or from the gateway.
@@ -25,8 +26,7 @@ func (g *Gateway) RequestLinkDown(cause error) { g.with(func(c *Core) { c.Reques
 
 // Receive takes a message from the devices' broker. It does not block, and says if it was a device's.
 func (g *Gateway) Receive(m Message) (taken bool) {
-	g.with(func(c *Core) { taken = c.Receive(m) })
-	return taken
+	return read(g, func(c *Core) bool { return c.Receive(m) })
 }
 
 // Claims says that a device has the plug at an address, or that it is owed an off.
@@ -71,10 +71,7 @@ func await[T any](ctx context.Context, with func(func(*Core)), ready signal, nex
 		if with(func(c *Core) { value, ok = next(c) }); ok {
 			return value, nil
 		}
-		select {
-		case <-ctx.Done():
-		case <-ready:
-		}
+		wake.Await(ctx, ready)
 	}
 	return value, ctx.Err()
 }

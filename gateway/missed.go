@@ -36,10 +36,7 @@ func (u *unit) resume(f rules.Facts, timeline *clock.Timeline) {
 		return
 	}
 	onAt, now := time.UnixMilli(f.OnAt), timeline.Wall
-	lastSeen := onAt.Add(time.Millisecond)
-	if recorded := timeline.LastRun().Seen; recorded.After(lastSeen) {
-		lastSeen = recorded
-	}
+	lastSeen := rules.Latest(onAt.Add(time.Millisecond), timeline.LastRun().Seen)
 	if rules.OnSince(f, lastSeen, now) && (u.profile.NamesPresses() || !mayHaveRunOut(u.profile.Timer, f, lastSeen, now)) {
 		u.relay.Resume(timeline.InstantOf(onAt))
 	}

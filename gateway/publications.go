@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"hash/fnv"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -186,7 +185,7 @@ func (u *unit) dueStatus(status api.DeviceStatus, now clock.Instant, readingsEve
 		status.Readings = m.Shown
 	}
 	payload = encode(status)
-	due = fingerprint(payload) != u.shown
+	due = api.Fingerprint(payload) != u.shown
 	if m != nil && m.Shown != m.Notable && (due || now >= m.QuietUntil) {
 		if !due {
 			m.QuietUntil = now + readingsEvery
@@ -195,7 +194,7 @@ func (u *unit) dueStatus(status api.DeviceStatus, now clock.Instant, readingsEve
 		payload, due = encode(status), true
 	}
 	if due {
-		u.shown = fingerprint(payload)
+		u.shown = api.Fingerprint(payload)
 	}
 	return payload, due
 }
@@ -235,18 +234,12 @@ func (u *unit) dueAdvert(advertiser Advertiser) (Publication, bool) {
 	if advertiser == nil {
 		return Publication{}, false
 	}
-	name := fingerprint([]byte(u.Name))
+	name := api.Fingerprint([]byte(u.Name))
 	if name == u.advertised {
 		return Publication{}, false
 	}
 	u.advertised = name
 	return retained(advertiser.Topic(u.ID), advertiser.Advert(u.ID, u.Name)), true
-}
-
-func fingerprint(data []byte) uint64 {
-	hash := fnv.New64a()
-	_, _ = hash.Write(data)
-	return hash.Sum64()
 }
 
 func retained(topic string, payload []byte) Publication {

@@ -152,11 +152,9 @@ func (g *Gateway) Stats() api.Stats {
 		stats := c.stats
 		stats.Timers, stats.DeviceLinkUp, stats.RequestLinkUp = c.timers.Len(), c.deviceLinkUp, c.publisher.up
 		stats.ClockTrusted, stats.Alerts = c.clock.Trusted(), c.alerts.Counts()
-		for _, u := range c.units.all {
-			if !u.released {
-				stats.Devices.Add(u.relay.Wanted(), c.deviceLinkUp && u.relay.Confirmed(), u.relay.Presence())
-			}
-		}
+		eachDevice(c, func(u *unit) {
+			stats.Devices.Add(u.relay.Wanted(), c.deviceLinkUp && u.relay.Confirmed(), u.relay.Presence())
+		})
 		return stats
 	})
 }

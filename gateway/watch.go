@@ -96,12 +96,7 @@ func examineFault(u *unit, _ scene) finding {
 	return finding{detail: api.FaultCause(u.memory.Fault.Cause)}
 }
 
-func examineButton(u *unit, _ scene) finding {
-	if u.memory.Hold == nil || u.memory.Hold.State != devices.Off {
-		return well
-	}
-	return finding{}
-}
+func examineButton(u *unit, _ scene) finding { return dueIf(u.memory.Hold.Is(devices.Off)) }
 
 // flapMemory is how long after a start a device must last to clear its alert.
 const flapMemory = 5 * time.Minute

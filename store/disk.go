@@ -107,14 +107,6 @@ func (c *connections) openReaders(count int) error {
 	})
 }
 
-func upgrade(db *sql.DB) error {
-	version, err := formatVersion(db)
-	if err != nil {
-		return err
-	}
-	return migrate(db, version)
-}
-
 // commitNothing writes one page to the log, unchanged.
 func (c *connections) commitNothing() error {
 	_, err := c.writer.Exec(fmt.Sprintf("PRAGMA application_id=%d", applicationID))
@@ -178,6 +170,11 @@ func install(db *sql.DB, path string, prepare func(*os.File) error) error {
 // WriteFile puts a file beside the database. Even after a power cut it is whole or absent.
 func WriteFile(path string, content []byte, mode fs.FileMode) error {
 	return writeWhole(path, content, private, func(file *os.File) error { return file.Chmod(mode) })
+}
+
+// WriteState is WriteFile for the state folder: the service can use the file even if root wrote it.
+func WriteState(path string, content []byte, mode fs.FileMode) error {
+	return writeWhole(path, content, private, func(file *os.File) error { return errors.Join(giveToFolderOwner(file), file.Chmod(mode)) })
 }
 
 // ReplaceFile is WriteFile for a person's own file, which keeps the permissions that it has.

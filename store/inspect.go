@@ -179,15 +179,8 @@ func copyToMemory(source *sql.DB) (*sql.DB, error) {
 	return inMemory(func(to *sqlite3.SQLiteConn) error { return copyPages(to, source) })
 }
 
-// blankDatabase is in memory, and has no tables.
-func blankDatabase() (*sql.DB, error) {
-	db, err := sql.Open("sqlite3", ":memory:")
-	if err != nil {
-		return nil, err
-	}
-	db.SetMaxOpenConns(1) // another connection would be another database
-	return db, nil
-}
+// blankDatabase is in memory, and has no tables. It has one connection, since another would be another database.
+func blankDatabase() (*sql.DB, error) { return openFile("/blank", "mode=memory") }
 
 func inMemory(fill func(*sqlite3.SQLiteConn) error) (*sql.DB, error) {
 	db, err := blankDatabase()

@@ -14,8 +14,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tapwheel/tapwheel/devices"
-	"github.com/tapwheel/tapwheel/schedule"
-	"github.com/tapwheel/tapwheel/warmup"
 )
 
 // Load reads the whole state. Devices come in order of id.
@@ -41,32 +39,29 @@ func readOutline(db querier) (*Snapshot, error) {
 			return nil, err
 		}
 	}
-	outline := &Snapshot{Groups: map[devices.GroupName]*schedule.Schedule{}, Profiles: map[devices.ProfileName]*Profile{}, Releases: map[string]*Release{}, Vacated: map[string]*Vacated{}}
+	outline := new(Snapshot)
 	return outline, errors.Join(
-		eachRecord(db, "groups", func(name devices.GroupName, s *schedule.Schedule) { outline.Groups[name] = s }),
-		eachRecord(db, "profiles", func(name devices.ProfileName, p *Profile) { outline.Profiles[name] = p }),
-		eachRecord(db, "releases", func(topic string, release *Release) { outline.Releases[topic] = release }),
-		eachRecord(db, "vacated", func(topic string, v *Vacated) { outline.Vacated[topic] = v }),
+		readMap(db, "groups", &outline.Groups),
+		readMap(db, "profiles", &outline.Profiles),
+		readMap(db, "releases", &outline.Releases),
+		readMap(db, "vacated", &outline.Vacated),
 		eachRecord(db, "outbox", func(seq int64, item *OutboxItem) { outline.Outbox.add(seq, OutboxItem{Deleted: item.Deleted}) }),
 	)
 }
 
 func readSnapshot(db querier) (*Snapshot, error) {
-	snapshot := &Snapshot{Releases: map[string]*Release{}, Vacated: map[string]*Vacated{}, Alerts: map[AlertKey]*Alert{}}
-	snapshot.Groups, snapshot.Calendars = map[devices.GroupName]*schedule.Schedule{}, map[schedule.CalendarName]*schedule.Calendar{}
-	snapshot.Counters, snapshot.Profiles = map[devices.ID]*Counter{}, map[devices.ProfileName]*Profile{}
-	snapshot.Warmups = map[devices.ID]*warmup.Record{}
+	snapshot := new(Snapshot)
 	err := errors.Join(
-		eachRecord(db, "counters", func(id devices.ID, counter *Counter) { snapshot.Counters[id] = counter }),
-		eachRecord(db, "warmups", func(id devices.ID, record *warmup.Record) { snapshot.Warmups[id] = record }),
-		eachRecord(db, "profiles", func(name devices.ProfileName, p *Profile) { snapshot.Profiles[name] = p }),
-		eachRecord(db, "groups", func(name devices.GroupName, s *schedule.Schedule) { snapshot.Groups[name] = s }),
-		eachRecord(db, "calendars", func(name schedule.CalendarName, c *schedule.Calendar) { snapshot.Calendars[name] = c }),
+		readMap(db, "counters", &snapshot.Counters),
+		readMap(db, "warmups", &snapshot.Warmups),
+		readMap(db, "profiles", &snapshot.Profiles),
+		readMap(db, "groups", &snapshot.Groups),
+		readMap(db, "calendars", &snapshot.Calendars),
 		readDevices(db, snapshot),
-		eachRecord(db, "releases", func(topic string, release *Release) { snapshot.Releases[topic] = release }),
-		eachRecord(db, "vacated", func(topic string, v *Vacated) { snapshot.Vacated[topic] = v }),
+		readMap(db, "releases", &snapshot.Releases),
+		readMap(db, "vacated", &snapshot.Vacated),
 		readRevisions(db, snapshot),
-		eachRecord(db, "alerts", func(key AlertKey, alert *Alert) { snapshot.Alerts[key] = alert }),
+		readMap(db, "alerts", &snapshot.Alerts),
 		eachRecord(db, "notices", func(_ NoticeKey, n *Notice) { snapshot.Notices = append(snapshot.Notices, n) }),
 		eachRecord(db, "clock", func(_ int, record *ClockRecord) { snapshot.Clock = record }),
 		eachRecord(db, "site", func(_ int, site *Site) { snapshot.Site = *site }),
@@ -182,4 +177,9 @@ func eachRecord[K, V any](db querier, table string, visit func(key K, record *V)
 		visit(key, record)
 		return nil
 	})
+}
+
+func readMap[K comparable, V any](db querier, table string, into *map[K]*V) error {
+	*into = map[K]*V{}
+	return eachRecord(db, table, func(key K, record *V) { (*into)[key] = record })
 }

@@ -162,9 +162,11 @@ func formatVersion(db querier) (int, error) {
 	return version, nil
 }
 
-func migrate(db *sql.DB, from int) error {
-	if from == currentFormat {
-		return nil
+// upgrade brings a database to the current format.
+func upgrade(db *sql.DB) error {
+	from, err := formatVersion(db)
+	if err != nil || from == currentFormat {
+		return err
 	}
 	return transact(db, func(w *writer) error {
 		for format := max(from+1, firstFormat); format <= currentFormat; format++ {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
 	"net/netip"
 	"os"
 	"strconv"
@@ -19,6 +18,7 @@ import (
 	"github.com/tapwheel/tapwheel/internal/control"
 	"github.com/tapwheel/tapwheel/internal/people"
 	"github.com/tapwheel/tapwheel/internal/service"
+	"github.com/tapwheel/tapwheel/internal/setup"
 	"github.com/tapwheel/tapwheel/words"
 )
 
@@ -85,27 +85,13 @@ func linkBase(h config.HTTP) (string, error) {
 	}
 	host := listen.Addr()
 	if host.IsUnspecified() {
-		if host, err = networkAddress(); err != nil {
-			return "", err
-		}
+		host = netip.MustParseAddr(cmp.Or(setup.NetworkAddress(), "127.0.0.1"))
 	}
 	scheme := "http://"
 	if h.UsesTLS() {
 		scheme = "https://"
 	}
 	return scheme + netip.AddrPortFrom(host, listen.Port()).String(), nil
-}
-
-// networkAddress gives the box's first IPv4 address on a network, or else its loopback.
-func networkAddress() (netip.Addr, error) {
-	addresses, err := net.InterfaceAddrs()
-	for _, address := range addresses {
-		prefix, _ := netip.ParsePrefix(address.String())
-		if host := prefix.Addr(); host.Is4() && host.IsGlobalUnicast() {
-			return host, nil
-		}
-	}
-	return netip.AddrFrom4([4]byte{127, 0, 0, 1}), err
 }
 
 func printLink(name, link string) error {

@@ -15,11 +15,14 @@ import (
 // is a hash, so no restart or restore gives it another meaning.
 type ETag string
 
-func etagOf(content []byte) ETag {
+// Fingerprint is a hash of content that is the same in every run.
+func Fingerprint(content []byte) uint64 {
 	hash := fnv.New64a()
 	_, _ = hash.Write(content)
-	return ETag(strconv.FormatUint(hash.Sum64(), 36))
+	return hash.Sum64()
 }
+
+func etagOf(content []byte) ETag { return ETag(strconv.FormatUint(Fingerprint(content), 36)) }
 
 // DeviceETag leaves out the gateway's own bookkeeping, which no request could undo.
 func DeviceETag(row *store.DeviceRow) ETag {

@@ -84,3 +84,8 @@ func (o Opinion) In(zone *time.Location) Opinion {
 	}
 	return o
 }
+
+// OpinionOf shows an override.
+func OpinionOf(o store.Override) Opinion {
+	return Opinion{Reason: devices.ReasonOverride, State: o.State, Since: o.From, Until: o.Until, Source: o.Source, By: o.By, Group: o.Group}
+}

@@ -3,6 +3,8 @@
 package api
 
 import (
+	"time"
+
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/schedule"
 	"github.com/tapwheel/tapwheel/store"
@@ -125,4 +127,14 @@ type Review struct {
 	Warnings   []Warning
 	// Effects are given for a lone change to a device or a group.
 	Effects []Effect
+}
+
+// Effect is what a change of hours would do to one device at once.
+type Effect struct {
+	Device devices.ID
+	Name   string
+	// Before and After are the wanted states.
+	Before, After devices.State
+	// WaitsUntil is the first edge, if the device would be left alone until then.
+	WaitsUntil time.Time
 }

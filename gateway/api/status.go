@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
+	"github.com/tapwheel/tapwheel/words"
 )
 
 // DeviceStatus is one device as MQTT and the command line show it. Unknown
@@ -81,3 +82,17 @@ type Summary struct {
 	// Troubled says that it has an alert, is offline, or has left a command unanswered.
 	Troubled bool
 }
+
+// Unprotected is why a device would stay on if the gateway died.
+type Unprotected string
+
+// The reasons.
+const (
+	NoTimer          Unprotected = "no_timer"
+	BackstopDisabled Unprotected = "disabled"
+	NoEnd            Unprotected = "no_end"
+	TimerUnconfirmed Unprotected = "unconfirmed"
+)
+
+// Phrase words the reason.
+func (u Unprotected) Phrase() words.Phrase { return words.Say("console.unprotected." + words.Kind(u)) }

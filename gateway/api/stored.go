@@ -141,7 +141,7 @@ func (s Stored) Record() Record {
 			r.Hold = &Opinion{Reason: devices.ReasonButton, State: hold.State, Since: hold.Since, Until: hold.Until}
 		}
 		for _, o := range s.Row.Overrides.All() {
-			r.Overrides = append(r.Overrides, Opinion{Reason: devices.ReasonOverride, State: o.State, Since: o.From, Until: o.Until, Source: o.Source, By: o.By, Group: o.Group})
+			r.Overrides = append(r.Overrides, OpinionOf(o))
 		}
 	}
 	return r

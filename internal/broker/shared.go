@@ -29,7 +29,7 @@ func sharedAccess(profiles []*devices.Profile) (a Access) {
 	for _, p := range variants {
 		deepest := 1
 		if !p.UsesID() {
-			deepest = levels(p.Spec.TopicExample) + extraLevels
+			deepest = devices.Levels(p.Spec.TopicExample) + extraLevels
 		}
 		for n := 1; n <= deepest; n++ {
 			a.Write = append(a.Write, reportFilters(p, n)...)
@@ -48,7 +48,7 @@ func sharedAccess(profiles []*devices.Profile) (a Access) {
 	// A report of one profile may be a command of another, at any depth.
 	longest := 0
 	for _, filter := range a.Write {
-		longest = max(longest, levels(filter))
+		longest = max(longest, devices.Levels(filter))
 	}
 	for _, p := range variants {
 		for n := 1; n <= longest && (n == 1 || !p.UsesID()); n++ {
@@ -84,7 +84,7 @@ func upkeepFilters(p *devices.Profile, n int) (sets, asks []string) {
 
 // coversReport says that to deny a filter would silence one of a profile's own reports.
 func coversReport(p *devices.Profile, filter string) bool {
-	for n := 1; n <= levels(filter); n++ {
+	for n := 1; n <= devices.Levels(filter); n++ {
 		if slices.ContainsFunc(reportFilters(p, n), func(report string) bool { return server.SubjectMatchesFilter(subject(report), subject(filter)) }) {
 			return true
 		}
@@ -98,11 +98,11 @@ func coversReport(p *devices.Profile, filter string) bool {
 func reportFilters(p *devices.Profile, n int) (filters []string) {
 	root := p.Root(p.Spec.TopicExample)
 	for _, filter := range p.ShapeOf(wildcards(n)).Filters() {
-		switch depth := levels(filter); {
+		switch depth := devices.Levels(filter); {
 		case filter != wildcards(depth):
 			filters = append(filters, filter)
-		case root != "" && depth > levels(root) && depth <= levels(p.Spec.TopicExample)+1:
-			filters = append(filters, root+"/"+wildcards(depth-levels(root)))
+		case root != "" && depth > devices.Levels(root) && depth <= devices.Levels(p.Spec.TopicExample)+1:
+			filters = append(filters, root+"/"+wildcards(depth-devices.Levels(root)))
 		}
 	}
 	return filters
@@ -136,5 +136,3 @@ func wideSubscriptions(p *devices.Profile) (filters []string) {
 }
 
 func wildcards(n int) string { return strings.Repeat("+/", n-1) + "+" }
-
-func levels(topic string) int { return strings.Count(topic, "/") + 1 }

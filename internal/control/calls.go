@@ -13,6 +13,7 @@ import (
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/calendars"
+	"github.com/tapwheel/tapwheel/internal/discovery"
 	"github.com/tapwheel/tapwheel/internal/service"
 	"github.com/tapwheel/tapwheel/internal/sheet"
 	"github.com/tapwheel/tapwheel/schedule"
@@ -154,4 +155,29 @@ func (c Client) Reload(ctx context.Context) error {
 func (c Client) TrustClock(ctx context.Context) error {
 	_, err := c.fetch(ctx, http.MethodPost, "/console/trust-clock", nil)
 	return err
+}
+
+// Circuits gives each circuit's load and plan.
+func (c Client) Circuits(ctx context.Context) ([]api.Circuit, error) {
+	return get[[]api.Circuit](ctx, c, "/api/v1/circuits")
+}
+
+// Warmups gives a device's planned warm-ups on some dates.
+func (c Client) Warmups(ctx context.Context, device string, first schedule.Date, days int) ([]api.Warmup, error) {
+	return get[[]api.Warmup](ctx, c, fmt.Sprintf("/console/warmups?device=%s&from=%s&days=%d", url.QueryEscape(device), first, days))
+}
+
+// Found lists the plugs that belong to no device.
+func (c Client) Found(ctx context.Context) (discovery.Listing, error) {
+	return get[discovery.Listing](ctx, c, "/api/v1/found")
+}
+
+// AwaitPress is Found for someone who is waiting for a press, and calls again within seconds.
+func (c Client) AwaitPress(ctx context.Context) (discovery.Listing, error) {
+	return post[discovery.Listing](ctx, c, "/console/found/wait", nil)
+}
+
+// Adopt is a request of the device verb for a plug that was found.
+func (c Client) Adopt(ctx context.Context, payload []byte) (api.Reply, error) {
+	return c.submit(ctx, "/console/found/adopt", payload)
 }

@@ -30,7 +30,7 @@ func (f *Finder) hearAnnouncement(now time.Time, m Message) bool {
 	switch {
 	case strings.HasSuffix(m.Topic, devices.BridgeList):
 		for _, p := range f.profiles {
-			if p.Spec.Zigbee2MQTT && levels(path.Dir(parent)) == int(p.Spec.RootLevels) {
+			if p.Spec.Zigbee2MQTT && devices.Levels(path.Dir(parent)) == int(p.Spec.RootLevels) {
 				f.hearBridgeList(now, p, path.Dir(parent), m.Payload)
 			}
 		}

@@ -170,7 +170,7 @@ func (f *Finder) share() {
 		if r.profile.Channel == 0 {
 			continue
 		}
-		wildcards := strings.Repeat("+/", levels(r.topic)-1) + "+"
+		wildcards := strings.Repeat("+/", devices.Levels(r.topic)-1) + "+"
 		for _, filter := range r.profile.ShapeOf(r.topic).Filters() {
 			topics[strings.Replace(filter, wildcards, r.topic, 1)] = true
 		}

@@ -20,8 +20,6 @@ const (
 
 func example(p *devices.Profile) string { return cmp.Or(p.Spec.TopicExample, "x") }
 
-func levels(topic string) int { return strings.Count(topic, "/") + 1 }
-
 // fits says that a topic could be a plug's. ESPHome's sensors and lights say ON and OFF too.
 func fits(p *devices.Profile, topic string) bool {
 	if p.UsesID() {
@@ -33,7 +31,7 @@ func fits(p *devices.Profile, topic string) bool {
 // typical says that a topic which came online is worth asking for a relay.
 // Both generations of Shelly, and much else, use TOPIC/online.
 func typical(p *devices.Profile, topic string) bool {
-	return levels(topic) == levels(example(p)) && fits(p, topic) && (p.Name != shelly1 || path.Dir(topic) == path.Dir(example(p)))
+	return devices.Levels(topic) == devices.Levels(example(p)) && fits(p, topic) && (p.Name != shelly1 || path.Dir(topic) == path.Dir(example(p)))
 }
 
 // askable leaves out Tasmota, where before 9.4 the query cancels a timer that its owner may have set.

@@ -100,7 +100,7 @@ func Open(host Host) (*Plan, error) {
 // Defaults gives the choices that keep what the site has. Timezone and Address
 // are "" where a guess would probably be wrong.
 func (p *Plan) Defaults() Choices {
-	c := Choices{ID: p.before.ID, Timezone: p.before.Zone.String(), Broker: Mosquitto, Address: cmp.Or(p.earlier.Address, networkAddress())}
+	c := Choices{ID: p.before.ID, Timezone: p.before.Zone.String(), Broker: Mosquitto, Address: cmp.Or(p.earlier.Address, NetworkAddress())}
 	if zone, _ := p.host.Now.In(p.before.Zone).Zone(); p.before.ZoneUnset && (zone == "UTC" || c.Timezone == "Local") {
 		c.Timezone = ""
 	}
@@ -124,8 +124,8 @@ func (p *Plan) wasMosquitto() bool {
 	return p.earlier.Broker == Mosquitto && p.before.Local.ClientID == p.earlier.ClientID
 }
 
-// networkAddress gives this machine's first private IPv4 address, or "".
-func networkAddress() string {
+// NetworkAddress gives this machine's first private IPv4 address, or "".
+func NetworkAddress() string {
 	addresses, _ := net.InterfaceAddrs() // with none, the person is asked
 	for _, address := range addresses {
 		if network, ok := address.(*net.IPNet); ok && network.IP.To4() != nil && network.IP.IsPrivate() {

@@ -62,7 +62,7 @@ func (s *Site) followSchedule(h *Heater, f rules.Facts) {
 		n.Lead = n.estimate.Need
 		job = h.jobUnder(f, now)
 	}
-	if latest := later(now, at.Add(-n.Lead)); h.begun() && n.Start.After(latest) {
+	if latest := rules.Latest(now, at.Add(-n.Lead)); h.begun() && n.Start.After(latest) {
 		n.Start = latest // it began late, and the clock has gone back since
 	}
 	if job == n.job && !n.Start.IsZero() {
@@ -70,7 +70,7 @@ func (s *Site) followSchedule(h *Heater, f rules.Facts) {
 	}
 	// Alone it starts as late as it ever can. Its circuit's plan may bring that forward.
 	changed := job != n.job
-	n.job, n.slot = job, budget.Slot{Start: later(job.From, job.By.Add(-job.Need))}
+	n.job, n.slot = job, budget.Slot{Start: rules.Latest(job.From, job.By.Add(-job.Need))}
 	if !h.begun() {
 		n.Start = at.Add(-n.Lead)
 	} else if n.Start.IsZero() {
@@ -86,7 +86,7 @@ func (h *Heater) reckon() {
 	n := &h.next
 	of := estimated{hot: h.model.Hot, learnt: h.model.Hot, set: h.device.Warmup, valid: true}
 	if n.inWindow || h.model.Rested() {
-		of.hot = later(of.hot, n.closes)
+		of.hot = rules.Latest(of.hot, n.closes)
 	}
 	if n.of.valid && of.set != n.of.set {
 		h.model.Begin(time.Time{})
@@ -109,7 +109,7 @@ func (h *Heater) jobUnder(f rules.Facts, now time.Time) budget.Job {
 			n.known = job.From
 		}
 	}
-	job.From = later(job.From, n.known)
+	job.From = rules.Latest(job.From, n.known)
 	return job
 }
 
@@ -142,7 +142,7 @@ func (s *Site) plan(k *circuit) {
 	jobs := make([]budget.Job, len(planned))
 	for i, h := range planned {
 		if jobs[i] = h.next.job; h.begun() {
-			jobs[i].From, jobs[i].By = later(jobs[i].From, h.next.Start), time.Time{}
+			jobs[i].From, jobs[i].By = rules.Latest(jobs[i].From, h.next.Start), time.Time{}
 		}
 	}
 	for i, slot := range budget.Plan(k.Limit, jobs) {

@@ -6,7 +6,6 @@ package heating
 import (
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/clock"
@@ -120,11 +119,4 @@ func (s *Site) Committed(b *store.Batch, err error) {
 		s.unsaved = maps.Clone(b.Warmups)
 		maps.Copy(s.unsaved, newer)
 	}
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

@@ -62,7 +62,7 @@ func expireHold(f Facts, now time.Time) (store.Memory, time.Time) {
 		if now.Before(hold.Since.Add(-time.Minute)) {
 			next.Through = time.Time{}
 		}
-		next.Until = f.nextScheduled(latest(now, next.Through), devices.On)
+		next.Until = f.nextScheduled(Latest(now, next.Through), devices.On)
 		if next.Through.IsZero() && !next.Until.IsZero() {
 			next.Through = next.Until.Add(-time.Second)
 		}

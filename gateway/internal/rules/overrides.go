@@ -19,23 +19,18 @@ var overrideRule = rule{
 	},
 	explain: func(f Facts, t time.Time, o *api.Opinion) {
 		winner, _ := f.winner(t)
-		*o = OpinionOf(*winner)
+		*o = api.OpinionOf(*winner)
 	},
 	expire:  expireOverrides,
 	retime:  retimeOverrides,
 	firstOn: firstOverriddenOn,
 }
 
-// OpinionOf shows an override.
-func OpinionOf(o store.Override) api.Opinion {
-	return api.Opinion{Reason: devices.ReasonOverride, State: o.State, Since: o.From, Until: o.Until, Source: o.Source, By: o.By, Group: o.Group}
-}
-
 // Bookings gives the overrides that have yet to start, the next first.
 func Bookings(f Facts, now time.Time) (bookings []api.Opinion) {
 	for _, o := range f.Overrides.All() {
 		if !hasStarted(o, now) {
-			bookings = append(bookings, OpinionOf(o))
+			bookings = append(bookings, api.OpinionOf(o))
 		}
 	}
 	slices.SortStableFunc(bookings, func(a, b api.Opinion) int { return a.Since.Compare(b.Since) })

@@ -64,7 +64,7 @@ func Override(f Facts, o store.Override, now time.Time, blind bool) (Overridden,
 			ends = false // or a blind auto could end it by ending its successor
 		}
 		if ends {
-			result.Replaced = append(result.Replaced, OpinionOf(old))
+			result.Replaced = append(result.Replaced, api.OpinionOf(old))
 			continue
 		}
 		if !hasStarted(old, now) {
@@ -113,19 +113,12 @@ func Inherit(own *store.Overrides, offs []store.Override) (*store.Overrides, err
 // resistsGroup says that something of the device's own keeps it off when a group's on would start.
 func (f Facts) resistsGroup(on store.Override, now time.Time) bool {
 	for _, o := range f.Overrides.All() {
-		start := latest(on.From, now)
+		start := Latest(on.From, now)
 		if o.Group == "" && o.State == devices.Off && hasStarted(o, start) && start.Before(o.Until) {
 			return true
 		}
 	}
 	return f.Latched() || (on.Started && f.Hold.Is(devices.Off))
-}
-
-func latest(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
 }
 
 func endsHold(o store.Override, hold *store.Hold) bool {
