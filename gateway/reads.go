@@ -191,14 +191,13 @@ func (g *Gateway) Whole(reply api.Reply) api.Reply {
 func (g *Gateway) Pages(reply api.Reply) iter.Seq[api.Reply] {
 	return func(yield func(api.Reply) bool) {
 		reply := g.Whole(reply)
-		if reply.Page == nil {
+		if reply.Page == nil || len(reply.Revisions) == 0 {
 			yield(reply)
 			return
 		}
-		all := reply.Revisions
-		pages := max(1, (len(all)+revisionsPerPage-1)/revisionsPerPage)
-		for n := range pages {
-			reply.Page = &api.Page{Page: n + 1, Pages: pages, Revisions: all[n*revisionsPerPage : min(len(all), (n+1)*revisionsPerPage)]}
+		pages := slices.Collect(slices.Chunk(reply.Revisions, revisionsPerPage))
+		for n, revisions := range pages {
+			reply.Page = &api.Page{Page: n + 1, Pages: len(pages), Revisions: revisions}
 			if !yield(reply) {
 				return
 			}

@@ -80,13 +80,8 @@ func (c *carrier) openReplaced(dir string) error {
 	if err != nil {
 		return err
 	}
-	saved, err := salvage(path)
+	saved, outline, err := salvage(path, readOutline)
 	if err != nil {
-		return damage
-	}
-	outline, err := readOutline(saved.DB)
-	if err != nil {
-		_ = saved.Close()
 		return damage
 	}
 	c.replaced, c.groupsUnsure = &inspected{saved.DB, outline}, slices.Contains(saved.incomplete, "groups")

@@ -60,15 +60,13 @@ func inspectOrSalvage(path string, read stateReader) (*inspected, error) {
 
 // salvageVitals fails with the damage that was met, unless the vital tables are whole.
 func salvageVitals(path string, damage error, read stateReader) (*inspected, error) {
-	saved, err := salvage(path)
-	if isDiskFault(err) {
+	saved, snapshot, err := salvage(path, read)
+	switch {
+	case isDiskFault(err):
 		return nil, err
-	}
-	if err != nil {
+	case err != nil:
 		return nil, damage
-	}
-	snapshot, err := read(saved.DB)
-	if err != nil || saved.lacksVitals() {
+	case saved.lacksVitals():
 		_ = saved.Close()
 		return nil, damage
 	}
@@ -77,16 +75,18 @@ func salvageVitals(path string, damage error, read stateReader) (*inspected, err
 }
 
 // salvage reads a file that nobody is writing. Like inspect, it writes nothing to the disk.
-func salvage(path string) (*salvaged, error) {
-	db, err := blankDatabase()
+func salvage(path string, read stateReader) (s *salvaged, snapshot *Snapshot, err error) {
+	s = new(salvaged)
+	if s.DB, err = blankDatabase(); err != nil {
+		return nil, nil, err
+	}
+	if err = s.fillFrom(path); err == nil {
+		snapshot, err = read(s.DB)
+	}
 	if err != nil {
-		return nil, err
+		return nil, nil, errors.Join(err, s.Close())
 	}
-	s := &salvaged{DB: db}
-	if err := s.fillFrom(path); err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	return s, nil
+	return s, snapshot, nil
 }
 
 func (s *salvaged) fillFrom(path string) error {

@@ -2,7 +2,6 @@ package api
 
 import (
 	"encoding/json"
-	"strings"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -112,15 +111,13 @@ func ShortOf(s *schedule.Schedule) *Short {
 	default:
 		return nil
 	}
-	var week strings.Builder
+	week := []byte("0000000")
 	for day := range time.Weekday(7) {
 		if window.Days.Has(day) {
-			week.WriteByte('1')
-		} else {
-			week.WriteByte('0')
+			week[day] = '1'
 		}
 	}
-	return &Short{week.String(), window.On, window.Off}
+	return &Short{string(week), window.On, window.Off}
 }
 
 // Record spells it out.

@@ -12,7 +12,7 @@ import (
 
 // GroupNames lists the groups that have a member or a schedule, in order.
 func (c *Catalog) GroupNames() []devices.GroupName {
-	names := slices.Concat(slices.Collect(maps.Keys(c.groupMembers)), slices.Collect(maps.Keys(c.groups)))
+	names := slices.AppendSeq(slices.Collect(maps.Keys(c.groupMembers)), maps.Keys(c.groups))
 	slices.Sort(names)
 	return slices.Compact(names)
 }
@@ -95,7 +95,7 @@ func (c *Catalog) Calendars(names ...schedule.CalendarName) []api.Calendar {
 		}
 	}
 	var all []api.Calendar
-	for _, name := range slices.Sorted(maps.Keys(c.calendars)) {
+	for _, name := range c.CalendarNames() {
 		if len(names) > 0 && !slices.Contains(names, name) {
 			continue
 		}
