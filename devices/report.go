@@ -50,9 +50,10 @@ func (r *Relay) Report(now time.Duration, report Report, policy *Policy) (presse
 	onAt := r.onAt
 	switch {
 	case live && r.tellsOfPress(now, report, policy):
-		onItsWay := r.attempts > 0 && !r.confirmed
+		onItsWay, unsettled := r.attempts > 0 && !r.confirmed, r.unsettled
 		r.Want(now, Off, time.Time{})
 		if !onItsWay {
+			r.unsettled = unsettled // no command is needed, so pressing back counts at once
 			r.confirm()
 		}
 		return true
