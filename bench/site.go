@@ -79,11 +79,17 @@ func (b *bench) seed(sites ...site) error {
 func (b *bench) seedOne(s site) error {
 	const itemsInRequest = 4000
 	log.Printf("seeding %d devices", s.Devices)
-	r, err := b.quietRig(setup{site: s, withBackend: true, broker: roomy(defaultInflight), offset: zoneOffset(night, time.Now())})
+	r, err := b.newRig(setup{site: s, broker: roomy(defaultInflight), offset: zoneOffset(night, time.Now())})
 	if err != nil {
 		return err
 	}
 	defer r.close()
+	if err := r.startGateway(); err != nil {
+		return err
+	}
+	if r.backend, err = r.connectBackend(); err != nil {
+		return err
+	}
 	for first := 0; first < s.Devices; first += itemsInRequest {
 		var items []string
 		for i := first; i < min(first+itemsInRequest, s.Devices); i++ {
