@@ -14,6 +14,10 @@ type trouble struct {
 	strayed   bool
 	lastStray time.Duration
 
+	offlineSince time.Duration
+	repeatDue    bool // its bridge has started, and it has not reported since
+	disputed     bool // power flows, whatever it says
+
 	relapses  []time.Duration // the latest few, oldest first
 	flaps     int             // relapses beyond the free ones
 	restUntil time.Duration   // no on goes before this

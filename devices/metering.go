@@ -89,9 +89,14 @@ func (p *Profile) MeterQuery(c *Command) (Message, bool) {
 // Dispute says whether power flows in spite of the device's off. While it does,
 // no off is confirmed, and so off is repeated.
 func (r *Relay) Dispute(now time.Duration, disputed bool) {
-	if disputed != r.disputed && r.wanted == Off {
+	if disputed == r.isDisputed() {
+		return
+	}
+	r.troubles().disputed = disputed
+	if r.wanted == Off {
 		r.waiting = false
 		r.Resend(now)
 	}
-	r.disputed = disputed
 }
+
+func (r *Relay) isDisputed() bool { return r.trouble != nil && r.trouble.disputed }

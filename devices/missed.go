@@ -55,9 +55,17 @@ func (r *Relay) noteOn(now time.Duration) {
 	}
 }
 
-// lostTouch comes before a connection's end is acted on.
-func (r *Relay) lostTouch() {
-	if r.wanted == Off && r.waiting && r.live {
+// offArrived takes an off that may answer the gateway's own. Only a question that went ahead of that can tell more.
+func (r *Relay) offArrived() {
+	r.offUnanswered = false
+	if r.question == noQuestion {
+		r.forgetOn()
+	}
+}
+
+// lostTouch is told whether an answer could have gone unheard.
+func (r *Relay) lostTouch(unheard bool) {
+	if r.wanted == Off && r.waiting && unheard {
 		r.forgetOn() // it may have obeyed the off
 	}
 	if r.keptPower = false; r.onAt != 0 {

@@ -20,7 +20,7 @@ func (r *Relay) Heard() { r.heard = true }
 func (r *Relay) CutOff() bool { return r.cutOff }
 
 // OfflineSince is meaningful while the device itself says it is offline.
-func (r *Relay) OfflineSince() time.Duration { return r.offlineSince }
+func (r *Relay) OfflineSince() time.Duration { return r.troubles().offlineSince }
 
 // Announce takes the device's word on its connection. A retained one counts
 // only until something newer is known.
@@ -36,13 +36,13 @@ func (r *Relay) Announce(now time.Duration, presence Presence, retained bool, pr
 	}
 	switch {
 	case presence == Offline:
-		r.lostTouch()
+		r.lostTouch(r.live)
 		r.forget()
 		if was != Offline {
-			r.offlineSince = now
+			r.troubles().offlineSince = now
 		}
 	case !retained:
-		r.lostTouch()
+		r.lostTouch(r.live)
 		r.waiting = r.waiting && was != Offline
 		if profile.Spec.ReportsAtStart {
 			r.rejoined(now, profile, policy)
@@ -91,7 +91,7 @@ func (r *Relay) AnnounceBridge(now time.Duration, presence Presence, retained bo
 	if r.cutOff = presence == Offline; r.cutOff {
 		r.forget()
 	} else if was || !retained {
-		r.waiting, r.repeatDue = false, true
+		r.waiting, r.troubles().repeatDue = false, true
 		r.returned(now, policy)
 	}
 }
@@ -107,7 +107,7 @@ func (r *Relay) returned(now time.Duration, policy *Policy) {
 // Reconnected says the gateway has a new connection, and so may have missed
 // anything that the device said.
 func (r *Relay) Reconnected(now time.Duration) {
-	r.lostTouch()
+	r.lostTouch(true)
 	r.presence, r.cutOff, r.live, r.waiting, r.sentOn = Unannounced, false, false, false, false
 	r.mayHaveFallen = false
 	r.Resend(now)

@@ -122,7 +122,10 @@ func (p *Profile) Payload(c *Command) []byte {
 
 // Query gives the message that asks a device for its state, if there is one.
 func (p *Profile) Query(c *Command) (Message, bool) {
-	return p.fill(p.query, c), p.Spec.QueryTopic != ""
+	if p.Spec.QueryTopic == "" {
+		return Message{}, false
+	}
+	return p.fill(p.query, c), true
 }
 
 // Message is an MQTT message to or from a device.

@@ -6,14 +6,13 @@ import "time"
 // must be told again. Times are offsets on any clock that never steps. The
 // zero value wants nothing and knows nothing.
 type Relay struct {
-	until        int64         // Unix time at which the wanted on ends; 0 if unknown
 	nextTry      time.Duration // meaningful while unconfirmed
 	waitingSince time.Duration // when the first command that is still unanswered went
-	offlineSince time.Duration
 	unsettled    time.Duration // when it last came online, or was wanted otherwise
 	onAt         time.Duration // see OnAt; 0 if there is none
 	trouble      *trouble      // nil for a device that has behaved
-	attempts     int32         // commands sent since the last reason to send
+	until        uint32        // Unix time at which the wanted on ends; 0 if unknown
+	attempts     uint16        // commands sent since the last reason to send
 
 	silences uint8 // commands sent since its last live report, counted up to two
 
@@ -28,12 +27,11 @@ type Relay struct {
 	contradicted     bool // a command for the other state has gone since the report
 	sentOn           bool // an on has gone since it last fell back
 	mayHaveFallen    bool // it has connected anew since an on, and has yet to say whether that lasted
-	repeatDue        bool // its bridge has started, and it has not reported since
+	offUnanswered    bool // an off has gone since it last said off
 	keptPower        bool // its uptime, just given, goes back to onAt
 	confirmed        bool
 	waiting          bool
 	owed             bool
-	disputed         bool // power flows, whatever it says
 }
 
 // Wanted is the state that the device should be in.
@@ -44,7 +42,7 @@ func (r *Relay) Until() time.Time {
 	if r.until == 0 {
 		return time.Time{}
 	}
-	return time.Unix(r.until, 0)
+	return time.Unix(int64(r.until), 0)
 }
 
 // Reported is the state that the device last gave.
@@ -81,9 +79,9 @@ func (r *Relay) SetOwed(owed bool) { r.owed = owed }
 // Want sets the wanted state and its end, zero if unknown. A change in either
 // makes a command due.
 func (r *Relay) Want(now time.Duration, state State, until time.Time) {
-	var end int64
+	var end uint32
 	if !until.IsZero() {
-		end = until.Unix()
+		end = uint32(until.Unix())
 	}
 	if state != On {
 		r.forgetOn()
@@ -132,12 +130,13 @@ func (r *Relay) Sent(now time.Duration, policy *Policy) {
 	if !r.waiting {
 		r.waiting, r.waitingSince = true, now
 	}
-	r.attempts++
+	r.attempts = max(r.attempts, r.attempts+1) // it stops at the most that it can count
 	r.commanded()
 	r.silences = min(2, r.silences+1)
 	r.cached = r.cutOff
 	r.nextTry = now + policy.backoff(int(r.attempts))
 	r.owed = r.owed || r.wanted == On
+	r.offUnanswered = r.offUnanswered || r.wanted == Off
 	r.sentOn = r.sentOn || r.wanted == On
 	r.contradicted = r.contradicted || r.wanted != r.reported
 }
@@ -152,7 +151,7 @@ func (r *Relay) TakeSilenceAsConsent() {
 }
 
 func (r *Relay) confirm() {
-	if r.disputed && r.wanted == Off {
+	if r.isDisputed() && r.wanted == Off {
 		return
 	}
 	r.confirmed, r.waiting, r.mayHaveFallen = true, false, false

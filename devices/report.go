@@ -28,8 +28,8 @@ type Report struct {
 func (r *Relay) Report(now time.Duration, report Report, policy *Policy) (pressed bool) {
 	live := !report.Retained
 	// A bridge that starts may repeat each device's last state, once.
-	if live && r.repeatDue {
-		r.repeatDue, live = false, false
+	if live && r.trouble != nil && r.trouble.repeatDue {
+		r.trouble.repeatDue, live = false, false
 	}
 	if live {
 		r.silences, r.heard = 0, true
@@ -46,6 +46,9 @@ func (r *Relay) Report(now time.Duration, report Report, policy *Policy) (presse
 	cameOn := live && report.State == On && (r.reported == Off || (r.reported == None && report.Mover == Person))
 	if live || report.State != r.reported {
 		r.reported, r.live, r.contradicted = report.State, live, false
+	}
+	if live && report.State == Off && r.offUnanswered {
+		r.offArrived()
 	}
 	onAt := r.onAt
 	switch {

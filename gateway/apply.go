@@ -118,6 +118,7 @@ func (c *Core) applyDevice(d *catalog.Draft, row *store.DeviceRow, old *unit, va
 	}
 	c.catalog.Move(&u.Device, &row.Device)
 	changed := u.Changed
+	u.advertised = u.advertised && u.Name == row.Name
 	u.Device, u.memory = row.Device, d.Merge(u.ID, u.memory)
 	if lock != nil {
 		u.Lock, u.Changed = lock, max(changed, row.Changed)+1 // so that no etag from before that lock matches

@@ -90,7 +90,7 @@ func (c *Core) NextCommand() (Outgoing, bool) {
 
 func (c *Core) send(u *unit, until time.Time) Outgoing {
 	command := devices.Command{
-		Device: u.ID, Topic: u.Topic, State: u.relay.Wanted(), Reason: u.reason, At: c.catalog.Shown(&u.Device, c.clock.Wall), Until: until, Seq: &u.seq,
+		Device: u.ID, Topic: u.Topic, State: u.relay.Wanted(), Reason: u.reason(), At: c.catalog.Shown(&u.Device, c.clock.Wall), Until: until, Seq: &u.seq,
 	}
 	if u.relay.AsksFirst(u.profile) {
 		question := u.profile.Question(&command)
@@ -127,7 +127,7 @@ func (u *unit) recordCommand(j *journal.Journal, now clock.Instant) {
 	corrects := !u.awaited && reported != wanted && reported != devices.None
 	if wanted != u.recorded || (corrects && !u.relay.Chattering(now)) {
 		u.recorded, u.awaited = wanted, true
-		j.Record(store.Entry{Kind: api.EntryCommand, Device: u.ID, State: wanted, Reason: u.reason})
+		j.Record(store.Entry{Kind: api.EntryCommand, Device: u.ID, State: wanted, Reason: u.reason()})
 	}
 }
 

@@ -103,7 +103,7 @@ func (ms *monitors) nextAsk(known *catalog.Catalog) (Outgoing, bool) {
 		if u.profile == nil {
 			continue
 		}
-		command := devices.Command{Device: u.ID, Topic: u.Topic, State: u.relay.Wanted(), Reason: u.reason, At: known.Shown(&u.Device, ms.clock.Wall)}
+		command := devices.Command{Device: u.ID, Topic: u.Topic, State: u.relay.Wanted(), Reason: u.reason(), At: known.Shown(&u.Device, ms.clock.Wall)}
 		if ask, ok := u.profile.MeterQuery(&command); ok {
 			return Outgoing{Message: ask}, true
 		}

@@ -120,7 +120,7 @@ func (c *Core) hear(u *unit, reading devices.Reading, retained bool) {
 		u.heard = max(1, c.clock.Uptime)
 		report := devices.Report{State: reading.State, Retained: retained, NotAPress: u.cannotBePressed(c.clock.Wall, policy), Announces: u.profile.Announces()}
 		report.TellsUptime = u.profile.Spec.UptimeTopic != ""
-		report.Unscheduled = u.reason == devices.ReasonNone && !u.released && c.catalog.ScheduleOf(&u.Device) == nil
+		report.Unscheduled = u.reason() == devices.ReasonNone && !u.released && c.catalog.ScheduleOf(&u.Device) == nil
 		if report.Mover = reading.Mover; report.State == devices.Off && report.Mover != devices.Person && u.upkeep.Expires(c.clock.Uptime) {
 			report.Mover = devices.Itself
 		}

@@ -89,7 +89,7 @@ func TestOutboxKeepsTheNewest(t *testing.T) {
 func TestRepeatsAndTombstonesAreCapped(t *testing.T) {
 	full := store.Batch{Revisions: map[store.Target]store.Revision{}}
 	for n := range int64(100_001) {
-		full.Revisions[store.ScheduleOf(devices.ID(fmt.Sprint(n)))] = store.Revision{Number: &n, Deleted: n + 1}
+		full.Revisions[store.ScheduleOf(devices.ID(fmt.Sprint(n)))] = store.Revision{Number: &n, Deleted: uint32(n) + 1}
 		full.Applied.Add.Items = append(full.Applied.Add.Items, store.Applied{Digest: store.Digest{byte(n), byte(n >> 8), byte(n >> 16)}, At: monday.Unix()})
 	}
 	s := startedOn(t, &full)

@@ -13,7 +13,7 @@ import (
 
 // mayBeAsked says that the rules want it on, and that it could tell of such a press.
 func (u *unit) mayBeAsked() bool {
-	return u.profile != nil && u.profile.CanBeAsked() && (u.relay.Wanted() == devices.On || u.reason == devices.ReasonBudget)
+	return u.profile != nil && u.profile.CanBeAsked() && (u.relay.Wanted() == devices.On || u.reason() == devices.ReasonBudget)
 }
 
 // noteOnAt brings that up to date, and says if it has changed.

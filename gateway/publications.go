@@ -48,7 +48,7 @@ func (p *publisher) republish(all []*unit) {
 	p.stale = true
 	for _, u := range all {
 		if !u.released {
-			u.unshown, u.advertised = true, 0
+			u.unshown, u.advertised = true, false
 			p.repeats.push(u)
 		}
 	}
@@ -57,7 +57,7 @@ func (p *publisher) republish(all []*unit) {
 // decided queues a status whose wanted state or reason is new. Unless that is
 // the unit's first decision, it goes ahead of a republish.
 func (p *publisher) decided(u *unit) {
-	if u.reason != "" && u.shown == 0 {
+	if u.reason() != "" && u.shown == 0 {
 		u.shown = outdated
 	}
 	p.statuses.push(u)
@@ -231,14 +231,10 @@ func (u *unit) readingsDue(now clock.Instant) clock.Instant {
 
 // dueAdvert gives a device's advert, if this connection has not carried it as it now is.
 func (u *unit) dueAdvert(advertiser Advertiser) (Publication, bool) {
-	if advertiser == nil {
+	if advertiser == nil || u.advertised {
 		return Publication{}, false
 	}
-	name := api.Fingerprint([]byte(u.Name))
-	if name == u.advertised {
-		return Publication{}, false
-	}
-	u.advertised = name
+	u.advertised = true
 	return retained(advertiser.Topic(u.ID), advertiser.Advert(u.ID, u.Name)), true
 }
 

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"slices"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -86,7 +87,7 @@ func (c *Core) want(u *unit, d rules.Decision, until time.Time) {
 	if d.State != u.relay.Wanted() {
 		u.onEdge = d.State != devices.None && d.Reason != devices.ReasonBudget && u.edge != 0 && u.edge <= c.clock.Uptime
 	}
-	if (d.State != u.relay.Wanted() || d.Reason != u.reason) && !u.released {
+	if (d.State != u.relay.Wanted() || d.Reason != u.reason()) && !u.released {
 		c.settings.Log.Debug("wanted state changed", "device", u.ID, "wanted", d.State, "reason", d.Reason)
 		c.publisher.decided(u)
 	}
@@ -95,8 +96,8 @@ func (c *Core) want(u *unit, d rules.Decision, until time.Time) {
 	} else {
 		u.relay.Want(c.clock.Uptime, d.State, until)
 	}
-	u.restamp(c, d.Reason != u.reason)
-	u.reason = d.Reason
+	u.restamp(c, d.Reason != u.reason())
+	u.rule = uint8(slices.Index(reasons, d.Reason))
 }
 
 // edgeOf places the next change of a unit's rules on the timeline, if it is within the plan's horizon.

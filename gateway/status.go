@@ -35,7 +35,7 @@ func (c *Core) DeviceStatus(id devices.ID) (api.DeviceStatus, bool) {
 }
 
 func (c *Core) statusOf(u *unit) api.DeviceStatus {
-	if u.reason == "" {
+	if u.reason() == "" {
 		c.update(u) // the start's sweep has yet to reach it
 	}
 	u.restamp(c, false)
@@ -43,7 +43,7 @@ func (c *Core) statusOf(u *unit) api.DeviceStatus {
 	status := api.DeviceStatus{
 		Device:    u.ID,
 		Wanted:    u.relay.Wanted(),
-		Reason:    u.reason,
+		Reason:    u.reason(),
 		Reported:  u.relay.Reported(),
 		Confirmed: c.deviceLinkUp && u.relay.Confirmed(),
 		Revision:  revision.Number,
@@ -96,7 +96,7 @@ func unlessEmpty[T ~string](text T) *T {
 func (u *unit) summary(linkUp bool) api.Summary {
 	unanswered := u.relay.Wanted() != devices.None && !u.relay.Confirmed() && u.relay.Attempts() > 1
 	return api.Summary{
-		Device: u.ID, Name: u.Name, Group: u.Group, Wanted: u.relay.Wanted(), Reason: u.reason, OwnSchedule: u.Schedule != nil,
+		Device: u.ID, Name: u.Name, Group: u.Group, Wanted: u.relay.Wanted(), Reason: u.reason(), OwnSchedule: u.Schedule != nil,
 		Reported: u.relay.Reported(), Confirmed: linkUp && u.relay.Confirmed(),
 		Troubled: u.alerts != 0 || unanswered || u.relay.Presence() == devices.Offline,
 	}

@@ -19,7 +19,6 @@ type unit struct {
 	store.Device // changes only when a commit ends
 	memory       store.Memory
 	relay        devices.Relay
-	reason       devices.Reason
 	profile      *devices.Profile // nil if it cannot be spoken to
 	meter        *devices.Meter   // nil until it gives a reading
 	upkeep       *upkeep.Plug     // nil until it has a timer or settings to see to
@@ -31,24 +30,33 @@ type unit struct {
 	heard clock.Instant // when it last gave its state; 0 if it has not
 	edge  clock.Instant // when its wanted state may next change, or with onEdge when it did
 
-	stamp      stamp
-	timer      wheel.Handle
-	shown      uint64 // hash of the status last published
-	advertised uint64 // hash of the name last advertised
-	index      int32  // in units.all
-	place      int32  // among its node's units
-	seq        devices.Sequence
-	alerts     alerts.Set
-	queues     queueMark
+	stamp  stamp
+	timer  wheel.Handle
+	shown  uint64 // hash of the status last published
+	index  int32  // in units.all
+	place  int32  // among its node's units
+	seq    devices.Sequence
+	alerts alerts.Set
+	queues queueMark
+	rule   uint8 // the place of its reason in reasons
 	// recorded is the last command or press in the history, and awaited says that its confirmation is not there.
-	recorded devices.State
-	awaited  bool
-	onEdge   bool // a timed change awaits its command
-	unshown  bool // a republish has yet to give its status
-	loaded   bool // it comes from an earlier run, and has had neither a decision on a trusted clock nor a command
-	released bool
-	gone     bool
+	recorded   devices.State
+	awaited    bool
+	onEdge     bool // a timed change awaits its command
+	advertised bool // this connection has carried its advert, with its present name
+	unshown    bool // a republish has yet to give its status
+	loaded     bool // it comes from an earlier run, and has had neither a decision on a trusted clock nor a command
+	released   bool
+	gone       bool
 }
+
+// reasons starts with that of a unit for which nothing has been decided.
+var reasons = []devices.Reason{
+	"", devices.ReasonSchedule, devices.ReasonWarmup, devices.ReasonBudget, devices.ReasonOverride, devices.ReasonButton,
+	devices.ReasonLock, devices.ReasonFault, devices.ReasonClock, devices.ReasonRelease, devices.ReasonNone,
+}
+
+func (u *unit) reason() devices.Reason { return reasons[u.rule] }
 
 func (u *unit) row() *store.DeviceRow { return &store.DeviceRow{Device: u.Device, Memory: u.memory} }
 

@@ -36,7 +36,7 @@ func newChores(settings *Settings, timeline *clock.Timeline) chores {
 func (c *chores) facts(u *unit, end time.Time) upkeep.Facts {
 	return upkeep.Facts{
 		Clock: c.clock, Profile: u.profile, Relay: &u.relay, Backstop: c.settings.Backstop, Retry: c.settings.Policy.RetryFirst,
-		End: end, Timed: u.memory.Timed, LeftAlone: u.reason == devices.ReasonNone, Gone: u.released,
+		End: end, Timed: u.memory.Timed, LeftAlone: u.reason() == devices.ReasonNone, Gone: u.released,
 	}
 }
 
@@ -129,7 +129,7 @@ func (c *Core) takeChore() {
 	if u.gone || u.upkeep == nil || u.profile == nil {
 		return
 	}
-	work := u.upkeep.Next(c.chores.facts(u, end), devices.Command{Device: u.ID, Topic: u.Topic, Reason: u.reason, At: c.catalog.Shown(&u.Device, c.clock.Wall), Seq: &u.seq})
+	work := u.upkeep.Next(c.chores.facts(u, end), devices.Command{Device: u.ID, Topic: u.Topic, Reason: u.reason(), At: c.catalog.Shown(&u.Device, c.clock.Wall), Seq: &u.seq})
 	c.chores.rest = work.Messages
 	c.chores.setTimed(u, u.memory.Timed || work.Timed)
 	if work.RepeatOn {

@@ -95,7 +95,7 @@ func (c *carrier) carry(w *writer) error {
 		w.exec("INSERT INTO outbox VALUES (?, ?)", seq, w.json(OutboxItem{Deleted: id}))
 	}
 	for _, id := range c.carried.Added {
-		w.exec("UPDATE revisions SET deleted = 0, modified = 1 WHERE kind = ? AND name = ?", KindDevice, string(id))
+		w.exec("UPDATE revisions SET deleted = 0, modified = 1 WHERE kind = ? AND name = ?", kindNames[KindDevice], string(id))
 	}
 	w.exec("DROP TABLE plugs")
 	return err

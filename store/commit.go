@@ -25,9 +25,9 @@ func (s *Store) Commit(b *Batch) error {
 		putRecords(w, "profiles", "name", b.Profiles)
 		for target, revision := range b.Revisions {
 			if revision.Number == nil {
-				w.exec("DELETE FROM revisions WHERE kind = ? AND name = ?", target.Kind, target.Name)
+				w.exec("DELETE FROM revisions WHERE kind = ? AND name = ?", kindNames[target.Kind], target.Name)
 			} else {
-				w.exec("INSERT OR REPLACE INTO revisions VALUES (?, ?, ?, ?, ?)", target.Kind, target.Name, *revision.Number, revision.Modified, revision.Deleted)
+				w.exec("INSERT OR REPLACE INTO revisions VALUES (?, ?, ?, ?, ?)", kindNames[target.Kind], target.Name, *revision.Number, revision.Modified, revision.Deleted)
 			}
 		}
 		putRecords(w, "alerts", "key", b.Alerts)

@@ -134,15 +134,16 @@ func shared[T ~string](text T) T {
 
 func readRevisions(db querier, snapshot *Snapshot) error {
 	snapshot.Revisions = make(map[Target]Revision, len(snapshot.Devices))
-	var kind TargetKind
 	return eachRow(db, "SELECT kind, name, number, modified, deleted FROM revisions", func(rows *sql.Rows) error {
-		var kindText, name string
+		var kind, name string
 		var number, modified, deleted int64
-		err := rows.Scan(&kindText, &name, &number, &modified, &deleted)
-		if kindText != string(kind) { // they come in runs
-			kind = TargetKind(kindText)
+		err := rows.Scan(&kind, &name, &number, &modified, &deleted)
+		if at, found := slices.BinarySearchFunc(snapshot.Devices, name, func(row *DeviceRow, id string) int { return cmp.Compare(string(row.ID), id) }); found {
+			name = string(snapshot.Devices[at].ID) // so that it is held once
 		}
-		snapshot.Revisions[Target{kind, name}] = Revision{Number: new(number), Modified: modified != 0, Deleted: deleted}
+		if at := slices.Index(kindNames, kind); at >= 0 {
+			snapshot.Revisions[Target{TargetKind(at), name}] = Revision{Number: new(number), Modified: modified != 0, Deleted: uint32(deleted)}
+		}
 		return err
 	})
 }

@@ -139,15 +139,18 @@ type Vacated struct {
 func (v *Vacated) Memory() Memory { return Memory{Hold: v.Hold, Overrides: v.Overrides} }
 
 // TargetKind is the kind of thing that a revision is kept for.
-type TargetKind string
+type TargetKind uint8
 
 // The kinds.
 const (
-	KindDevice         TargetKind = "device"
-	KindDeviceSchedule TargetKind = "device_schedule"
-	KindGroupSchedule  TargetKind = "group_schedule"
-	KindCalendar       TargetKind = "calendar"
+	KindDevice TargetKind = iota
+	KindDeviceSchedule
+	KindGroupSchedule
+	KindCalendar
 )
+
+// kindNames are how they are stored.
+var kindNames = []string{KindDevice: "device", KindDeviceSchedule: "device_schedule", KindGroupSchedule: "group_schedule", KindCalendar: "calendar"}
 
 // Target is one thing that a revision is kept for.
 type Target struct {
@@ -173,7 +176,7 @@ type Revision struct {
 	// Modified says the target has since been changed without a number.
 	Modified bool
 	// Deleted is the Unix time at which the target was deleted; 0 while it exists.
-	Deleted int64
+	Deleted uint32
 }
 
 // ClockRecord is the last time that the gateway saw on a clock it trusted.

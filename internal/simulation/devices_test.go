@@ -42,6 +42,8 @@ type device struct {
 	cameOnAlone        bool // with no hours, so that only a write tells a later run of it
 	announces, retains bool
 	on, connected      bool
+	sentOffAt          time.Duration
+	offUnrecorded      bool // the gateway crashed before it could store that it had sent off
 	poweredAt          time.Duration
 	offByItself        bool // by its button or its protection, and neither by a command nor for want of power
 	inbound            pipe
@@ -99,6 +101,9 @@ func (w *world) sendCommand() bool {
 	if id := w.model.ownerOf(d.id); w.model.isLimited(id) {
 		w.observe(id) // room is looked at again as a command goes
 		w.model.tend(w.moment())
+	}
+	if c.State == off {
+		d.sentOffAt = w.now
 	}
 	w.checkSent(d, c.State)
 	w.checkSwitchOn(d, c)
@@ -165,6 +170,7 @@ func (w *world) obey(d *device, c command) {
 	}
 	// No gateway could make up for the loss of the only word of a change.
 	mayGoUnheard := d.on == (c.State == on) && w.local.lossy
+	d.offUnrecorded = d.offUnrecorded && c.State == off
 	d.on, d.offByItself = c.State == on, d.offByItself && c.State == off
 	if !mayGoUnheard || w.oneIn(2) {
 		w.report(d)
@@ -223,12 +229,12 @@ func (w *world) deliver(d *device, leaf, payload string, retained bool) {
 	}
 	if leaf == "info" {
 		var told struct {
-			State       string
-			OffByItself bool
+			State   string
+			Pressed bool
 		}
 		must(0, json.Unmarshal([]byte(payload), &told))
 		if payload = told.State; before.ETag != after.ETag && after.Wanted != devices.On && payload == string(off) {
-			w.missedPress(d, told.OffByItself, after)
+			w.missedPress(d, told.Pressed, after)
 			return
 		}
 	}

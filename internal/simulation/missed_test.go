@@ -13,7 +13,7 @@ func (d *device) losePower(now time.Duration) { d.on, d.offByItself, d.poweredAt
 // announce is a shelly1's answer with its uptime. The last two keys are the truth, which no profile reads.
 func (w *world) announce(d *device) {
 	if d.connected {
-		info := object{"relays": []object{{"ison": d.on}}, "uptime": (w.now - d.poweredAt) / time.Second, "State": stateOf(d.on), "OffByItself": d.offByItself}
+		info := object{"relays": []object{{"ison": d.on}}, "uptime": (w.now - d.poweredAt) / time.Second, "State": stateOf(d.on), "Pressed": d.offByItself || d.offUnrecorded}
 		w.forward(d, "info", string(must(json.Marshal(info))), false)
 	}
 }
@@ -39,4 +39,11 @@ func (w *world) missedPress(d *device, happened bool, after api.DeviceStatus) {
 		d.awaitsOff, d.toldInSession = false, w.local.session+1
 	}
 	w.pressed(d, off, after.Reason == devices.ReasonButton)
+}
+
+// loseRecentOffs follows a crash. An off cannot wait for the disk, so the next run may take it for a press.
+func (w *world) loseRecentOffs() {
+	for _, d := range w.devices {
+		d.offUnrecorded = d.offUnrecorded || (!d.awaitsOff && d.sentOffAt > 0 && (w.model.lostWrites || w.now-d.sentOffAt <= time.Minute))
+	}
 }

@@ -62,6 +62,11 @@ type order struct {
 	binding bool // and must
 	shown   tick // from when others could see it
 	began   tick // zero until its time has come
+	movedBy author
+	// leftUnder is the configuration under which it was left at a plug. Under another, its address
+	// may reach another plug, and the order is shelved: it may come back whatever is done meanwhile.
+	leftUnder config
+	shelved   bool
 }
 
 func (o order) String() string {
@@ -110,12 +115,14 @@ func (list orders) after(d deed, shown tick) (next orders) {
 		switch {
 		case d.act == moving && o.device == d.device:
 			moved := o
+			moved.movedBy = d.author
 			moved.address, moved.binding = d.address, o.binding && d.knew(o) && !o.bars() && (o.act != pressing || o.state == off)
 			if o.binding = o.binding && (o.bars() || !mayEnd || o.outlasts(d)); o.binding || (!o.bars() && o.state == off) {
 				o.device = "" // it stays with the plug
 				next = append(next, o)
 			}
 			o = moved
+		case o.shelved:
 		case d.act == deleting && o.address == d.address && !o.bars() && mayEnd:
 			if o.binding = o.binding && o.outlasts(d); o.state == on {
 				continue
@@ -140,7 +147,7 @@ func (list orders) after(d deed, shown tick) (next orders) {
 
 // outlasts says that an off stays with its plug, though a later deed takes its device away. No configuration moves a shelly.
 func (o order) outlasts(d deed) bool {
-	return o.state == off && o.shown < d.made && strings.HasPrefix(o.address, "shellies/")
+	return o.state == off && o.shown < d.made && o.movedBy != d.author && strings.HasPrefix(o.address, "shellies/")
 }
 
 // interrupts says that o is a later on, by someone who had seen an off and may overrule it for a while.
@@ -164,12 +171,25 @@ func (list orders) keepingOff(address string, now time.Time) (order, bool) {
 	return order{}, false
 }
 
+func (o order) placed(m *model) order {
+	switch {
+	case o.state != off || o.bars() || o.shelved:
+	case o.leftUnder != (config{}) && o.leftUnder.plugFor(o.address) != m.config.plugFor(o.address):
+		o.shelved, o.binding, o.booked = true, false, false
+	case m.live.owners[o.address] == "":
+		o.leftUnder = m.config
+	default:
+		o.leftUnder = config{}
+	}
+	return o
+}
+
 // tendOrders starts and ends orders by the gateway's clock, where that can tell.
 func (w *world) tendOrders() {
 	m, now, at := w.model, w.moment(), w.tick()
 	kept := w.spareOrders[:0]
 	for _, o := range w.orders {
-		if m.trusted || o.fresh {
+		if o = o.placed(m); (m.trusted || o.fresh) && !o.shelved {
 			if !o.until.IsZero() && !now.wall.Before(o.until) {
 				if o.binding = false; o.state == on || m.live.owners[o.address] != "" {
 					continue // but one that was left at a plug may linger, for a clock that cannot tell
@@ -261,7 +281,7 @@ func (w *world) tripped(d *device) {
 
 // pressed takes a press that the gateway has noticed. It holds unless the gateway wanted as much anyway.
 func (w *world) pressed(d *device, chosen state, holds bool) {
-	isEnded := func(o order) bool { return o.act == pressing && o.address == d.address }
+	isEnded := func(o order) bool { return o.act == pressing && o.address == d.address && !o.shelved }
 	for i, o := range w.orders {
 		w.orders[i].binding = o.binding && !isEnded(o)
 	}

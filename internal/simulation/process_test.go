@@ -134,6 +134,7 @@ func (w *world) crash() {
 	if w.model.lostWrites = p.commit != nil || p.failed; w.model.lostWrites {
 		clear(w.cloud.alerts) // what the disk never got cannot be followed up
 	}
+	w.loseRecentOffs()
 	if p.commit != nil && p.commit.written {
 		w.conclude(p) // nobody hears these answers, but they say what is on the disk
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
@@ -20,7 +19,7 @@ func (r *reader) warmupOf(d *store.Device) *rules.Warmup {
 	if planned := r.devices.Warmup(d.ID); planned != nil {
 		return planned
 	}
-	return &rules.Warmup{Lead: cmp.Or(time.Duration(d.Warmup), warmup.Default)}
+	return &rules.Warmup{Lead: cmp.Or(d.Warmup.Duration(), warmup.Default)}
 }
 
 // CircuitWarnings warns of a circuit that is not configured, and is spelt nearly like one that is.

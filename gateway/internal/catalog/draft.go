@@ -49,6 +49,7 @@ type Draft struct {
 	undo    []func()
 	item    int // the index of the change being staged
 	claimed []claim
+	moved   map[devices.ID]bool
 	touched []api.Target
 }
 
@@ -75,7 +76,7 @@ func (c *Catalog) Trial() *Draft {
 		}},
 		counts:  counts{count, len(c.groups), len(c.calendars)},
 		applied: map[store.Digest]struct{}{}, claims: map[string]int{}, uses: map[schedule.CalendarName]int{},
-		ends: map[devices.ID]ending{}, overrides: map[devices.ID]*store.Overrides{},
+		moved: map[devices.ID]bool{}, ends: map[devices.ID]ending{}, overrides: map[devices.ID]*store.Overrides{},
 	}
 }
 
@@ -130,7 +131,7 @@ func (d *Draft) stageChanges(changes []api.Change) *api.Error {
 		d.item = unmet[0].Item
 		return unmet[0].Error
 	}
-	d.claimed, d.Batch.History = d.claimed[:0], slices.Grow(d.Batch.History, len(changes))
+	d.claimed, d.moved, d.Batch.History = d.claimed[:0], map[devices.ID]bool{}, slices.Grow(d.Batch.History, len(changes))
 	for i, change := range changes {
 		d.item = i
 		changed := d.outcome.Changed

@@ -47,7 +47,7 @@ func (d *Draft) admitDelete(target store.Target, number *int64, missing *api.Err
 		return false, missing
 	}
 	if revision := d.Revision(target); applies && revision.Number != nil {
-		revision.Deleted = max(1, d.clock.Wall.Unix())
+		revision.Deleted = max(1, uint32(d.clock.Wall.Unix()))
 		put(d, d.Batch.Revisions, target, revision)
 	}
 	return applies, err
@@ -73,7 +73,7 @@ func (d *Draft) forgetTombstones() {
 	}
 	type tombstone struct {
 		store.Target
-		deleted int64
+		deleted uint32
 	}
 	var all []tombstone
 	for target, revision := range d.revisions {

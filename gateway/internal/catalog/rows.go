@@ -102,7 +102,10 @@ func (d *Draft) moveClaim(before, after *store.DeviceRow) {
 	if before != nil {
 		topic := d.CommandTopic(before.Address)
 		put(d, d.claims, topic, d.claims[topic]-1)
-		d.vacate(topic, before.Memory)
+		if !d.moved[before.ID] { // else it has only passed through
+			d.vacate(topic, before.Memory)
+		}
+		d.moved[before.ID] = true
 	}
 	if after != nil {
 		topic := d.CommandTopic(after.Address)

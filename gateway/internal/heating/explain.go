@@ -67,7 +67,7 @@ func warmupOf(id devices.ID, opening, closes time.Time, job budget.Job, start ti
 // Basis is what its next warm-up rests on.
 func (h *Heater) Basis() *api.WarmupBasis {
 	switch e := h.next.estimate; {
-	case h.device.Warmup > 0:
+	case h.device.Warmup.Duration() > 0:
 		return &api.WarmupBasis{Source: api.WarmupSet, Seconds: int(e.Need.Seconds())}
 	case e.Like == warmup.Sample{}:
 		return &api.WarmupBasis{Source: api.WarmupDefault, Seconds: int(e.Need.Seconds())}

@@ -115,8 +115,8 @@ func (h *Heater) estimate(hot, at time.Time) warmup.Estimate {
 }
 
 func estimate(record *warmup.Record, set devices.Warmup, hot, at time.Time) warmup.Estimate {
-	if set > 0 {
-		return warmup.Estimate{Need: time.Duration(set)}
+	if need := set.Duration(); need > 0 {
+		return warmup.Estimate{Need: need}
 	}
 	return record.Estimate(hot, at)
 }

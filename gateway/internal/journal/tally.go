@@ -14,10 +14,15 @@ import (
 // maxUnsavedUsage is a row for each device of the largest site.
 const maxUnsavedUsage = 250_000
 
+// milliseconds holds weeks, and a tally is handed in every date.
+type milliseconds int32
+
+func (m milliseconds) duration() time.Duration { return time.Duration(m) * time.Millisecond }
+
 // Tally is what a device has done since it last handed in, all on one date.
 type Tally struct {
 	since   clock.Instant // when state was last noted
-	on, off time.Duration
+	on, off milliseconds
 	kWh     float32
 	date    schedule.Date
 	state   devices.State
@@ -54,14 +59,15 @@ func (j *Journal) Count(s Subject) {
 }
 
 func (t *Tally) addUpTo(end clock.Instant) {
-	switch elapsed := max(0, end-t.since); t.state {
+	elapsed := max(0, end-t.since).Truncate(time.Millisecond)
+	switch t.state {
 	case devices.On:
-		t.on += elapsed
+		t.on += milliseconds(elapsed.Milliseconds())
 	case devices.Off:
-		t.off += elapsed
+		t.off += milliseconds(elapsed.Milliseconds())
 	case devices.None:
 	}
-	t.since = max(t.since, end)
+	t.since += elapsed
 }
 
 // CountEnergy takes a live reading of a device's counter. The first since a start
@@ -116,11 +122,11 @@ func (j *Journal) putCounter(id devices.ID, counter *store.Counter) {
 
 // row gives the tally as a row, if there is anything in it.
 func (s Subject) row() (store.Usage, bool) {
-	row := store.Usage{Date: s.date, Device: s.ID, Group: s.Group, On: s.on, Off: s.off}
+	row := store.Usage{Date: s.date, Device: s.ID, Group: s.Group, On: s.on.duration(), Off: s.off.duration()}
 	if s.Meter != nil && s.Meter.Latest.Energy.Known {
 		row.Metered = devices.Amount{Value: float64(s.kWh), Known: true}
 	} else if s.Watts > 0 {
-		row.Estimated = devices.Amount{Value: s.on.Hours() * float64(s.Watts) / 1000, Known: true}
+		row.Estimated = devices.Amount{Value: row.On.Hours() * float64(s.Watts) / 1000, Known: true}
 	}
 	return row, s.on+s.off > 0 || s.kWh > 0
 }

@@ -148,7 +148,7 @@ func (s *school) enrol(profiles devices.Profiles) {
 	for i, h := range s.heaters {
 		s.commands[profiles[h.kind.profile].CommandTopic(h.topic())] = h
 		s.request(api.VerbDevice, `{"device":%q,"profile":%q,"topic":%q,"group":"c%d","circuit":"c%[4]d","watts":%v,"warmup":%q}`,
-			h.id, h.kind.profile, h.topic(), i/perCircuit, h.rated*float64(i%2), devices.Warmup(h.warmup))
+			h.id, h.kind.profile, h.topic(), i/perCircuit, h.rated*float64(i%2), strings.TrimPrefix(h.warmup.String(), "0s"))
 		s.say(h, h.kind.online, 0)
 		s.say(h, h.kind.state, 0)
 	}
