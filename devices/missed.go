@@ -1,6 +1,9 @@
 package devices
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // A press off may come while the gateway cannot hear it, or look like a restart. A
 // device that names what last moved it still tells of that, until it is sent on. So
@@ -45,14 +48,14 @@ func (r *Relay) Pause(now time.Duration) {
 
 func (r *Relay) forgetOn() { r.question, r.onAt, r.keptPower = noQuestion, 0, false }
 
-// noteOn takes a live on. The command that it answers is the surest time, since the report may have been long on its way.
+// noteOn takes a live on. The report may have been long on its way, though not since before the command that it answers.
 func (r *Relay) noteOn(now time.Duration) {
 	const longestWay = 30 * time.Second
-	if r.onAt == 0 && r.waiting {
-		r.onAt = max(1, r.waitingSince, now-longestWay)
-	} else if r.onAt == 0 {
-		r.onAt = max(1, now)
+	at := now - longestWay
+	if r.waiting {
+		at = max(at, r.waitingSince)
 	}
+	r.onAt = cmp.Or(r.onAt, at, 1)
 }
 
 // offArrived takes an off that may answer the gateway's own. Only a question that went ahead of that can tell more.

@@ -35,7 +35,7 @@ func (c *Core) reconcile(u *unit) (until time.Time) {
 	}
 	if u.awaited && u.relay.Confirmed() {
 		u.awaited = false
-		if u.mayBeAsked() {
+		if u.profile != nil && u.profile.CanBeAsked() {
 			c.clock.RecordSoon() // which takes its OnAt along
 		}
 		c.journal.Record(store.Entry{Kind: api.EntryConfirmed, Device: u.ID, State: u.relay.Wanted()})

@@ -56,7 +56,14 @@ func (c *carrier) carry(w *writer) error {
 	maps.Copy(c.profiles, replaced.Profiles)
 	c.batch = Batch{Devices: map[devices.ID]*DeviceRow{}, Releases: map[string]*Release{}}
 	w.exec("CREATE TABLE plugs (plug TEXT, id TEXT, PRIMARY KEY (plug, id)) WITHOUT ROWID")
-	err := eachRecord(w.tx, "devices", func(id devices.ID, row *DeviceRow) { c.index(id, row.Address) })
+	var wereOn []devices.ID
+	err := eachRecord(w.tx, "devices", func(id devices.ID, row *DeviceRow) {
+		c.index(id, row.Address)
+		if row.OnAt != 0 {
+			wereOn = append(wereOn, id)
+		}
+	})
+	c.amend(wereOn, func(row *DeviceRow) { row.OnAt = 0 }) // only the replaced state knows what is on now
 	// Brokers may hold retained messages for these ids.
 	var former []devices.ID
 	for _, item := range replaced.Outbox.Items {
@@ -69,7 +76,8 @@ func (c *carrier) carry(w *writer) error {
 		c.carryDevice(old)
 		c.saveRows()
 	}))
-	c.lockUnread()
+	// Nobody can say that these had no lock.
+	c.amend(c.unread, func(row *DeviceRow) { c.merge(row, &DeviceRow{Device: Device{Lock: &Lock{Since: c.now}}}) })
 	for _, topic := range slices.Sorted(maps.Keys(replaced.Releases)) {
 		release := replaced.Releases[topic]
 		if !release.Off {
@@ -101,11 +109,11 @@ func (c *carrier) carry(w *writer) error {
 	return err
 }
 
-// lockUnread locks the devices of which nobody can say that they had no lock.
-func (c *carrier) lockUnread() {
-	for _, id := range c.unread {
+// amend changes those of some devices that the backup has.
+func (c *carrier) amend(ids []devices.ID, change func(*DeviceRow)) {
+	for _, id := range ids {
 		for _, row := range c.rowsOf("SELECT id, record FROM devices WHERE id = ?", string(id)) {
-			c.merge(row, &DeviceRow{Device: Device{Lock: &Lock{Since: c.now}}})
+			change(row)
 		}
 		c.saveRows()
 	}

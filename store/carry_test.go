@@ -62,6 +62,10 @@ func TestRestoreCarriesOverWhatBelongsToEachPlug(t *testing.T) {
 		carried                Carried
 		released               []string
 	}{
+		"a plug that has since lost its device is not known to be on": {
+			backup: rows{onPlug("a", "p", Memory{OnAt: 7})},
+			want:   rows{onPlug("a", "p", none)},
+		},
 		"topics were swapped": {
 			backup:   rows{onPlug("a", "p", none), onPlug("b", "q", none)},
 			replaced: rows{withLock(onPlug("a", "q", none), onSite), onPlug("b", "p", faulted)},

@@ -94,6 +94,7 @@ func (w *world) conclude(p *process) (cautious bool) {
 		return true
 	}
 	p.core.EndCommit(nil)
+	w.storedConfig = w.model.config
 	draft := w.model.live.clone()
 	draft.record, cautious = c.record, true
 	var deeds []deed

@@ -40,8 +40,9 @@ func (w *world) cautious(d deed) bool {
 // notWantedOn lists the addresses at which no on is on its way.
 func (w *world) notWantedOn() (addresses []string) {
 	for address, id := range w.model.live.owners {
-		// An off for one heater changes the plan for the others on its circuit.
-		if _, soon := w.model.opensIn(id, w.wall()); w.model.claims[id].state != on && (!soon || !w.model.isLimited(id)) {
+		// An off for one heater makes room, and changes the plan, for the others on its circuit.
+		_, soon := w.model.opensIn(id, w.wall())
+		if claim := w.model.claims[id]; claim.state != on && claim.reason != "budget" && (!soon || !w.model.isLimited(id)) {
 			addresses = append(addresses, address)
 		}
 	}

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -114,7 +115,9 @@ func (w *world) checkUnstored(x *exchange) {
 		if e := live.entries[id]; e.exists {
 			w.note("  but the lock of %s holds", id)
 			d := deed{act: locking, state: off, device: id, address: e.address, author: x.author, made: w.tick()}
-			w.orders = w.orders.after(d, d.made)
+			// A lock that is delivered again after a crash is the one that people have seen already.
+			w.heldSince[x.author] = cmp.Or(w.heldSince[x.author], d.made)
+			w.orders = w.orders.after(d, w.heldSince[x.author])
 		}
 	}
 }

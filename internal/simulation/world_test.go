@@ -57,7 +57,9 @@ type world struct {
 	writer               author // of the request that is being made
 	ticks                tick
 	orders, storedOrders orders
-	spareOrders          orders   // room for tendOrders
+	spareOrders          orders // room for tendOrders
+	heldSince            map[author]tick
+	storedConfig         config   // the one under which the last commit was written
 	leftOff              []string // addresses that the requests just answered must not switch on
 
 	actions    []weighted[func(*world)] // this week's mix
@@ -73,7 +75,7 @@ type event struct {
 }
 
 func newWorld(seed int, dir string) *world {
-	w := &world{rand: rand.New(rand.NewPCG(uint64(seed), 0)), disk: disk{dir: dir}}
+	w := &world{heldSince: map[author]tick{}, rand: rand.New(rand.NewPCG(uint64(seed), 0)), disk: disk{dir: dir}}
 	w.epoch = must(time.Parse(time.DateOnly, pick(w, firstDays...))).Add(w.upTo(day))
 	w.machine = clock.Machine{BootID: "0", HasRTC: w.oneIn(2)}
 	w.model = newModel(must(time.LoadLocation(pick(w, "Asia/Shanghai", "Europe/London"))))
