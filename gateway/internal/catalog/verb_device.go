@@ -90,6 +90,8 @@ func address(s api.SetDevice, profiles devices.Profiles, before, a devices.Addre
 		}
 	case s.Details[devices.KeyTopic] != "":
 		return a, api.Refusal(api.CodeInvalid, "topic", "topic.unwanted", a.Profile)
+	case a.Profile == before.Profile:
+		a.Topic = before.Topic // a device that a restore named keeps its plug
 	default:
 		a.Topic = string(s.Device)
 	}
