@@ -71,7 +71,7 @@ func (w *world) endCommit(p *process) {
 		w.check(onceStored)
 	}
 	leftOff := w.notWantedOn()
-	if w.conclude(p) {
+	if w.conclude(p) && asked {
 		w.leftOff = leftOff
 	}
 	w.settle()
