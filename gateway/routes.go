@@ -72,10 +72,10 @@ func (n *node) alert() alerts.ID { return alerts.ID{Kind: api.AlertOffline, Subj
 func (c *Core) route(u *unit) {
 	topic := c.catalog.CommandTopic(u.Address)
 	u.profile = nil
-	if c.units.byTopic[topic] != nil {
+	if c.units.byTopic[keyOf(topic)] != nil {
 		return
 	}
-	c.units.byTopic[topic] = u
+	c.units.byTopic[keyOf(topic)] = u
 	u.profile = c.catalog.Profile(u.Address)
 	if u.profile == nil {
 		return
@@ -108,8 +108,8 @@ func (r *routes) join(u *unit) *node {
 }
 
 func (c *Core) unroute(u *unit) {
-	if topic := c.catalog.CommandTopic(u.Address); c.units.byTopic[topic] == u {
-		delete(c.units.byTopic, topic)
+	if topic := c.catalog.CommandTopic(u.Address); c.units.byTopic[keyOf(topic)] == u {
+		delete(c.units.byTopic, keyOf(topic))
 	}
 	root, ok := rootOf(u)
 	if !ok {

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"hash/maphash"
 	"iter"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -68,11 +69,20 @@ func (u *unit) release() *store.Release {
 type units struct {
 	all     []*unit
 	byID    map[devices.ID]*unit
-	byTopic map[string]*unit // by command topic; holds releases too
+	byTopic map[topicKey]*unit // by command topic; holds releases too
+}
+
+// topicKey stands for a command topic, so that its text need not be kept. With 128 bits, no two share one.
+type topicKey [2]uint64
+
+var topicSeeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
+
+func keyOf(topic string) topicKey {
+	return topicKey{maphash.String(topicSeeds[0], topic), maphash.String(topicSeeds[1], topic)}
 }
 
 func newUnits(room int) units {
-	return units{byID: make(map[devices.ID]*unit, room), byTopic: make(map[string]*unit, room)}
+	return units{byID: make(map[devices.ID]*unit, room), byTopic: make(map[topicKey]*unit, room)}
 }
 
 func (t *units) Row(id devices.ID) *store.DeviceRow {
@@ -83,7 +93,7 @@ func (t *units) Row(id devices.ID) *store.DeviceRow {
 }
 
 func (t *units) At(topic string) (*store.DeviceRow, *store.Release) {
-	switch u := t.byTopic[topic]; {
+	switch u := t.byTopic[keyOf(topic)]; {
 	case u == nil:
 		return nil, nil
 	case u.released:
@@ -174,6 +184,9 @@ func (q *unitQueue) pop() *unit {
 		q.units[0] = nil
 		q.units = q.units[1:]
 		u.queues &^= q.mark
+		if len(q.units) == 0 {
+			q.units = nil // or it would keep the room that a burst took
+		}
 		if !u.gone {
 			return u
 		}

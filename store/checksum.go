@@ -20,7 +20,10 @@ var checkedTables = append(slices.Clone(vitalTables), "vacated")
 var errChecksum = errors.New("it is not as it was written")
 
 func checksum(key any, record []byte) int64 {
-	return int64(crc32.Update(crc32.ChecksumIEEE(fmt.Append(nil, key)), crc32.IEEETable, record))
+	sum := crc32.NewIEEE()
+	fmt.Fprint(sum, key)
+	_, _ = sum.Write(record) // a hash takes everything
+	return int64(sum.Sum32())
 }
 
 // rowOf gives the values of a table's row.

@@ -74,7 +74,7 @@ func (j *Journal) Deadline() clock.Instant { return j.dueAt }
 // Dirty says that one is due now.
 func (j *Journal) Dirty() bool {
 	rows, now := len(j.unsaved.history)+len(j.unsaved.usage), j.clock.Uptime
-	return now >= j.dueAt || rows >= 4*historyBatch || (rows >= historyBatch && now >= j.BusyUntil)
+	return now >= j.dueAt || rows >= 3*historyBatch || (rows >= historyBatch && now >= j.BusyUntil)
 }
 
 // Fill adds all that is unsaved to a batch, ahead of the entries of its own changes.
