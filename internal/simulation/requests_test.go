@@ -195,7 +195,7 @@ func (w *world) swapPlugs() {
 func (w *world) replaceDevice() {
 	d, backEnd := w.inUse(), w.oneIn(2)
 	old, heir := w.model.ownerOf(d.id), w.someID()
-	if old == "" {
+	if old == "" || (isNative(d.address) && old != d.address) { // one that a restore named would come back at another address
 		return
 	}
 	if isNative(d.address) {
