@@ -142,13 +142,13 @@ func (w *world) tidyUp() {
 	}
 }
 
-// loseUnstoredProfile follows a crash. An on cannot wait for the disk, so it may have gone by a profile of which no record is left.
-func (w *world) loseUnstoredProfile() {
-	if c := w.process.commit; w.model.config.edition == w.storedConfig.edition || (c != nil && c.written) {
+// loseUnstoredConfig follows a crash. An on cannot wait for the disk, so it may have gone by a profile or an id of which no record is left.
+func (w *world) loseUnstoredConfig() {
+	if c := w.process.commit; c != nil && c.written {
 		return
 	}
 	for _, d := range w.devices {
-		if d.id == plugAt(acmeTopic, w.model.config.edition) {
+		if d.id == w.model.config.plugFor(d.address) && d.id != w.storedConfig.plugFor(d.address) {
 			d.awaitsOff, w.model.debts[d.id] = false, debt{suspected: true}
 		}
 	}

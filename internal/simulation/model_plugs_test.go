@@ -218,7 +218,7 @@ func (m *model) reported(r report, now moment) {
 		return
 	}
 	v.noisyUntil = max(v.noisyUntil, now.elapsed) + flapWindow
-	sure := v.confirmed && r.allSent && now.elapsed >= v.mayRestUntil
+	sure := v.confirmed && v.wanted != none && r.allSent && now.elapsed >= v.mayRestUntil
 	if v.mayStrayUntil = now.elapsed + strayWindow; sure {
 		v.strayedUntil = v.mayStrayUntil
 	}

@@ -135,7 +135,7 @@ func (w *world) crash() {
 		clear(w.cloud.alerts) // what the disk never got cannot be followed up
 	}
 	w.loseRecentOffs()
-	w.loseUnstoredProfile()
+	w.loseUnstoredConfig()
 	if p.commit != nil && p.commit.written {
 		w.conclude(p) // nobody hears these answers, but they say what is on the disk
 	}
