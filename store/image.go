@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/mattn/go-sqlite3"
 )
@@ -54,16 +55,21 @@ func (c *connections) sendImage(to func(size int64) io.Writer) error {
 type extent struct{ frames, folded int64 }
 
 // logExtent asks until two answers agree, since the log may start afresh between the two figures of one.
+// SQLite does not wait for a writer here, so this does.
 func (c *connections) logExtent() (now extent, err error) {
+	giveUp := time.Now().Add(2 * time.Second)
 	for last := (extent{-1, -1}); ; last = now {
 		var busy bool
 		if err := c.reader.QueryRow("PRAGMA wal_checkpoint(NOOP)").Scan(&busy, &now.frames, &now.folded); err != nil {
 			return now, err
 		}
-		if busy || now.folded < 0 {
+		switch busy = busy || now.folded < 0; {
+		case busy && time.Now().After(giveUp):
 			return now, sqlite3.Error{Code: sqlite3.ErrBusy}
-		}
-		if now == last {
+		case busy:
+			now = extent{-1, -1}
+			time.Sleep(time.Millisecond)
+		case now == last:
 			return now, nil
 		}
 	}
