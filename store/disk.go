@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 const (
@@ -23,6 +24,8 @@ const (
 	private  = 0o600
 	// readers is how many reads go on at once.
 	readers = 4
+	// busyWait is how long one connection waits for another's lock.
+	busyWait = 2 * time.Second
 	// smallCache is for connections that scan, and so gain nothing by a larger one.
 	smallCache = "_cache_size=-256"
 )
@@ -39,11 +42,12 @@ func connect(path string) (*connections, error) {
 	if err := createIfMissing(path); err != nil {
 		return nil, err
 	}
-	writer, err := openFile(path, "mode=rw&_synchronous=FULL&_busy_timeout=2000&_txlock=immediate&_stmt_cache_size=32")
+	waits := fmt.Sprintf("_busy_timeout=%d&", busyWait.Milliseconds())
+	writer, err := openFile(path, waits+"mode=rw&_synchronous=FULL&_txlock=immediate&_stmt_cache_size=32")
 	if err != nil {
 		return nil, err
 	}
-	reader, err := openFile(path, "mode=ro&_busy_timeout=2000&"+smallCache)
+	reader, err := openFile(path, waits+"mode=ro&"+smallCache)
 	if err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}

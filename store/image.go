@@ -55,15 +55,16 @@ func (c *connections) sendImage(to func(size int64) io.Writer) error {
 type extent struct{ frames, folded int64 }
 
 // logExtent asks until two answers agree, since the log may start afresh between the two figures of one.
-// SQLite does not wait for a writer here, so this does.
+// SQLite answers busy, and does not wait, while a commit has half written the log's index.
 func (c *connections) logExtent() (now extent, err error) {
-	giveUp := time.Now().Add(2 * time.Second)
+	giveUp := time.Now().Add(busyWait)
 	for last := (extent{-1, -1}); ; last = now {
 		var busy bool
 		if err := c.reader.QueryRow("PRAGMA wal_checkpoint(NOOP)").Scan(&busy, &now.frames, &now.folded); err != nil {
 			return now, err
 		}
-		switch busy = busy || now.folded < 0; {
+		busy = busy || now.folded < 0
+		switch {
 		case busy && time.Now().After(giveUp):
 			return now, sqlite3.Error{Code: sqlite3.ErrBusy}
 		case busy:
