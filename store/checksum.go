@@ -26,12 +26,13 @@ func checksum(key any, record []byte) int64 {
 	return int64(sum.Sum32())
 }
 
-// rowOf gives the values of a table's row.
-func rowOf(table string, key any, record []byte) []any {
+// insertion gives the statement that writes a record to a table, and the maker of its values.
+func insertion(table string) (query string, values func(key any, record []byte) []any) {
+	query = "INSERT OR REPLACE INTO " + table + " VALUES "
 	if slices.Contains(checkedTables, table) {
-		return []any{key, string(record), checksum(key, record)}
+		return query + "(?, ?, ?)", func(key any, record []byte) []any { return []any{key, string(record), checksum(key, record)} }
 	}
-	return []any{key, string(record)}
+	return query + "(?, ?)", func(key any, record []byte) []any { return []any{key, string(record)} }
 }
 
 // eachText reads a table of keys and records, in order of key. visit is told if
@@ -63,22 +64,16 @@ func eachText[K any](db querier, table string, visit func(key K, text []byte, da
 // addChecksums takes the records of an older format as they are.
 func (w *writer) addChecksums() error {
 	for _, table := range checkedTables {
+		insert, values := insertion(table)
 		var rows [][]any
 		err := eachText(w.tx, table, func(key any, text []byte, _ error) error {
-			rows = append(rows, rowOf(table, key, text))
+			rows = append(rows, values(key, text))
 			return nil
 		})
 		if err != nil {
 			return err
 		}
-		execEach(w, insertInto(table), rows, func(_ int, row []any) []any { return row })
+		execEach(w, insert, rows, func(_ int, row []any) []any { return row })
 	}
 	return nil
-}
-
-func insertInto(table string) string {
-	if slices.Contains(checkedTables, table) {
-		return "INSERT OR REPLACE INTO " + table + " VALUES (?, ?, ?)"
-	}
-	return "INSERT OR REPLACE INTO " + table + " VALUES (?, ?)"
 }

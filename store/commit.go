@@ -38,7 +38,8 @@ func (s *Store) Commit(b *Batch) error {
 		putSequence(w, "outbox", "(?, ?)", b.Outbox, func(seq int64, item OutboxItem) []any { return []any{seq, w.json(item)} })
 		putSequence(w, "applied", "(?, ?, ?)", b.Applied, func(seq int64, a Applied) []any { return []any{seq, a.Digest[:], a.At} })
 		if b.Site != nil {
-			w.exec(insertInto("site"), rowOf("site", 1, w.encode(b.Site))...)
+			insert, values := insertion("site")
+			w.exec(insert, values(1, w.encode(b.Site))...)
 		}
 		w.putChanges(b.Changes)
 		w.putHistory(b.History, b.ForgetBefore)
@@ -129,7 +130,8 @@ func putRecords[K ~string, V any](w *writer, table, keyColumn string, records ma
 			kept = append(kept, key)
 		}
 	}
-	execEach(w, insertInto(table), kept, func(_ int, key K) []any { return rowOf(table, string(key), w.encode(records[key])) })
+	insert, values := insertion(table)
+	execEach(w, insert, kept, func(_ int, key K) []any { return values(string(key), w.encode(records[key])) })
 }
 
 // putSequence writes a table of numbered rows. values has a ? for the number and for each of an item's args.
