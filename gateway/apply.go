@@ -67,7 +67,7 @@ func (c *Core) apply(d *catalog.Draft) {
 	slices.Sort(topics)
 	for _, topic := range slices.Compact(topics) {
 		c.clock.GiveWay()
-		u := c.units.byTopic[keyOf(topic)]
+		u := c.units.byTopic.at(topic)
 		released := u != nil && u.released
 		if released != (d.Batch.Releases[topic] != nil) {
 			c.writes.releases[topic] = struct{}{} // it was known to be off, its device stayed, or it came on meanwhile

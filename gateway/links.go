@@ -31,7 +31,7 @@ func (g *Gateway) Receive(m Message) (taken bool) {
 
 // Claims says that a device has the plug at an address, or that it is owed an off.
 func (g *Gateway) Claims(a devices.Address) bool {
-	return read(g, func(c *Core) bool { return c.units.byTopic[keyOf(c.catalog.CommandTopic(a))] != nil })
+	return read(g, func(c *Core) bool { return c.units.byTopic.at(c.catalog.CommandTopic(a)) != nil })
 }
 
 // Listening gives the filters that NextCommand has subscribed to or is about to, and the number of devices.

@@ -59,7 +59,7 @@ func (t *units) checkTopics(known *catalog.Catalog, affected []*unit, profiles, 
 		}
 		topic := profiles.For(u.Address).Plug(u.Topic)
 		other := taken[topic]
-		if holder := t.byTopic[keyOf(topic)]; other == nil && holder != nil && (holder.profile == profiles.For(holder.Address) || retired[holder.Profile] != nil) {
+		if holder := t.byTopic.at(topic); other == nil && holder != nil && (holder.profile == profiles.For(holder.Address) || retired[holder.Profile] != nil) {
 			other = holder
 		}
 		switch taken[topic] = u; {

@@ -55,7 +55,7 @@ func (c *Core) loadRelease(storedTopic string, release *store.Release) {
 	if topic != storedTopic {
 		c.writes.releases[storedTopic], c.writes.releases[topic] = struct{}{}, struct{}{}
 	}
-	if heir := c.units.byTopic[keyOf(topic)]; heir != nil {
+	if heir := c.units.byTopic.at(topic); heir != nil {
 		heir.relay.SetOwed(heir.relay.Owed() || !release.Off)
 		if release.Timed {
 			heir.memory.Timed = true
@@ -74,7 +74,7 @@ func (c *Core) loadRelease(storedTopic string, release *store.Release) {
 // vacate takes a device from its switch, leaving a release if that may be on or hold a timer.
 func (c *Core) vacate(u *unit) {
 	c.remove(u)
-	if (u.relay.Owed() || u.memory.Timed) && c.catalog.Profile(u.Address) != nil && c.units.byTopic[keyOf(c.catalog.CommandTopic(u.Address))] == nil {
+	if (u.relay.Owed() || u.memory.Timed) && c.catalog.Profile(u.Address) != nil && c.units.byTopic.at(c.catalog.CommandTopic(u.Address)) == nil {
 		release := newRelease(u.ID, u.Address)
 		release.relay, release.memory.Timed = u.relay, u.memory.Timed
 		c.add(release)
@@ -83,7 +83,7 @@ func (c *Core) vacate(u *unit) {
 
 // occupy puts a device on its switch, where it inherits a release's owed off.
 func (c *Core) occupy(u *unit) {
-	if release := c.units.byTopic[keyOf(c.catalog.CommandTopic(u.Address))]; release != nil && release.released {
+	if release := c.units.byTopic.at(c.catalog.CommandTopic(u.Address)); release != nil && release.released {
 		u.relay, u.memory.Timed = release.relay, release.memory.Timed
 		c.remove(release)
 	}

@@ -72,10 +72,9 @@ func (n *node) alert() alerts.ID { return alerts.ID{Kind: api.AlertOffline, Subj
 func (c *Core) route(u *unit) {
 	topic := c.catalog.CommandTopic(u.Address)
 	u.profile = nil
-	if c.units.byTopic[keyOf(topic)] != nil {
+	if !c.units.byTopic.claim(topic, u) {
 		return
 	}
-	c.units.byTopic[keyOf(topic)] = u
 	u.profile = c.catalog.Profile(u.Address)
 	if u.profile == nil {
 		return
@@ -108,9 +107,7 @@ func (r *routes) join(u *unit) *node {
 }
 
 func (c *Core) unroute(u *unit) {
-	if topic := c.catalog.CommandTopic(u.Address); c.units.byTopic[keyOf(topic)] == u {
-		delete(c.units.byTopic, keyOf(topic))
-	}
+	c.units.byTopic.leave(c.catalog.CommandTopic(u.Address), u)
 	root, ok := rootOf(u)
 	if !ok {
 		return

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"hash/maphash"
 	"iter"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -69,20 +68,11 @@ func (u *unit) release() *store.Release {
 type units struct {
 	all     []*unit
 	byID    map[devices.ID]*unit
-	byTopic map[topicKey]*unit // by command topic; holds releases too
-}
-
-// topicKey stands for a command topic, so that its text need not be kept. With 128 bits, no two share one.
-type topicKey [2]uint64
-
-var topicSeeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
-
-func keyOf(topic string) topicKey {
-	return topicKey{maphash.String(topicSeeds[0], topic), maphash.String(topicSeeds[1], topic)}
+	byTopic topicIndex // holds releases too
 }
 
 func newUnits(room int) units {
-	return units{byID: make(map[devices.ID]*unit, room), byTopic: make(map[topicKey]*unit, room)}
+	return units{byID: make(map[devices.ID]*unit, room), byTopic: make(topicIndex, room)}
 }
 
 func (t *units) Row(id devices.ID) *store.DeviceRow {
@@ -93,7 +83,7 @@ func (t *units) Row(id devices.ID) *store.DeviceRow {
 }
 
 func (t *units) At(topic string) (*store.DeviceRow, *store.Release) {
-	switch u := t.byTopic[keyOf(topic)]; {
+	switch u := t.byTopic.at(topic); {
 	case u == nil:
 		return nil, nil
 	case u.released:

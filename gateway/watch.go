@@ -151,7 +151,7 @@ func (c *Core) adoptAlerts() {
 		for _, id := range c.alerts.Standing(w.kind) {
 			u := c.units.byID[id.Device]
 			if id.Subject != "" {
-				u = c.units.byTopic[keyOf(id.Subject)]
+				u = c.units.byTopic.at(id.Subject)
 			}
 			isNode := func(p *devices.Profile) bool {
 				return c.routes.nodes[devices.Address{Profile: p.Name, Topic: id.Subject}] != nil
