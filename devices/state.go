@@ -3,6 +3,7 @@ package devices
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 )
 
 // State is the position of a switch. None stands for "no wish" in a wanted
@@ -79,3 +80,18 @@ const (
 	// ReasonBudget keeps off a device that any of those wants on, while its circuit has no room.
 	ReasonBudget Reason = "budget"
 )
+
+// reasons has each of those, after the empty one.
+var reasons = []Reason{
+	"", ReasonSchedule, ReasonWarmup, ReasonBudget, ReasonOverride, ReasonButton,
+	ReasonLock, ReasonFault, ReasonClock, ReasonRelease, ReasonNone,
+}
+
+// ReasonCode is a reason in one byte, for memory only. Zero is the empty reason.
+type ReasonCode uint8
+
+// Code packs a reason.
+func (r Reason) Code() ReasonCode { return ReasonCode(slices.Index(reasons, r)) }
+
+// Reason unpacks it.
+func (c ReasonCode) Reason() Reason { return reasons[c] }

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"slices"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -97,7 +96,7 @@ func (c *Core) want(u *unit, d rules.Decision, until time.Time) {
 		u.relay.Want(c.clock.Uptime, d.State, until)
 	}
 	u.restamp(c, d.Reason != u.reason())
-	u.rule = uint8(slices.Index(reasons, d.Reason))
+	u.rule = d.Reason.Code()
 }
 
 // edgeOf places the next change of a unit's rules on the timeline, if it is within the plan's horizon.

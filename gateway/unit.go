@@ -38,7 +38,7 @@ type unit struct {
 	seq    devices.Sequence
 	alerts alerts.Set
 	queues queueMark
-	rule   uint8 // the place of its reason in reasons
+	rule   devices.ReasonCode
 	// recorded is the last command or press in the history, and awaited says that its confirmation is not there.
 	recorded   devices.State
 	awaited    bool
@@ -50,13 +50,7 @@ type unit struct {
 	gone       bool
 }
 
-// reasons starts with that of a unit for which nothing has been decided.
-var reasons = []devices.Reason{
-	"", devices.ReasonSchedule, devices.ReasonWarmup, devices.ReasonBudget, devices.ReasonOverride, devices.ReasonButton,
-	devices.ReasonLock, devices.ReasonFault, devices.ReasonClock, devices.ReasonRelease, devices.ReasonNone,
-}
-
-func (u *unit) reason() devices.Reason { return reasons[u.rule] }
+func (u *unit) reason() devices.Reason { return u.rule.Reason() }
 
 func (u *unit) row() *store.DeviceRow { return &store.DeviceRow{Device: u.Device, Memory: u.memory} }
 
