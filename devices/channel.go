@@ -99,6 +99,9 @@ func (a Address) Unreachable() string {
 // Plug is [Spec.Plug] for a device of this profile and channel.
 func (p *Profile) Plug(topic string) string { return p.plug.fill(topic) }
 
+// TopicOf is the inverse of Plug.
+func (p *Profile) TopicOf(plug string) (topic string, ok bool) { return p.plug.match(plug) }
+
 // Reaches says that s sends the commands of every device of an older spec where that did.
 func (s Spec) Reaches(prefix string, old Spec, oldPrefix string) bool {
 	topic := func(s Spec, prefix string, channel Channel) string {

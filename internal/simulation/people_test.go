@@ -3,7 +3,6 @@ package simulation
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -64,7 +63,7 @@ type order struct {
 	began   tick // zero until its time has come
 	movedBy author
 	// leftUnder is the configuration under which it was left at a plug. Under another, its address
-	// may reach another plug, and the order is shelved: it may come back whatever is done meanwhile.
+	// may reach another plug. It follows, and a copy is shelved: that may come back whatever is done meanwhile.
 	leftUnder config
 	shelved   bool
 }
@@ -145,9 +144,9 @@ func (list orders) after(d deed, shown tick) (next orders) {
 	return append(next, order{deed: d, binding: !contested, shown: shown})
 }
 
-// outlasts says that an off stays with its plug, though a later deed takes its device away. No configuration moves a shelly.
+// outlasts says that an off stays with its plug, though a later deed takes its device away. The site's own profile may be removed, and its plug with it.
 func (o order) outlasts(d deed) bool {
-	return o.state == off && o.shown < d.made && o.movedBy != d.author && strings.HasPrefix(o.address, "shellies/")
+	return o.state == off && o.shown < d.made && o.movedBy != d.author && o.address != acmeTopic
 }
 
 // interrupts says that o is a later on, by someone who had seen an off and may overrule it for a while.
@@ -171,11 +170,16 @@ func (list orders) keepingOff(address string, now time.Time) (order, bool) {
 	return order{}, false
 }
 
+// followed gives what stays behind of an order whose address has come to reach another plug.
+func (o order) followed(m *model) (behind order, moved bool) {
+	moved = !o.shelved && o.leftUnder != (config{}) && o.leftUnder.plugFor(o.address) != m.config.plugFor(o.address)
+	o.shelved, o.binding, o.booked = true, false, false
+	return o, moved
+}
+
 func (o order) placed(m *model) order {
 	switch {
 	case o.state != off || o.bars() || o.shelved:
-	case o.leftUnder != (config{}) && o.leftUnder.plugFor(o.address) != m.config.plugFor(o.address):
-		o.shelved, o.binding, o.booked = true, false, false
 	case m.live.owners[o.address] == "":
 		o.leftUnder = m.config
 	default:
@@ -189,6 +193,12 @@ func (w *world) tendOrders() {
 	m, now, at := w.model, w.moment(), w.tick()
 	kept := w.spareOrders[:0]
 	for _, o := range w.orders {
+		if behind, moved := o.followed(m); moved {
+			kept = append(kept, behind)
+			if o.address == acmeTopic {
+				continue
+			}
+		}
 		if o = o.placed(m); (m.trusted || o.fresh) && !o.shelved {
 			if !o.until.IsZero() && !now.wall.Before(o.until) {
 				if o.binding = false; o.state == on || m.live.owners[o.address] != "" {

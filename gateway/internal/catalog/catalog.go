@@ -5,6 +5,7 @@ package catalog
 
 import (
 	"iter"
+	"maps"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -140,6 +141,9 @@ func (c *Catalog) Dirty() bool { return len(c.profiles.unsaved) > 0 }
 func (c *Catalog) Begin() *Draft {
 	d := c.Trial()
 	d.Batch.Profiles, c.profiles.unsaved = c.profiles.unsaved, nil
+	if len(d.Batch.Profiles) > 0 {
+		maps.Copy(d.Batch.Vacated, c.vacated) // with the profiles that they have followed
+	}
 	c.repeats.forgetOld(c.clock)
 	d.Batch.Applied = c.repeats.Unsaved()
 	d.forgetTombstones()

@@ -64,6 +64,7 @@ func (c *Catalog) Configure(settings Settings) Renames {
 		}
 		retired[name] = name + retiredMark + devices.ProfileName(record.Plug(devices.Address{Topic: "+"}))
 		p.revive(retired[name], record)
+		c.followOffs(p.retired[retired[name]], successor)
 		p.set(retired[name], record)
 		p.set(name, nil)
 	}

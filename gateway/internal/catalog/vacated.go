@@ -1,8 +1,10 @@
 package catalog
 
 import (
+	"maps"
 	"time"
 
+	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/gateway/internal/rules"
 	"github.com/tapwheel/tapwheel/store"
@@ -63,6 +65,23 @@ func (d *Draft) passOffs() *api.Error {
 		put(d, d.Batch.Devices, row.ID, row)
 	}
 	return nil
+}
+
+// followOffs copies what was left at a retired profile's plugs to the topics that its
+// successor gives them. The old topics keep theirs, since another profile may reach them.
+func (c *Catalog) followOffs(former, successor *devices.Profile) {
+	if former == nil {
+		return
+	}
+	before := maps.Clone(c.vacated)
+	for _, was := range former.Variants() {
+		now := successor.For(was.Channel)
+		for plug, left := range before {
+			if topic, ok := was.TopicOf(plug); ok && now != nil && len(c.vacated) < 2*MaxDevices {
+				c.vacated[now.Plug(topic)] = rules.Join(c.vacated[now.Plug(topic)], left)
+			}
+		}
+	}
 }
 
 // forgetVacated drops the plugs whose offs are over.

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -95,6 +96,18 @@ func Vacate(m store.Memory, now time.Time, trusted bool) *store.Vacated {
 		return nil
 	}
 	return &store.Vacated{Hold: m.Hold, Overrides: store.OverridesOf(offs)}
+}
+
+// Join gives what keeps off a plug at which both were left. The earlier may be nil.
+func Join(earlier, later *store.Vacated) *store.Vacated {
+	if earlier == nil {
+		return later
+	}
+	offs, err := Inherit(earlier.Overrides, later.Overrides.All())
+	if err != nil {
+		offs = later.Overrides
+	}
+	return &store.Vacated{Hold: cmp.Or(later.Hold, earlier.Hold), Overrides: offs}
 }
 
 // Inherit gives the overrides of a device that takes over a plug: its own, and
