@@ -84,6 +84,7 @@ CREATE TABLE outbox (
 		seq    INTEGER PRIMARY KEY,
 		record TEXT NOT NULL
 	) STRICT;
+INSERT INTO "outbox" VALUES(0,'{"deleted":"gone"}');
 CREATE TABLE profiles (
 		name   TEXT PRIMARY KEY,
 		record TEXT NOT NULL
@@ -151,4 +152,5 @@ CREATE TABLE warmups (
 		device TEXT PRIMARY KEY,
 		record TEXT NOT NULL
 	) STRICT;
+INSERT INTO "warmups" VALUES('lobby','{"samples":[{"at":"2027-01-01T00:40:00Z","off":43200000000000,"took":1500000000000}],"peaks":[1980],"hot":"2027-01-01T00:40:00Z","for":"2027-01-01T01:00:00Z"}');
 COMMIT;
