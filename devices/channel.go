@@ -99,18 +99,40 @@ func (a Address) Unreachable() string {
 // Plug is [Spec.Plug] for a device of this profile and channel.
 func (p *Profile) Plug(topic string) string { return p.plug.fill(topic) }
 
-// TopicOf is the inverse of Plug.
-func (p *Profile) TopicOf(plug string) (topic string, ok bool) { return p.plug.match(plug) }
-
 // Reaches says that s sends the commands of every device of an older spec where that did.
 func (s Spec) Reaches(prefix string, old Spec, oldPrefix string) bool {
-	topic := func(s Spec, prefix string, channel Channel) string {
-		return Spec{CommandTopic: channel.fill(s.forChannel(channel).CommandTopic)}.Plug(prefix, Address{Topic: "#"})
+	for _, a := range old.addresses() {
+		if s.Destination(prefix, a) != old.Destination(oldPrefix, a) {
+			return false
+		}
 	}
-	if c := old.Channels; c != nil && (s.Channels == nil || s.Channels.Count < c.Count || topic(s, prefix, 2) != topic(old, oldPrefix, 2)) {
-		return false
+	return true
+}
+
+// Destination is the topic to which an address's commands go; empty if there is no such channel.
+func (s Spec) Destination(prefix string, a Address) string {
+	topic := s.CommandTopic
+	if a.Channel > s.lastChannel() {
+		return ""
+	} else if a.Channel > 0 {
+		topic = cmp.Or(s.Channels.CommandTopic, topic)
 	}
-	return topic(s, prefix, 0) == topic(old, oldPrefix, 0)
+	return Spec{CommandTopic: a.Channel.fill(topic)}.Plug(prefix, Address{Topic: a.Topic})
+}
+
+func (s Spec) lastChannel() Channel {
+	if s.Channels == nil {
+		return 0
+	}
+	return Channel(min(s.Channels.Count, MaxChannel))
+}
+
+// addresses gives one for each channel, and for none, with a wildcard for its topic.
+func (s Spec) addresses() (all []Address) {
+	for channel := range s.lastChannel() + 1 {
+		all = append(all, Address{Topic: "+", Channel: channel})
+	}
+	return all
 }
 
 func (p *Profile) compileChannels() error {

@@ -46,7 +46,7 @@ func (c *Core) apply(d *catalog.Draft) {
 		topic := c.catalog.CommandTopic(u.Address)
 		if claimed()[topic] {
 			lastTied = len(ids)
-		} else if c.writes.locks[id] != nil || d.Merge(id, u.memory).Fault != nil {
+		} else if (c.writes.locks[id] != nil || d.Merge(id, u.memory).Fault != nil) && (row == nil || !c.catalog.Returns(u.Address, row.Address)) {
 			stays[id] = true // a lock or a fault came meanwhile, and no heir takes it over
 			c.save(u)
 			c.update(u)

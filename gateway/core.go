@@ -80,7 +80,7 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now clock.Now, machine
 	c.heating.Limit(settings.MaxWatts)
 	c.publisher.feed = feed.New(snapshot.Changes, now.Wall)
 	c.writes = newWrites(c.clock, c.alerts, c.backlog, c.journal, &c.publisher.outbox, c.heating, c.publisher.feed) // the last two ride on the others
-	retired := c.catalog.Configure(settings.forCatalog())
+	edits := c.catalog.Configure(settings.forCatalog())
 
 	c.routes.add(settings.Profiles[devices.Native].ShapeOf(""))
 	c.journal.Record(store.Entry{Kind: api.EntryStart, Detail: words.Verbatim(settings.Version)})
@@ -98,7 +98,7 @@ func NewCore(settings Settings, snapshot *store.Snapshot, now clock.Now, machine
 	c.retime(rules.Retiming{Lost: true})
 	releases := map[string]*store.Release{}
 	maps.Copy(releases, snapshot.Releases)
-	c.leaveReleases(releases, retired)
+	c.followProfiles(releases, edits)
 	c.watchBridges()
 	c.adoptAlerts()
 	c.planDay()

@@ -66,7 +66,7 @@ func (g *Gateway) Review(changes []api.Change) api.Review {
 	return read(g, func(c *Core) api.Review { return c.catalog.Review(changes) })
 }
 
-// RetiredProfiles gives the former profiles by which some switch is still owed an off.
+// RetiredProfiles gives the former profiles that are kept for an owed off, or for a plug that is kept off.
 func (g *Gateway) RetiredProfiles() devices.Profiles {
 	return read(g, func(c *Core) devices.Profiles { return c.catalog.Retired() })
 }

@@ -88,7 +88,7 @@ func (c *Core) reroute(units []*unit, profiles devices.Profiles) {
 		}
 	}
 	c.settings.Profiles = profiles
-	retired := c.catalog.Configure(c.settings.forCatalog())
+	edits := c.catalog.Configure(c.settings.forCatalog())
 	replaced := func(p *devices.Profile) bool {
 		return c.catalog.Profile(devices.Address{Profile: p.Name, Channel: p.Channel}) != p
 	}
@@ -103,5 +103,5 @@ func (c *Core) reroute(units []*unit, profiles devices.Profiles) {
 			u.relay.Reconnected(c.clock.Uptime)
 		}
 	}
-	c.leaveReleases(releases, retired)
+	c.followProfiles(releases, edits)
 }

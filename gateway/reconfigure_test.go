@@ -18,15 +18,21 @@ func init() {
 		steps["profiles"](s, a)
 		s.reload()
 	}
-	// profiles NAME:LEVEL:UNIT...: each listens on LEVEL/{topic}, reports on up/{topic}, and counts energy in UNIT
+	// profiles NAME:LEVEL:UNIT[:OTHER]...: each listens on LEVEL/{topic}, reports on up/{topic}, and counts energy in UNIT.
+	// With OTHER, it has channels, which listen on OTHER/{topic}/{channel}
 	steps["profiles"] = func(s *site, a []string) {
 		specs := map[string]devices.Spec{}
 		for _, text := range a {
 			part, up := strings.Split(text, ":"), []string{"up/{topic}"}
-			specs[part[0]] = devices.Spec{CommandTopic: part[1] + "/{topic}", On: "on", Off: "off", Reads: map[string]devices.ReadSpec{
+			spec := devices.Spec{CommandTopic: part[1] + "/{topic}", On: "on", Off: "off", Reads: map[string]devices.ReadSpec{
 				"state":  {Topics: up, Keys: []string{"state"}, On: devices.Words{"on"}, Off: devices.Words{"off"}},
 				"energy": {Topics: up, Keys: []string{"energy"}, Unit: part[2]},
+				"burnt":  {Topics: up, Keys: []string{"state"}, Fault: devices.Words{"burnt"}},
 			}}
+			if len(part) > 3 {
+				spec.Channels = &devices.ChannelsSpec{Count: 2, CommandTopic: part[3] + "/{topic}/{channel}"}
+			}
+			specs[part[0]] = spec
 		}
 		s.settings.Profiles = must(devices.LoadProfiles(prefix, specs))
 	}

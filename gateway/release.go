@@ -90,28 +90,40 @@ func (c *Core) occupy(u *unit) {
 	c.add(u)
 }
 
-// leaveReleases follows a change of profiles. Stored releases keep their topics,
-// and each device that may be on leaves one behind on its own.
-func (c *Core) leaveReleases(releases map[string]*store.Release, retired catalog.Renames) {
-	for _, u := range c.units.all {
-		if name, was := retired[u.Profile]; was && !u.released && (u.relay.Owed() || u.memory.Timed) {
-			release := u.release()
-			release.Profile, release.Since, u.memory.Timed = name, time.Time{}, false
-			topic := c.catalog.CommandTopic(release.Address)
-			releases[topic], c.writes.releases[topic] = release, struct{}{}
+// followProfiles follows a start or a change of profiles.
+func (c *Core) followProfiles(releases map[string]*store.Release, edits catalog.Edits) {
+	c.leaveReleases(releases, edits)
+	arrivals := c.catalog.Arrivals(edits)
+	for _, id := range sortedKeys(arrivals) {
+		u, row := c.units.byID[id], arrivals[id]
+		if u.Lock != row.Lock {
+			u.Lock, u.Changed = row.Lock, u.Changed+1
+			c.save(u)
 		}
-	}
-	for _, topic := range sortedKeys(releases) {
-		if name, was := retired[releases[topic].Profile]; was {
-			releases[topic].Profile, c.writes.releases[topic] = name, struct{}{}
-		}
-		c.loadRelease(topic, releases[topic])
+		c.remember(u, row.Memory)
 	}
 	unused := c.catalog.Retired()
 	for i := 0; i < len(c.units.all) && len(unused) > 0; i++ {
 		delete(unused, c.units.all[i].Profile)
 	}
-	for name := range unused {
-		c.catalog.Forget(name)
+	c.catalog.Forget(unused)
+}
+
+// leaveReleases has stored releases keep their topics, and each device that may be on leave one behind on its own.
+func (c *Core) leaveReleases(releases map[string]*store.Release, edits catalog.Edits) {
+	for _, u := range c.units.all {
+		if address, left := edits[u.Profile].Left(u.Address); left && !u.released && (u.relay.Owed() || u.memory.Timed) {
+			release := u.release()
+			release.Address, release.Since, u.memory.Timed = address, time.Time{}, false
+			topic := c.catalog.CommandTopic(address)
+			releases[topic], c.writes.releases[topic] = release, struct{}{}
+		}
+	}
+	for _, topic := range sortedKeys(releases) {
+		release := releases[topic]
+		if address, left := edits[release.Profile].Left(release.Address); left {
+			release.Address, c.writes.releases[topic] = address, struct{}{}
+		}
+		c.loadRelease(topic, release)
 	}
 }

@@ -92,9 +92,9 @@ func init() {
 		must(0, s.db.Backup(func(int64) io.Writer { return image }))
 		must(0, store.SaveBackup(s.backup, image))
 	}
-	// restore-on-new-box, while the gateway is down
-	steps["restore-on-new-box"] = func(s *site, _ []string) {
-		s.dir, s.machine.BootID = s.t.TempDir(), "new box"
+	// new-box and restore, while the gateway is down
+	steps["new-box"] = func(s *site, _ []string) { s.dir, s.machine.BootID = s.t.TempDir(), "new box" }
+	steps["restore"] = func(s *site, _ []string) {
 		s.note("%d devices", must(store.Restore(s.dir, s.backup, s.now.Wall)).Devices)
 	}
 }

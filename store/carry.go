@@ -27,9 +27,6 @@ type Carried struct {
 	Owed []devices.ID `json:"owed,omitempty"`
 }
 
-// Plug names the relay that an address reached.
-func (p *Profile) Plug(a devices.Address) string { return p.Spec.Plug(p.Prefix, a) }
-
 // carrier works out what a backup must take over from the state that it replaces.
 // That belongs to plugs, whichever devices the two states give them to.
 // It holds the rows of one plug at a time.
@@ -43,7 +40,8 @@ type carrier struct {
 	now    time.Time
 
 	w        *writer
-	profiles map[devices.ProfileName]*Profile
+	profiles map[devices.ProfileName]*Profile    // by which the two states' plugs are matched
+	retired  map[devices.ProfileName]*Retirement // of the replaced state's profiles
 	batch    Batch
 	carried  Carried
 }
@@ -54,6 +52,7 @@ func (c *carrier) carry(w *writer) error {
 	c.w = w
 	c.profiles = maps.Clone(c.backup.Profiles)
 	maps.Copy(c.profiles, replaced.Profiles)
+	profiles := c.keepProfiles()
 	c.batch = Batch{Devices: map[devices.ID]*DeviceRow{}, Releases: map[string]*Release{}}
 	w.exec("CREATE TABLE plugs (plug TEXT, id TEXT, PRIMARY KEY (plug, id)) WITHOUT ROWID")
 	var wereOn []devices.ID
@@ -64,6 +63,14 @@ func (c *carrier) carry(w *writer) error {
 		}
 	})
 	c.amend(wereOn, func(row *DeviceRow) { row.OnAt = 0 }) // only the replaced state knows what is on now
+	for _, topic := range slices.Sorted(maps.Keys(replaced.Vacated)) {
+		left := &DeviceRow{Memory: replaced.Vacated[topic].Memory()}
+		for _, row := range c.heirs(topic) {
+			c.merge(row, left)
+			delete(replaced.Vacated, topic)
+		}
+		c.saveRows()
+	}
 	// Brokers may hold retained messages for these ids.
 	var former []devices.ID
 	for _, item := range replaced.Outbox.Items {
@@ -88,17 +95,9 @@ func (c *carrier) carry(w *writer) error {
 		}
 		c.saveRows()
 	}
-	for _, topic := range slices.Sorted(maps.Keys(replaced.Vacated)) {
-		left := &DeviceRow{Memory: replaced.Vacated[topic].Memory()}
-		for _, row := range c.heirs(topic) {
-			c.merge(row, left)
-			delete(replaced.Vacated, topic)
-		}
-		c.saveRows()
-	}
 	putRecords(w, "vacated", "command_topic", replaced.Vacated)
 	putRecords(w, "releases", "command_topic", c.batch.Releases)
-	putRecords(w, "profiles", "name", replaced.Profiles)
+	putRecords(w, "profiles", "name", profiles)
 	for seq, id := range slices.DeleteFunc(former, func(id devices.ID) bool { return id == "" || c.taken(id) }) {
 		w.exec("INSERT INTO outbox VALUES (?, ?)", seq, w.json(OutboxItem{Deleted: id}))
 	}
@@ -107,6 +106,33 @@ func (c *carrier) carry(w *writer) error {
 	}
 	w.exec("DROP TABLE plugs")
 	return err
+}
+
+// keepProfiles gives the profiles to store. Each state's ons went by its own, so where two differ the
+// backup's stays, for the next start to retire, and the replaced state's is retired now.
+func (c *carrier) keepProfiles() map[devices.ProfileName]*Profile {
+	kept := map[devices.ProfileName]*Profile{}
+	c.retired = map[devices.ProfileName]*Retirement{}
+	for name, newer := range c.replaced.snapshot.Profiles {
+		older := c.backup.Profiles[name]
+		if _, retired := ConfiguredName(name); older == nil || retired || Retire(name, older, newer) == nil {
+			kept[name] = newer
+		} else if r := Retire(name, newer, older); r != nil {
+			kept[r.Name], c.retired[name] = r.Record, r
+		}
+	}
+	return kept
+}
+
+// left gives a release under its retired profile, with its plug, if the backup's profile does not reach that.
+func (c *carrier) left(release Release) (plug string, _ *Release) {
+	r := c.retired[release.Profile]
+	address, left := r.Left(release.Address)
+	if !left {
+		return "", nil
+	}
+	release.Address = address
+	return r.Record.Plug(address), &release
 }
 
 // amend changes those of some devices that the backup has.
@@ -185,6 +211,9 @@ func (c *carrier) carryDevice(old *DeviceRow) {
 // keepTimed remembers that a plug may hold a timer, whether or not the backup knows the plug.
 func (c *carrier) keepTimed(plug string, id devices.ID, address devices.Address) {
 	heirs := c.heirs(plug)
+	if at, release := c.left(Release{Address: address}); release != nil {
+		plug, address, heirs = at, release.Address, nil
+	}
 	for _, row := range heirs {
 		row.Timed = true
 	}
@@ -275,8 +304,13 @@ func (c *carrier) mayBeOn(old *DeviceRow) bool {
 // owe leaves a debt with the plug's device, or else as a release.
 func (c *carrier) owe(topic string, release *Release) {
 	heirs := c.heirs(c.plug(release.Address))
+	if plug, left := c.left(*release); left != nil {
+		c.batch.Releases[plug] = left
+	} else if heirs == nil {
+		c.batch.Releases[topic] = release
+	}
 	if heirs == nil {
-		c.batch.Releases[topic], c.carried.Owed = release, append(c.carried.Owed, release.Device)
+		c.carried.Owed = append(c.carried.Owed, release.Device)
 	}
 	for _, row := range heirs {
 		row.Owed, row.ReleaseSince = true, release.Since

@@ -141,6 +141,15 @@ func TestRestoreCarriesOverTheOffsThatDeletedDevicesLeft(t *testing.T) {
 	}
 }
 
+func TestRestorePrefersADevicesHoldToOneLeftAtItsPlug(t *testing.T) {
+	fresh := onPlug("a", "p", Memory{Hold: &Hold{State: devices.Off, Since: restoreTime}})
+	replaced := folderWith(t, Batch{Vacated: map[string]*Vacated{fresh.Unreachable(): {Hold: &Hold{State: devices.Off}}}}, fresh)
+	_, got := restoreOver(t, replaced, folderWith(t, Batch{}, onPlug("a", "p", Memory{})))
+	if diff := cmp.Diff(fresh.Hold, got.Devices[0].Hold); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestRestoreLocksADeviceWhoseRecordWasDamaged(t *testing.T) {
 	replaced := folderWith(t, Batch{}, withLock(onPlug("a", "p", Memory{}), &Lock{Note: "descaling"}), onPlug("b", "q", Memory{OnAt: 7}))
 	replacingAll("descaling", "descalinG")(t, replaced)
@@ -165,7 +174,8 @@ func TestRestoreKnowsPlugsByTheTopicsThatGotTheOns(t *testing.T) {
 	if a := got.Devices[0]; len(got.Devices) != 1 || a.Lock == nil || a.Changed <= locked.Changed {
 		t.Errorf("got %d devices, the first %+v", len(got.Devices), a)
 	}
-	if len(got.Profiles) != 4 || got.Profiles["tasmota"].Plug(devices.Address{Topic: "p"}) != "new/p" || !cmp.Equal(got.Releases["between/p"], orphan) {
+	plug := func(name devices.ProfileName) string { return got.Profiles[name].Plug(devices.Address{Topic: "p"}) }
+	if len(got.Profiles) != 5 || plug("tasmota") != "old/p" || plug("tasmota#new/+") != "new/p" || !cmp.Equal(got.Releases["between/p"], orphan) {
 		t.Errorf("got the profiles %v and the releases %v", got.Profiles, got.Releases)
 	}
 }

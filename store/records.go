@@ -221,13 +221,6 @@ type Counter struct {
 	At  time.Time `json:"at"`
 }
 
-// Profile is a profile as devices were last spoken to by it. It outlives a
-// change of the configuration, so that an off can follow an on to the old topic.
-type Profile struct {
-	Prefix string       `json:"prefix"`
-	Spec   devices.Spec `json:"spec"`
-}
-
 // NoticeKey tells one notice from another.
 type NoticeKey string
 

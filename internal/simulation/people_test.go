@@ -62,10 +62,6 @@ type order struct {
 	shown   tick // from when others could see it
 	began   tick // zero until its time has come
 	movedBy author
-	// leftUnder is the configuration under which it was left at a plug. Under another, its address
-	// may reach another plug. It follows, and a copy is shelved: that may come back whatever is done meanwhile.
-	leftUnder config
-	shelved   bool
 }
 
 func (o order) String() string {
@@ -121,7 +117,6 @@ func (list orders) after(d deed, shown tick) (next orders) {
 				next = append(next, o)
 			}
 			o = moved
-		case o.shelved:
 		case d.act == deleting && o.address == d.address && !o.bars() && mayEnd:
 			if o.binding = o.binding && o.outlasts(d); o.state == on {
 				continue
@@ -144,9 +139,9 @@ func (list orders) after(d deed, shown tick) (next orders) {
 	return append(next, order{deed: d, binding: !contested, shown: shown})
 }
 
-// outlasts says that an off stays with its plug, though a later deed takes its device away. The site's own profile may be removed, and its plug with it.
+// outlasts says that an off stays with its plug, though a later deed takes its device away.
 func (o order) outlasts(d deed) bool {
-	return o.state == off && o.shown < d.made && o.movedBy != d.author && o.address != acmeTopic
+	return o.state == off && o.shown < d.made && o.movedBy != d.author
 }
 
 // interrupts says that o is a later on, by someone who had seen an off and may overrule it for a while.
@@ -170,36 +165,12 @@ func (list orders) keepingOff(address string, now time.Time) (order, bool) {
 	return order{}, false
 }
 
-// followed gives what stays behind of an order whose address has come to reach another plug.
-func (o order) followed(m *model) (behind order, moved bool) {
-	moved = !o.shelved && o.leftUnder != (config{}) && o.leftUnder.plugFor(o.address) != m.config.plugFor(o.address)
-	o.shelved, o.binding, o.booked = true, false, false
-	return o, moved
-}
-
-func (o order) placed(m *model) order {
-	switch {
-	case o.state != off || o.bars() || o.shelved:
-	case m.live.owners[o.address] == "":
-		o.leftUnder = m.config
-	default:
-		o.leftUnder = config{}
-	}
-	return o
-}
-
 // tendOrders starts and ends orders by the gateway's clock, where that can tell.
 func (w *world) tendOrders() {
 	m, now, at := w.model, w.moment(), w.tick()
 	kept := w.spareOrders[:0]
 	for _, o := range w.orders {
-		if behind, moved := o.followed(m); moved {
-			kept = append(kept, behind)
-			if o.address == acmeTopic {
-				continue
-			}
-		}
-		if o = o.placed(m); (m.trusted || o.fresh) && !o.shelved {
+		if m.trusted || o.fresh {
 			if !o.until.IsZero() && !now.wall.Before(o.until) {
 				if o.binding = false; o.state == on || m.live.owners[o.address] != "" {
 					continue // but one that was left at a plug may linger, for a clock that cannot tell
@@ -291,7 +262,7 @@ func (w *world) tripped(d *device) {
 
 // pressed takes a press that the gateway has noticed. It holds unless the gateway wanted as much anyway.
 func (w *world) pressed(d *device, chosen state, holds bool) {
-	isEnded := func(o order) bool { return o.act == pressing && o.address == d.address && !o.shelved }
+	isEnded := func(o order) bool { return o.act == pressing && o.address == d.address }
 	for i, o := range w.orders {
 		w.orders[i].binding = o.binding && !isEnded(o)
 	}

@@ -5,7 +5,6 @@ package catalog
 
 import (
 	"iter"
-	"maps"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -68,6 +67,7 @@ type state struct {
 	repeats      repeats
 
 	vacated         map[string]*store.Vacated // by command topic
+	passedOn        []string                  // those that a device has taken over, and that the disk still has
 	forgetVacatedAt clock.Instant
 }
 
@@ -135,14 +135,14 @@ func (c *Catalog) moveUses(old, s *schedule.Schedule) {
 }
 
 // Dirty says that the disk lacks something that no request will bring.
-func (c *Catalog) Dirty() bool { return len(c.profiles.unsaved) > 0 }
+func (c *Catalog) Dirty() bool { return len(c.profiles.unsaved)+len(c.passedOn) > 0 }
 
 // Begin starts the draft of the next commit, with what the catalog itself wants saved.
 func (c *Catalog) Begin() *Draft {
 	d := c.Trial()
 	d.Batch.Profiles, c.profiles.unsaved = c.profiles.unsaved, nil
-	if len(d.Batch.Profiles) > 0 {
-		maps.Copy(d.Batch.Vacated, c.vacated) // with the profiles that they have followed
+	for _, topic := range c.passedOn {
+		d.Batch.Vacated[topic] = nil
 	}
 	c.repeats.forgetOld(c.clock)
 	d.Batch.Applied = c.repeats.Unsaved()
@@ -164,6 +164,7 @@ func (c *Catalog) Committed(b *store.Batch, err error) {
 	if b.Site != nil {
 		c.site, c.CalendarsChanged = *b.Site, true
 	}
+	c.passedOn = nil
 	for topic, left := range b.Vacated {
 		putOrDelete(c.vacated, topic, left)
 	}

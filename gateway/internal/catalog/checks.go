@@ -67,20 +67,37 @@ func errGuarded(id devices.ID) *api.Error {
 	return api.Refusal(api.CodeConflict, "if_match", "etag.needed", id)
 }
 
-// conflicts yields the changes that leave two devices on one command topic, the latest first.
+// conflicts yields the changes that give a device a plug that it may not have, the latest first.
 func (d *Draft) conflicts() iter.Seq2[int, *api.Error] {
 	return func(yield func(int, *api.Error) bool) {
 		for _, claim := range slices.Backward(d.claimed) {
 			d.clock.GiveWay()
-			owners := d.claims[claim.topic]
-			if holder, _ := d.devices.At(claim.topic); holder != nil {
-				owners++
-			}
-			if owners > 1 && !yield(claim.item, api.Refusal(api.CodeConflict, "topic", "topic.taken", claim.topic)) {
+			if err := d.checkClaim(claim); err != nil && !yield(claim.item, err) {
 				return
 			}
 		}
 	}
+}
+
+// checkClaim refuses a plug that another device has, or that may be a locked or faulted one's under a former name.
+func (d *Draft) checkClaim(c claim) *api.Error {
+	owners := d.claims[c.topic].gained
+	if holder, _ := d.devices.At(c.topic); holder != nil {
+		owners++
+	}
+	if owners > 1 {
+		return api.Refusal(api.CodeConflict, "topic", "topic.taken", c.topic)
+	}
+	for _, topic := range d.profiles.aliases(c.topic) {
+		switch other := d.holder(topic); {
+		case other == nil || !d.holds(c):
+		case slices.Contains(d.profiles.twins.Of(c.topic), topic):
+			return api.Refusal(api.CodeConflict, "topic", "topic.taken", topic)
+		case d.facts(other).Latched():
+			return api.Refusal(api.CodeLocked, "topic", "topic.latched", other.ID)
+		}
+	}
+	return nil
 }
 
 func (d *Draft) checkLimits() *api.Error {

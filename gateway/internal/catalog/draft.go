@@ -28,8 +28,7 @@ type Draft struct {
 	reader
 	counts  counts
 	applied map[store.Digest]struct{}
-	// claims counts the devices that each command topic gains or loses.
-	claims map[string]int
+	claims  map[string]tenure // by command topic
 	// ends holds what requests end in each device's memory.
 	ends map[devices.ID]ending
 	// overrides holds the lists that requests change.
@@ -55,6 +54,12 @@ type Draft struct {
 
 type counts struct{ devices, groups, calendars int }
 
+// tenure counts the devices that a command topic gains or loses, and names the last that it gained.
+type tenure struct {
+	gained int
+	last   devices.ID
+}
+
 // claim is a command topic that a change gave to a device.
 type claim struct {
 	topic  string
@@ -75,7 +80,7 @@ func (c *Catalog) Trial() *Draft {
 			Revisions: map[store.Target]store.Revision{},
 		}},
 		counts:  counts{count, len(c.groups), len(c.calendars)},
-		applied: map[store.Digest]struct{}{}, claims: map[string]int{}, uses: map[schedule.CalendarName]int{},
+		applied: map[store.Digest]struct{}{}, claims: map[string]tenure{}, uses: map[schedule.CalendarName]int{},
 		moved: map[devices.ID]bool{}, ends: map[devices.ID]ending{}, overrides: map[devices.ID]*store.Overrides{},
 	}
 }

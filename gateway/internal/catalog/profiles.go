@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/store"
@@ -15,14 +14,15 @@ import (
 // stored, and one whose command topic a new configuration changes or removes
 // is retired: it lives on, under another name, for the releases that it leaves.
 
-// retiredMark is in no configured name.
-const retiredMark = "#"
-
 // profiles is what the gateway keeps of profiles beside the configured ones.
 type profiles struct {
 	stored  map[devices.ProfileName]*store.Profile // as the disk has them, or is about to
 	unsaved map[devices.ProfileName]*store.Profile
 	retired devices.Profiles
+	// twins are names under which two configured profiles can reach one relay.
+	twins devices.Aliases
+	// former relates, for each configured name, the plugs of a profile that has retired editions.
+	former map[devices.ProfileName]devices.Aliases
 }
 
 func newProfiles(stored map[devices.ProfileName]*store.Profile) profiles {
@@ -46,37 +46,74 @@ func (p *profiles) keep(carried map[devices.ProfileName]*store.Profile) {
 	}
 }
 
-// Renames gives the names under which profiles were just retired.
-type Renames map[devices.ProfileName]devices.ProfileName
+// Edits has the profiles that have just come or changed their topics, with any edition that was retired.
+type Edits map[devices.ProfileName]*store.Retirement
+
+func (e Edits) has(name devices.ProfileName) bool {
+	_, edited := e[name]
+	return edited
+}
 
 // Configure takes new settings. It stores their profiles, and retires those that they displace.
-func (c *Catalog) Configure(settings Settings) Renames {
+func (c *Catalog) Configure(settings Settings) Edits {
 	c.settings = settings
-	p, retired := &c.profiles, Renames{}
+	p, edits := &c.profiles, Edits{}
 	for _, name := range slices.Sorted(maps.Keys(p.stored)) {
-		record, successor := p.stored[name], settings.Profiles[name]
-		if strings.Contains(string(name), retiredMark) {
-			p.revive(name, record)
-			continue
+		if _, retired := store.ConfiguredName(name); retired {
+			p.revive(name, p.stored[name])
+		} else if r := store.Retire(name, p.stored[name], recordOf(settings.Profiles[name], settings)); r != nil {
+			edits[name] = r
+			p.revive(r.Name, r.Record)
+			p.set(r.Name, r.Record)
+			p.set(name, nil)
 		}
-		if successor != nil && successor.Spec.Reaches(string(settings.Topics), record.Spec, record.Prefix) {
-			continue
-		}
-		retired[name] = name + retiredMark + devices.ProfileName(record.Plug(devices.Address{Topic: "+"}))
-		p.revive(retired[name], record)
-		c.followOffs(p.retired[retired[name]], successor)
-		p.set(retired[name], record)
-		p.set(name, nil)
 	}
 	for name, profile := range settings.Profiles {
+		if p.stored[name] == nil && !edits.has(name) {
+			edits[name] = nil
+		}
 		if record := recordOf(profile, settings); !sameJSON(record, p.stored[name]) {
 			p.set(name, record)
 		}
 	}
-	return retired
+	p.relate()
+	return edits
+}
+
+// relate works out the aliases.
+func (p *profiles) relate() {
+	p.twins, p.former = devices.Aliases{}, map[devices.ProfileName]devices.Aliases{}
+	editions := map[devices.ProfileName][]devices.Edition{}
+	for _, stored := range slices.Sorted(maps.Keys(p.stored)) {
+		name, retired := store.ConfiguredName(stored)
+		edition := devices.Edition(*p.stored[stored])
+		editions[name] = append(editions[name], edition)
+		if retired {
+			p.former[name] = devices.Aliases{}
+		} else {
+			p.twins.Relate(name, []devices.Edition{edition}, false)
+		}
+	}
+	for name, aliases := range p.former {
+		aliases.Relate(name, editions[name], p.stored[name] == nil)
+		p.former[name] = aliases
+	}
+}
+
+// aliases lists the other names that a plug has or had.
+func (p *profiles) aliases(topic string) []string {
+	names := p.twins.Of(topic)
+	for _, former := range p.former {
+		names = append(names, former.Of(topic)...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func recordOf(profile *devices.Profile, settings Settings) *store.Profile {
+	if profile == nil {
+		return nil
+	}
 	record := &store.Profile{Prefix: string(settings.Topics), Spec: profile.Spec}
 	record.Spec.Samples = nil
 	return record
@@ -101,10 +138,27 @@ func sameJSON(a, b *store.Profile) bool {
 // Retired gives the former profiles that are still kept. The caller may change the map.
 func (c *Catalog) Retired() devices.Profiles { return maps.Clone(c.profiles.retired) }
 
-// Forget drops a retired profile that no release needs.
-func (c *Catalog) Forget(name devices.ProfileName) {
-	delete(c.profiles.retired, name)
-	c.profiles.set(name, nil)
+// Forget drops retired profiles that no release needs, unless a plug that is kept off may be known by them.
+func (c *Catalog) Forget(unused devices.Profiles) {
+	if len(unused) == 0 {
+		return
+	}
+	needed := map[devices.ProfileName]bool{}
+	for d := range c.devices.All() {
+		needed[d.Profile] = needed[d.Profile] || c.Profile(d.Address) == nil || c.keptOff(c.devices.Row(d.ID))
+	}
+	for name, aliases := range c.profiles.former {
+		for topic := range c.vacated {
+			needed[name] = needed[name] || aliases.Of(topic) != nil
+		}
+	}
+	for stored := range unused {
+		if name, _ := store.ConfiguredName(stored); !needed[name] {
+			delete(c.profiles.retired, stored)
+			c.profiles.set(stored, nil)
+		}
+	}
+	c.profiles.relate()
 }
 
 // Profile gives the one that speaks to an address, configured or retired, or nil.
@@ -119,4 +173,9 @@ func (r *reader) CommandTopic(a devices.Address) string {
 		return profile.Plug(a.Topic)
 	}
 	return a.Unreachable()
+}
+
+// Returns says that a device whose profile is gone reaches its plug again by a new address.
+func (r *reader) Returns(from, to devices.Address) bool {
+	return r.Profile(from) == nil && slices.Contains(r.profiles.former[from.Profile].Of(from.Unreachable()), r.CommandTopic(to))
 }

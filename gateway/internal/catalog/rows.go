@@ -101,7 +101,7 @@ func (d *Draft) moveUses(old, s *schedule.Schedule) {
 func (d *Draft) moveClaim(before, after *store.DeviceRow) {
 	if before != nil {
 		topic := d.CommandTopic(before.Address)
-		put(d, d.claims, topic, d.claims[topic]-1)
+		put(d, d.claims, topic, tenure{d.claims[topic].gained - 1, d.claims[topic].last})
 		if !d.moved[before.ID] { // else it has only passed through
 			d.vacate(topic, before.Memory)
 		}
@@ -109,9 +109,26 @@ func (d *Draft) moveClaim(before, after *store.DeviceRow) {
 	}
 	if after != nil {
 		topic := d.CommandTopic(after.Address)
-		put(d, d.claims, topic, d.claims[topic]+1)
+		put(d, d.claims, topic, tenure{d.claims[topic].gained + 1, after.ID})
 		d.claimed = append(d.claimed, claim{topic, after.ID, d.item})
 	}
+}
+
+// holder gives a device that has a command topic, or nil.
+func (d *Draft) holder(topic string) *store.DeviceRow {
+	if last := d.claims[topic].last; last != "" && d.holds(claim{topic: topic, device: last}) {
+		return d.peek(last)
+	}
+	if row, _ := d.devices.At(topic); row != nil && d.holds(claim{topic: topic, device: row.ID}) {
+		return d.peek(row.ID)
+	}
+	return nil
+}
+
+// holds says that the device has not moved on since.
+func (d *Draft) holds(c claim) bool {
+	row := d.peek(c.device)
+	return row != nil && d.CommandTopic(row.Address) == c.topic
 }
 
 // takeRelease removes the release at an address, and gives it; nil if there was none.

@@ -1,7 +1,9 @@
 package catalog
 
 import (
+	"cmp"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -16,50 +18,58 @@ import (
 // forgetVacatedEvery spares most commits a walk over those plugs.
 const forgetVacatedEvery = 24 * time.Hour
 
-func (d *Draft) stillOff(memory store.Memory) *store.Vacated {
-	return rules.Vacate(memory, d.clock.Wall, d.clock.Trusted())
+func (r *reader) stillOff(memory store.Memory) *store.Vacated {
+	return rules.Vacate(memory, r.clock.Wall, r.clock.Trusted())
+}
+
+func (r *reader) keptOff(row *store.DeviceRow) bool {
+	return r.facts(row).Latched() || r.stillOff(row.Memory) != nil
+}
+
+// inherit gives a device what of another memory still keeps its plug off.
+func (r *reader) inherit(row *store.DeviceRow, from store.Memory) {
+	if left := r.stillOff(from); left != nil {
+		row.Memory = rules.Inherit(row.Memory, left)
+	}
 }
 
 func (d *Draft) vacate(topic string, memory store.Memory) {
 	if left := d.stillOff(memory); left != nil && len(d.vacated) < MaxDevices {
 		put(d, d.Batch.Vacated, topic, left)
-	} else if d.isStale(topic) {
-		put(d, d.Batch.Vacated, topic, nil)
 	}
 }
 
-// isStale says that a plug got its device by a restore or a new configuration, and so kept what had been left there.
-func (d *Draft) isStale(topic string) bool {
-	if _, staged := d.Batch.Vacated[topic]; staged || d.vacated[topic] == nil {
-		return false
-	}
-	holder, _ := d.devices.At(topic)
-	return holder != nil
-}
-
-// passOffs gives each device that has come to a plug what was left there.
+// passOffs gives each device that has come to a plug what keeps that off, under any of its names.
 func (d *Draft) passOffs() *api.Error {
 	for _, claim := range d.claimed {
-		left := overlaid(d.Batch.Vacated, d.vacated, claim.topic)
-		if left == nil {
-			continue
-		}
 		d.clock.GiveWay()
+		var offs []store.Memory
+		for _, topic := range append(d.profiles.aliases(claim.topic), claim.topic) {
+			if left := overlaid(d.Batch.Vacated, d.vacated, topic); left != nil && d.holds(claim) {
+				put(d, d.Batch.Vacated, topic, nil)
+				offs = append(offs, left.Memory())
+			}
+			if topic == claim.topic {
+				continue
+			}
+			if other := d.holder(topic); other != nil && d.holds(claim) {
+				offs = append(offs, other.Memory)
+			}
+		}
+		if offs == nil {
+			continue
+		}
 		row := d.Row(claim.device)
-		if row == nil || d.CommandTopic(row.Address) != claim.topic {
-			continue
+		hold := row.Hold
+		for _, memory := range offs {
+			d.inherit(row, memory)
 		}
-		put(d, d.Batch.Vacated, claim.topic, nil)
-		if left = d.stillOff(left.Memory()); left == nil {
-			continue
-		}
-		var err error
-		if row.Overrides, err = rules.Inherit(row.Overrides, left.Overrides.All()); err != nil {
+		if len(row.Overrides.All()) > 2*rules.MaxBookings {
 			d.item = claim.item
 			return api.Refusal(api.CodeTooLarge, "topic", "limit.bookings", row.ID, rules.MaxBookings)
 		}
-		if left.Hold != nil {
-			d.inheritHold(row, left.Hold)
+		if row.Hold != hold {
+			d.inheritHold(row, row.Hold)
 		}
 		put(d, d.overrides, row.ID, row.Overrides)
 		put(d, d.Batch.Devices, row.ID, row)
@@ -67,21 +77,42 @@ func (d *Draft) passOffs() *api.Error {
 	return nil
 }
 
-// followOffs copies what was left at a retired profile's plugs to the topics that its
-// successor gives them. The old topics keep theirs, since another profile may reach them.
-func (c *Catalog) followOffs(former, successor *devices.Profile) {
-	if former == nil {
-		return
+// Arrivals is passOffs for the plugs that a start or a new configuration has given to devices. It also
+// passes locks and faults, since nothing can be refused. The caller must take and save the rows that it gives.
+func (c *Catalog) Arrivals(edits Edits) map[devices.ID]*store.DeviceRow {
+	rows := map[devices.ID]*store.DeviceRow{}
+	rowOf := func(id devices.ID) *store.DeviceRow {
+		rows[id] = cmp.Or(rows[id], c.devices.Row(id))
+		return rows[id]
 	}
-	before := maps.Clone(c.vacated)
-	for _, was := range former.Variants() {
-		now := successor.For(was.Channel)
-		for plug, left := range before {
-			if topic, ok := was.TopicOf(plug); ok && now != nil && len(c.vacated) < 2*MaxDevices {
-				c.vacated[now.Plug(topic)] = rules.Join(c.vacated[now.Plug(topic)], left)
+	for _, topic := range slices.Sorted(maps.Keys(c.vacated)) {
+		left := c.vacated[topic]
+		for _, name := range append(c.profiles.aliases(topic), topic) {
+			if heir, _ := c.devices.At(name); heir != nil {
+				c.inherit(rowOf(heir.ID), left.Memory())
+				delete(c.vacated, topic)
+				c.passedOn = append(c.passedOn, topic)
 			}
 		}
 	}
+	if len(edits) == 0 {
+		return rows
+	}
+	for d := range c.devices.All() {
+		off := c.devices.Row(d.ID)
+		if !c.keptOff(off) {
+			continue
+		}
+		topic := c.CommandTopic(off.Address)
+		for _, name := range append(c.profiles.aliases(topic), topic) {
+			if heir, _ := c.devices.At(name); heir != nil && heir.ID != off.ID && (edits.has(off.Profile) || edits.has(heir.Profile)) {
+				row := rowOf(heir.ID)
+				row.Lock, row.Fault = cmp.Or(row.Lock, off.Lock), cmp.Or(row.Fault, off.Fault)
+				c.inherit(row, off.Memory)
+			}
+		}
+	}
+	return rows
 }
 
 // forgetVacated drops the plugs whose offs are over.

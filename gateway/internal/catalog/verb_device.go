@@ -32,7 +32,10 @@ func (d *Draft) stageDevice(s api.SetDevice) *api.Error {
 		return err
 	}
 	if row.Address != before.Address {
-		if err := cmp.Or(d.checkLeaving(row), d.checkBroker(row.Address)); err != nil {
+		if err := d.checkLeaving(row); err != nil && !d.Returns(before.Address, row.Address) {
+			return err
+		}
+		if err := d.checkBroker(row.Address); err != nil {
 			return err
 		}
 		if exists { // a press on was meant for the plug that it leaves

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -98,29 +97,16 @@ func Vacate(m store.Memory, now time.Time, trusted bool) *store.Vacated {
 	return &store.Vacated{Hold: m.Hold, Overrides: store.OverridesOf(offs)}
 }
 
-// Join gives what keeps off a plug at which both were left. The earlier may be nil.
-func Join(earlier, later *store.Vacated) *store.Vacated {
-	if earlier == nil {
-		return later
+// Inherit gives the memory of a device that takes over a plug: its own, and above that the offs that were left there.
+func Inherit(own store.Memory, left *store.Vacated) store.Memory {
+	if left.Hold != nil && (!own.Hold.Is(devices.Off) || own.Hold.Since.Before(left.Hold.Since)) {
+		own.Hold = left.Hold
 	}
-	offs, err := Inherit(earlier.Overrides, later.Overrides.All())
-	if err != nil {
-		offs = later.Overrides
+	if offs := left.Overrides.All(); offs != nil {
+		kept := slices.DeleteFunc(slices.Clone(own.Overrides.All()), func(o store.Override) bool { return slices.Contains(offs, o) })
+		own.Overrides = store.OverridesOf(append(kept, offs...))
 	}
-	return &store.Vacated{Hold: cmp.Or(later.Hold, earlier.Hold), Overrides: offs}
-}
-
-// Inherit gives the overrides of a device that takes over a plug: its own, and
-// above them the offs that were left there.
-func Inherit(own *store.Overrides, offs []store.Override) (*store.Overrides, error) {
-	if offs == nil {
-		return own, nil
-	}
-	kept := slices.DeleteFunc(slices.Clone(own.All()), func(o store.Override) bool { return slices.Contains(offs, o) })
-	if len(kept)+len(offs) > 2*MaxBookings {
-		return nil, ErrFull
-	}
-	return store.OverridesOf(append(kept, offs...)), nil
+	return own
 }
 
 // resistsGroup says that something of the device's own keeps it off when a group's on would start.
