@@ -1,6 +1,7 @@
 package devices
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -25,13 +26,26 @@ func (a Aliases) Of(name string) (others []string) {
 	return others
 }
 
-// add takes names in which a wildcard stands for the device's topic.
+// Usual gives the one name that stands for a name and its aliases.
+func (a Aliases) Usual(name string) string {
+	for _, set := range a.sets {
+		for i := 1; i < len(set); i++ {
+			if topic, ok := set[i].match(name); ok {
+				return set[0].fill(topic)
+			}
+		}
+	}
+	return name
+}
+
+// add takes names in which a wildcard stands for the device's topic, the usual one first.
 func (a *Aliases) add(names []string) {
-	slices.Sort(names)
 	var set []pattern
-	for _, name := range slices.Compact(names) {
+	for _, name := range names {
 		before, after, _ := strings.Cut(name, "+")
-		set = append(set, pattern{before: before, after: after, variable: varTopic})
+		if p := (pattern{before: before, after: after, variable: varTopic}); !slices.Contains(set, p) {
+			set = append(set, p)
+		}
 	}
 	if len(set) > 1 {
 		a.sets = append(a.sets, set)
@@ -44,16 +58,15 @@ type Edition struct {
 	Spec   Spec   `json:"spec"`
 }
 
-// Relate makes aliases of all that the editions of a profile call each relay: its plug,
-// and the topic that names it. With gone, so is its name for when there is no profile.
+// Relate makes aliases of all that the editions of a profile call each relay.
+// With gone, so is its name for when there is no profile.
 func (a *Aliases) Relate(name ProfileName, editions []Edition, gone bool) {
 	names := make([][]string, MaxChannel+1)
 	for _, e := range editions {
 		for _, at := range e.Spec.addresses() {
-			own := append(names[at.Channel], e.Spec.Plug(e.Prefix, at))
-			// Where the payload names the relay, all share the first one's topic.
-			if topic := e.Spec.Destination(e.Prefix, at); at.Channel <= 1 || topic != e.Spec.Destination(e.Prefix, Address{Topic: at.Topic, Channel: 1}) {
-				own = append(own, topic)
+			own := append(names[at.Channel], e.Spec.Plug(e.Prefix, at), e.Spec.numbered(e.Prefix, at))
+			if at.Channel == 1 && e.Spec.addsNumber() {
+				own = append(own, e.Spec.Destination(e.Prefix, at))
 			}
 			if gone {
 				own = append(own, Address{Profile: name, Topic: at.Topic, Channel: at.Channel}.Unreachable())
@@ -64,4 +77,21 @@ func (a *Aliases) Relate(name ProfileName, editions []Edition, gone bool) {
 	for _, set := range names {
 		a.add(set)
 	}
+}
+
+// TwinsOf relates the names that each relay has under one configuration.
+func TwinsOf(editions map[ProfileName]Edition) (twins Aliases) {
+	for _, name := range slices.Sorted(maps.Keys(editions)) {
+		twins.Relate(name, []Edition{editions[name]}, false)
+	}
+	return twins
+}
+
+// Twins is [TwinsOf] for configured profiles.
+func (p Profiles) Twins() Aliases {
+	editions := map[ProfileName]Edition{}
+	for name, profile := range p {
+		editions[name] = Edition{profile.prefix, profile.Spec}
+	}
+	return TwinsOf(editions)
 }

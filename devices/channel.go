@@ -76,9 +76,25 @@ func overlaid[V any](under, over map[string]V) map[string]V {
 	return both
 }
 
-// Plug names the relay that an address reaches: the first relay's command
-// topic, and the number of a later one. Two profiles may reach one plug.
+// Plug names the relay that an address reaches, by its own command topic if it has one.
+// Two profiles may reach one plug.
 func (s Spec) Plug(prefix string, a Address) string {
+	if a.Channel > 1 {
+		if own := s.Destination(prefix, a); own != "" && own != s.Destination(prefix, Address{Topic: a.Topic, Channel: 1}) {
+			return own
+		}
+	}
+	return s.numbered(prefix, a)
+}
+
+// addsNumber says that a channel's topic is the plain one with its number in it, so that the first is
+// the plain one's relay. Otherwise it may not be: a profile can inherit one topic and replace the other.
+func (s Spec) addsNumber() bool {
+	return s.Channels != nil && strings.NewReplacer(string(varChannel), "", string(varIndex), "").Replace(s.Channels.CommandTopic) == s.CommandTopic
+}
+
+// numbered gives the first relay's command topic, and the number of a later one. A database may know any channel by it.
+func (s Spec) numbered(prefix string, a Address) string {
 	name := strings.ReplaceAll(Channel(1).fill(s.CommandTopic), string(varPrefix), prefix)
 	name = strings.ReplaceAll(strings.ReplaceAll(name, string(varDevice), a.Topic), string(varTopic), a.Topic)
 	if a.Channel <= 1 {

@@ -80,6 +80,7 @@ func (c *Core) apply(d *catalog.Draft) {
 		c.replanGroup(name)
 	}
 	if len(moved) > 0 {
+		c.promoteSeconds()
 		c.watchBridges()
 	}
 	c.publisher.stale = c.publisher.stale || len(c.units.byID) != count

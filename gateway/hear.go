@@ -20,7 +20,7 @@ func (c *Core) Receive(m Message) (taken bool) {
 				sender = source.Sender(m.Payload)
 			}
 			if !source.FromRoot() {
-				if u := c.units.byTopic.at(profile.Plug(sender)); u != nil && u.profile == profile {
+				if u := c.units.byTopic.at(c.catalog.Plug(profile, sender)); u != nil && u.profile == profile {
 					c.hear(u, source.Read(m.Payload), m.Retained)
 					taken = true
 				}

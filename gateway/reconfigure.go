@@ -21,7 +21,8 @@ func (c *Core) Reconfigure(next Settings) error {
 		profiles[name] = profile
 	}
 	var affected []*unit
-	retired := c.catalog.Retired()
+	retired, twins := c.catalog.Retired(), profiles.Twins()
+	plug := func(u *unit) string { return twins.Usual(profiles.For(u.Address).Plug(u.Topic)) }
 	for _, u := range c.units.all {
 		if retired[u.Profile] != nil {
 			continue
@@ -29,11 +30,11 @@ func (c *Core) Reconfigure(next Settings) error {
 		if u.profile != nil && profiles.For(u.Address) == nil && !u.released {
 			return fmt.Errorf("profiles.%s: is gone, but device %s still needs it; move or delete that first", u.Profile, u.ID)
 		}
-		if u.profile != profiles.For(u.Address) {
+		if u.profile != profiles.For(u.Address) || u.profile != nil && plug(u) != c.catalog.CommandTopic(u.Address) {
 			affected = append(affected, u)
 		}
 	}
-	displaced, err := c.units.checkTopics(c.catalog, affected, profiles, retired)
+	displaced, err := c.units.checkTopics(c.catalog, affected, profiles, retired, plug)
 	if err != nil {
 		return err
 	}
@@ -51,15 +52,15 @@ func (c *Core) Reconfigure(next Settings) error {
 // checkTopics refuses profiles that would bring two devices to one command
 // topic, where only one could be switched. It gives the releases whose topics
 // the affected devices take.
-func (t *units) checkTopics(known *catalog.Catalog, affected []*unit, profiles, retired devices.Profiles) (displaced []*unit, err error) {
+func (t *units) checkTopics(known *catalog.Catalog, affected []*unit, profiles, retired devices.Profiles, plug func(*unit) string) (displaced []*unit, err error) {
 	taken := map[string]*unit{}
 	for _, u := range affected {
 		if u.released || profiles.For(u.Address) == nil {
 			continue
 		}
-		topic := profiles.For(u.Address).Plug(u.Topic)
+		topic := plug(u)
 		other := taken[topic]
-		if holder := t.byTopic.at(topic); other == nil && holder != nil && (holder.profile == profiles.For(holder.Address) || retired[holder.Profile] != nil) {
+		if holder := t.byTopic.at(topic); other == nil && holder != nil && (retired[holder.Profile] != nil || holder.profile != nil && holder.profile == profiles.For(holder.Address) && plug(holder) == topic) {
 			other = holder
 		}
 		switch taken[topic] = u; {

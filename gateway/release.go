@@ -50,7 +50,7 @@ func newRelease(id devices.ID, address devices.Address) *unit {
 }
 
 func (c *Core) loadRelease(storedTopic string, release *store.Release) {
-	// The topic moves only if no record tells what the profile was.
+	// The topic moves if no record tells what the profile was, or with its twins.
 	topic := c.catalog.CommandTopic(release.Address)
 	if topic != storedTopic {
 		c.writes.releases[storedTopic], c.writes.releases[topic] = struct{}{}, struct{}{}
@@ -86,6 +86,7 @@ func (c *Core) occupy(u *unit) {
 	if release := c.units.byTopic.at(c.catalog.CommandTopic(u.Address)); release != nil && release.released {
 		u.relay, u.memory.Timed = release.relay, release.memory.Timed
 		c.remove(release)
+		c.chores.abandon(release, c.catalog.Profile(u.Address))
 	}
 	c.add(u)
 }
@@ -93,7 +94,12 @@ func (c *Core) occupy(u *unit) {
 // followProfiles follows a start or a change of profiles.
 func (c *Core) followProfiles(releases map[string]*store.Release, edits catalog.Edits) {
 	c.leaveReleases(releases, edits)
-	arrivals := c.catalog.Arrivals(edits)
+	for _, topic := range sortedKeys(c.units.seconds) {
+		for _, u := range c.units.seconds[topic] {
+			c.loadRelease(topic, u.release()) // the device that switches the plug owes its off
+		}
+	}
+	arrivals := c.catalog.Arrivals(edits, len(c.units.seconds) > 0)
 	for _, id := range sortedKeys(arrivals) {
 		u, row := c.units.byID[id], arrivals[id]
 		if u.Lock != row.Lock {
@@ -107,6 +113,22 @@ func (c *Core) followProfiles(releases map[string]*store.Release, edits catalog.
 		delete(unused, c.units.all[i].Profile)
 	}
 	c.catalog.Forget(unused)
+}
+
+// promoteSeconds gives each plug that its device has left to one that was second on it.
+func (c *Core) promoteSeconds() {
+	var units []*unit
+	for _, topic := range sortedKeys(c.units.seconds) {
+		if holder := c.units.byTopic.at(topic); holder == nil {
+			units = append(units, c.units.seconds[topic]...)
+		} else if holder.released {
+			units = append(append(units, holder), c.units.seconds[topic]...)
+		}
+	}
+	if units != nil {
+		c.reroute(units, c.settings.Profiles)
+		c.planDay()
+	}
 }
 
 // leaveReleases has stored releases keep their topics, and each device that may be on leave one behind on its own.

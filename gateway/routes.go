@@ -73,6 +73,7 @@ func (c *Core) route(u *unit) {
 	topic := c.catalog.CommandTopic(u.Address)
 	u.profile = nil
 	if !c.units.byTopic.claim(topic, u) {
+		c.units.seconds[topic] = append(c.units.seconds[topic], u)
 		return
 	}
 	u.profile = c.catalog.Profile(u.Address)
@@ -107,7 +108,13 @@ func (r *routes) join(u *unit) *node {
 }
 
 func (c *Core) unroute(u *unit) {
-	c.units.byTopic.leave(c.catalog.CommandTopic(u.Address), u)
+	topic := c.catalog.CommandTopic(u.Address)
+	c.units.byTopic.leave(topic, u)
+	if rest := slices.DeleteFunc(c.units.seconds[topic], func(second *unit) bool { return second == u }); len(rest) > 0 {
+		c.units.seconds[topic] = rest
+	} else {
+		delete(c.units.seconds, topic)
+	}
 	root, ok := rootOf(u)
 	if !ok {
 		return

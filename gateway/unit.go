@@ -63,10 +63,12 @@ type units struct {
 	all     []*unit
 	byID    map[devices.ID]*unit
 	byTopic topicIndex // holds releases too
+	// seconds has the devices that a start has put on another's command topic.
+	seconds map[string][]*unit
 }
 
 func newUnits(room int) units {
-	return units{byID: make(map[devices.ID]*unit, room), byTopic: make(topicIndex, room)}
+	return units{byID: make(map[devices.ID]*unit, room), byTopic: make(topicIndex, room), seconds: map[string][]*unit{}}
 }
 
 func (t *units) Row(id devices.ID) *store.DeviceRow {
@@ -86,6 +88,10 @@ func (t *units) At(topic string) (*store.DeviceRow, *store.Release) {
 		return u.row(), nil
 	}
 }
+
+func (t *units) Seconds(topic string) int { return len(t.seconds[topic]) }
+
+func (t *units) Mute(id devices.ID) bool { return t.byID[id] != nil && t.byID[id].profile == nil }
 
 func (t *units) Count() (devices, releases int) { return len(t.byID), len(t.all) - len(t.byID) }
 

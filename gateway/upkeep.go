@@ -79,6 +79,13 @@ func (c *chores) dropCleared(u *unit) {
 	}
 }
 
+// abandon clears, once, the timer of a plug that passes to a profile which could not.
+func (c *chores) abandon(u *unit, next *devices.Profile) {
+	if u.memory.Timed && u.profile != nil && u.profile.Timer != nil && next != nil && next.Timer == nil {
+		c.rest = append(c.rest, u.profile.Timer.Clear(&devices.Command{Device: u.ID, Topic: u.Topic, At: c.clock.Local(c.clock.Wall), Seq: &u.seq}))
+	}
+}
+
 func (c *chores) hear(u *unit, reading *devices.Reading, retained bool) {
 	if retained && !reading.Settings.Listed {
 		return

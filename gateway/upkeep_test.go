@@ -45,6 +45,19 @@ func TestZigbeeSettingsFollowWhatAPlugExposes(t *testing.T) {
 		→ unprotected=no_timer`)
 }
 
+func TestATimerIsClearedWhenItsPlugPassesToAProfileWithNone(t *testing.T) {
+	play(siteWithBackstop(t), `
+		reload-profiles own:o:kWh
+		request device {"device":"a","profile":"openbeken","topic":"o/1"}
+		schedule a daily 05:00-18:00
+		→ Mon 06:00 o/1/set 1
+		→ Mon 06:00 o/1/get
+		hear o/1/get 1
+		→ Mon 06:00 cmnd/o/backlog cancelrepeatingevent 771; addrepeatingeventid 43500 1 771 setchannel 1 0; publishint 1/timer 43500
+		at Mon 06:00:01 request device {"device":"a","profile":"own","topic":"1/set"}
+		→ Mon 06:00:01 cmnd/o/backlog cancelrepeatingevent 771; publishint 1/timer 0`)
+}
+
 func TestTimersGoAfterABurstAndAreSpreadOut(t *testing.T) {
 	const plugs = 300
 	s := siteWithBackstop(t)

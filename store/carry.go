@@ -42,6 +42,7 @@ type carrier struct {
 	w        *writer
 	profiles map[devices.ProfileName]*Profile    // by which the two states' plugs are matched
 	retired  map[devices.ProfileName]*Retirement // of the replaced state's profiles
+	twins    devices.Aliases
 	batch    Batch
 	carried  Carried
 }
@@ -52,6 +53,7 @@ func (c *carrier) carry(w *writer) error {
 	c.w = w
 	c.profiles = maps.Clone(c.backup.Profiles)
 	maps.Copy(c.profiles, replaced.Profiles)
+	c.twins = twinsOf(c.profiles)
 	profiles := c.keepProfiles()
 	c.batch = Batch{Devices: map[devices.ID]*DeviceRow{}, Releases: map[string]*Release{}}
 	w.exec("CREATE TABLE plugs (plug TEXT, id TEXT, PRIMARY KEY (plug, id)) WITHOUT ROWID")
@@ -65,7 +67,7 @@ func (c *carrier) carry(w *writer) error {
 	c.amend(wereOn, func(row *DeviceRow) { row.OnAt = 0 }) // only the replaced state knows what is on now
 	for _, topic := range slices.Sorted(maps.Keys(replaced.Vacated)) {
 		left := &DeviceRow{Memory: replaced.Vacated[topic].Memory()}
-		for _, row := range c.heirs(topic) {
+		for _, row := range c.heirs(c.twins.Usual(topic)) {
 			c.merge(row, left)
 			delete(replaced.Vacated, topic)
 		}
@@ -91,7 +93,7 @@ func (c *carrier) carry(w *writer) error {
 			c.owe(topic, release)
 		}
 		if release.Timed {
-			c.keepTimed(topic, release.Device, release.Address)
+			c.keepTimed(c.plug(release.Address), release.Device, release.Address)
 		}
 		c.saveRows()
 	}
@@ -184,10 +186,14 @@ func (c *carrier) saveRows() {
 
 // plug is the command topic, since two profiles may share one, or else a name that no topic has.
 func (c *carrier) plug(a devices.Address) string {
-	if profile := c.profiles[a.Profile]; profile != nil {
+	profile := c.profiles[a.Profile]
+	if profile == nil {
+		return a.Unreachable()
+	}
+	if _, retired := ConfiguredName(a.Profile); retired {
 		return profile.Plug(a)
 	}
-	return a.Unreachable()
+	return c.twins.Usual(profile.Plug(a))
 }
 
 func (c *carrier) carryDevice(old *DeviceRow) {

@@ -29,6 +29,17 @@ func ConfiguredName(stored devices.ProfileName) (name devices.ProfileName, retir
 	return devices.ProfileName(before), retired
 }
 
+// twinsOf relates the twins of the profiles that are not retired.
+func twinsOf(profiles map[devices.ProfileName]*Profile) devices.Aliases {
+	editions := map[devices.ProfileName]devices.Edition{}
+	for name, profile := range profiles {
+		if _, retired := ConfiguredName(name); !retired {
+			editions[name] = devices.Edition(*profile)
+		}
+	}
+	return devices.TwinsOf(editions)
+}
+
 // Retirement is a profile that lives on under another name, for the plugs that its successor does not reach.
 type Retirement struct {
 	Name   devices.ProfileName

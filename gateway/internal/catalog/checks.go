@@ -81,19 +81,15 @@ func (d *Draft) conflicts() iter.Seq2[int, *api.Error] {
 
 // checkClaim refuses a plug that another device has, or that may be a locked or faulted one's under a former name.
 func (d *Draft) checkClaim(c claim) *api.Error {
-	owners := d.claims[c.topic].gained
+	owners := d.claims[c.topic].gained + d.devices.Seconds(c.topic)
 	if holder, _ := d.devices.At(c.topic); holder != nil {
 		owners++
 	}
 	if owners > 1 {
 		return api.Refusal(api.CodeConflict, "topic", "topic.taken", c.topic)
 	}
-	for _, topic := range d.profiles.aliases(c.topic) {
-		switch other := d.holder(topic); {
-		case other == nil || !d.holds(c):
-		case slices.Contains(d.profiles.twins.Of(c.topic), topic):
-			return api.Refusal(api.CodeConflict, "topic", "topic.taken", topic)
-		case d.facts(other).Latched():
+	for _, topic := range d.profiles.names(c.topic)[1:] {
+		if other := d.holder(topic); other != nil && d.holds(c) && d.facts(other).Latched() {
 			return api.Refusal(api.CodeLocked, "topic", "topic.latched", other.ID)
 		}
 	}

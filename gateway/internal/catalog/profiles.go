@@ -76,22 +76,20 @@ func (c *Catalog) Configure(settings Settings) Edits {
 			p.set(name, record)
 		}
 	}
+	p.twins = settings.Profiles.Twins()
 	p.relate()
 	return edits
 }
 
-// relate works out the aliases.
+// relate works out the former names.
 func (p *profiles) relate() {
-	p.twins, p.former = devices.Aliases{}, map[devices.ProfileName]devices.Aliases{}
+	p.former = map[devices.ProfileName]devices.Aliases{}
 	editions := map[devices.ProfileName][]devices.Edition{}
 	for _, stored := range slices.Sorted(maps.Keys(p.stored)) {
 		name, retired := store.ConfiguredName(stored)
-		edition := devices.Edition(*p.stored[stored])
-		editions[name] = append(editions[name], edition)
+		editions[name] = append(editions[name], devices.Edition(*p.stored[stored]))
 		if retired {
 			p.former[name] = devices.Aliases{}
-		} else {
-			p.twins.Relate(name, []devices.Edition{edition}, false)
 		}
 	}
 	for name, aliases := range p.former {
@@ -100,14 +98,25 @@ func (p *profiles) relate() {
 	}
 }
 
-// aliases lists the other names that a plug has or had.
-func (p *profiles) aliases(topic string) []string {
-	names := p.twins.Of(topic)
-	for _, former := range p.former {
-		names = append(names, former.Of(topic)...)
+// maxSteps bounds a chain of aliases, which has no end if one topic is another with a level added.
+const maxSteps = 4
+
+// names lists all that a plug is or was called, the given name first.
+func (p *profiles) names(topic string) []string {
+	names := []string{topic}
+	for step, from := 0, 0; step < min(maxSteps, 1+2*len(p.former)) && from < len(names); step++ {
+		var found []string
+		for _, name := range names[from:] {
+			found = append(found, p.twins.Of(name)...)
+			for _, former := range p.former {
+				found = append(found, former.Of(name)...)
+			}
+		}
+		found = slices.DeleteFunc(found, func(name string) bool { return slices.Contains(names, name) })
+		slices.Sort(found)
+		from, names = len(names), append(names, slices.Compact(found)...)
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return names
 }
 
 func recordOf(profile *devices.Profile, settings Settings) *store.Profile {
@@ -145,7 +154,10 @@ func (c *Catalog) Forget(unused devices.Profiles) {
 	}
 	needed := map[devices.ProfileName]bool{}
 	for d := range c.devices.All() {
-		needed[d.Profile] = needed[d.Profile] || c.Profile(d.Address) == nil || c.keptOff(c.devices.Row(d.ID))
+		if c.Profile(d.Address) == nil {
+			return // its plug may have gone by any of them since
+		}
+		needed[d.Profile] = needed[d.Profile] || c.keptOff(c.devices.Row(d.ID))
 	}
 	for name, aliases := range c.profiles.former {
 		for topic := range c.vacated {
@@ -166,16 +178,24 @@ func (r *reader) Profile(a devices.Address) *devices.Profile {
 	return overlaid(r.settings.Profiles, r.profiles.retired, a.Profile).For(a.Channel)
 }
 
-// CommandTopic identifies a switch. One whose profile has left the
-// configuration gets a name that no topic can have.
+// CommandTopic identifies a switch, whichever profile or channel reaches it. One
+// whose profile has left the configuration gets a name that no topic can have.
 func (r *reader) CommandTopic(a devices.Address) string {
 	if profile := r.Profile(a); profile != nil {
-		return profile.Plug(a.Topic)
+		return r.Plug(profile, a.Topic)
 	}
 	return a.Unreachable()
 }
 
+// Plug is CommandTopic for a profile that is at hand. A retired one has no twins, so its offs go where its ons went.
+func (r *reader) Plug(profile *devices.Profile, topic string) string {
+	if r.profiles.retired[profile.Name] != nil {
+		return profile.Plug(topic)
+	}
+	return r.profiles.twins.Usual(profile.Plug(topic))
+}
+
 // Returns says that a device whose profile is gone reaches its plug again by a new address.
 func (r *reader) Returns(from, to devices.Address) bool {
-	return r.Profile(from) == nil && slices.Contains(r.profiles.former[from.Profile].Of(from.Unreachable()), r.CommandTopic(to))
+	return r.Profile(from) == nil && slices.Contains(r.profiles.names(from.Unreachable()), r.CommandTopic(to))
 }

@@ -44,7 +44,7 @@ func (d *Draft) passOffs() *api.Error {
 	for _, claim := range d.claimed {
 		d.clock.GiveWay()
 		var offs []store.Memory
-		for _, topic := range append(d.profiles.aliases(claim.topic), claim.topic) {
+		for _, topic := range d.profiles.names(claim.topic) {
 			if left := overlaid(d.Batch.Vacated, d.vacated, topic); left != nil && d.holds(claim) {
 				put(d, d.Batch.Vacated, topic, nil)
 				offs = append(offs, left.Memory())
@@ -78,8 +78,9 @@ func (d *Draft) passOffs() *api.Error {
 }
 
 // Arrivals is passOffs for the plugs that a start or a new configuration has given to devices. It also
-// passes locks and faults, since nothing can be refused. The caller must take and save the rows that it gives.
-func (c *Catalog) Arrivals(edits Edits) map[devices.ID]*store.DeviceRow {
+// passes locks and faults, since nothing can be refused. shared says that some plug has two devices.
+// The caller must take and save the rows that it gives.
+func (c *Catalog) Arrivals(edits Edits, shared bool) map[devices.ID]*store.DeviceRow {
 	rows := map[devices.ID]*store.DeviceRow{}
 	rowOf := func(id devices.ID) *store.DeviceRow {
 		rows[id] = cmp.Or(rows[id], c.devices.Row(id))
@@ -87,7 +88,7 @@ func (c *Catalog) Arrivals(edits Edits) map[devices.ID]*store.DeviceRow {
 	}
 	for _, topic := range slices.Sorted(maps.Keys(c.vacated)) {
 		left := c.vacated[topic]
-		for _, name := range append(c.profiles.aliases(topic), topic) {
+		for _, name := range c.profiles.names(topic) {
 			if heir, _ := c.devices.At(name); heir != nil {
 				c.inherit(rowOf(heir.ID), left.Memory())
 				delete(c.vacated, topic)
@@ -95,7 +96,7 @@ func (c *Catalog) Arrivals(edits Edits) map[devices.ID]*store.DeviceRow {
 			}
 		}
 	}
-	if len(edits) == 0 {
+	if len(edits) == 0 && !shared {
 		return rows
 	}
 	for d := range c.devices.All() {
@@ -104,8 +105,8 @@ func (c *Catalog) Arrivals(edits Edits) map[devices.ID]*store.DeviceRow {
 			continue
 		}
 		topic := c.CommandTopic(off.Address)
-		for _, name := range append(c.profiles.aliases(topic), topic) {
-			if heir, _ := c.devices.At(name); heir != nil && heir.ID != off.ID && (edits.has(off.Profile) || edits.has(heir.Profile)) {
+		for _, name := range c.profiles.names(topic) {
+			if heir, _ := c.devices.At(name); heir != nil && heir.ID != off.ID && (name == topic || edits.has(off.Profile) || edits.has(heir.Profile)) {
 				row := rowOf(heir.ID)
 				row.Lock, row.Fault = cmp.Or(row.Lock, off.Lock), cmp.Or(row.Fault, off.Fault)
 				c.inherit(row, off.Memory)

@@ -18,6 +18,11 @@ func (d *Draft) stageLock(s api.SetLock) *api.Error {
 	if s.Locked {
 		entry.Kind = api.EntryLock
 		row.Lock = Relock(row.Lock, s, d.clock.Wall, d.source, d.by)
+		for _, other := range d.switchers(row) {
+			other.Lock = Relock(other.Lock, s, d.clock.Wall, d.source, d.by)
+			d.setDevice(other.ID, other)
+			d.changed(store.Entry{Kind: entry.Kind, Device: other.ID, Detail: entry.Detail})
+		}
 	} else {
 		if err := d.checkDeadline("expires", s.Expires); err != nil {
 			return err

@@ -124,6 +124,13 @@ func (d *Draft) override(row *store.DeviceRow, span store.Override, now time.Tim
 	row.Overrides = result.Overrides
 	put(d, d.overrides, row.ID, row.Overrides)
 	d.setDevice(row.ID, row)
+	if span.State == devices.Off {
+		for _, other := range d.switchers(row) {
+			if _, err := d.override(other, span, now); err != nil {
+				return result, err
+			}
+		}
+	}
 	return result, nil
 }
 
