@@ -14,7 +14,7 @@ import (
 var (
 	latinWord = regexp.MustCompile(`[A-Za-z]{2,}[0-9]*`)
 	// names are the same in every language: the gateway's id and version, products, formats, and a plug's own code for its fault.
-	names = regexp.MustCompile(`^site\b|\(devel\)|tapwheel|shelly\d|shellies|tasmota|esphome|openbeken|zigbee2mqtt|native|MQTT|API|UTC|Asia/Shanghai|Excel|WPS|holiday-cn|UTF-8|GBK|GB18030|Big5|Windows-1252|CSV|JSON|iCalendar|MiB|\.(xlsx|csv|ics|json)|（overtemperature = 1）`)
+	names = regexp.MustCompile(`^site\b|\(devel\)|\bv\d+\.\d+\.\d+[-+.\w]*|tapwheel|shelly\d|shellies|tasmota|esphome|openbeken|zigbee2mqtt|native|MQTT|API|UTC|Asia/Shanghai|Excel|WPS|holiday-cn|UTF-8|GBK|GB18030|Big5|Windows-1252|CSV|JSON|iCalendar|MiB|\.(xlsx|csv|ics|json)|（overtemperature = 1）`)
 )
 
 // inChinese waits for some words, then fails on any English word that the page has, shown or folded away.
