@@ -64,8 +64,10 @@ func (a *Aliases) Relate(name ProfileName, editions []Edition, gone bool) {
 	names := make([][]string, MaxChannel+1)
 	for _, e := range editions {
 		for _, at := range e.Spec.addresses() {
-			own := append(names[at.Channel], e.Spec.Plug(e.Prefix, at), e.Spec.numbered(e.Prefix, at))
-			if at.Channel == 1 && e.Spec.addsNumber() {
+			own := append(names[at.Channel], e.Spec.Plug(e.Prefix, at))
+			if at.Channel > 1 {
+				own = append(own, e.Spec.numbered(e.Prefix, at))
+			} else if at.Channel == 1 && e.Spec.addsNumber() {
 				own = append(own, e.Spec.Destination(e.Prefix, at))
 			}
 			if gone {

@@ -45,7 +45,7 @@ func TestEveryWayToARelayGivesOneNameAndNoOtherRelays(t *testing.T) {
 	}
 	twins := profiles.Twins()
 	for want, ways := range map[string][]Address{
-		"cmnd/t/POWER":  {{Profile: "tasmota"}, {Profile: "tasmota", Channel: 1}, {Profile: "first"}},
+		"cmnd/t/POWER":  {{Profile: "tasmota"}, {Profile: "tasmota", Channel: 1}, {Profile: "first"}, {Profile: "second", Channel: 1}},
 		"cmnd/t/POWER2": {{Profile: "tasmota", Channel: 2}, {Profile: "second"}, {Profile: "moved", Channel: 2}},
 		"other/t/POWER": {{Profile: "moved"}},
 		"t/set#2":       {{Profile: "zigbee2mqtt", Channel: 2}},

@@ -79,9 +79,13 @@ func overlaid[V any](under, over map[string]V) map[string]V {
 // Plug names the relay that an address reaches, by its own command topic if it has one.
 // Two profiles may reach one plug.
 func (s Spec) Plug(prefix string, a Address) string {
-	if a.Channel > 1 {
-		if own := s.Destination(prefix, a); own != "" && own != s.Destination(prefix, Address{Topic: a.Topic, Channel: 1}) {
-			return own
+	at := func(channel Channel) string { return s.Destination(prefix, Address{Topic: a.Topic, Channel: channel}) }
+	if a.Channel > 1 && a.Channel <= s.lastChannel() && at(a.Channel) != at(1) {
+		return at(a.Channel)
+	}
+	for later := Channel(2); a.Channel == 1 && later <= s.lastChannel(); later++ {
+		if at(later) == at(0) { // so the plain topic need not be the first relay's
+			return at(1)
 		}
 	}
 	return s.numbered(prefix, a)
@@ -111,6 +115,9 @@ func (s Spec) numbered(prefix string, a Address) string {
 func (a Address) Unreachable() string {
 	return strings.TrimSuffix(fmt.Sprintf("#%s/%s#%d", a.Profile, a.Topic, a.Channel), "#0")
 }
+
+// IsUnreachable says that a name is one that [Address.Unreachable] gives.
+func IsUnreachable(name string) bool { return strings.HasPrefix(name, "#") }
 
 // Plug is [Spec.Plug] for a device of this profile and channel.
 func (p *Profile) Plug(topic string) string { return p.plug.fill(topic) }

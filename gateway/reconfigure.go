@@ -22,7 +22,9 @@ func (c *Core) Reconfigure(next Settings) error {
 	}
 	var affected []*unit
 	retired, twins := c.catalog.Retired(), profiles.Twins()
-	plug := func(u *unit) string { return twins.Usual(profiles.For(u.Address).Plug(u.Topic)) }
+	plug := func(u *unit) string {
+		return store.UsualName(twins, u.Profile, u.Channel, profiles.For(u.Address).Plug(u.Topic))
+	}
 	for _, u := range c.units.all {
 		if retired[u.Profile] != nil {
 			continue

@@ -59,6 +59,7 @@ func (c *Core) loadRelease(storedTopic string, release *store.Release) {
 		heir.relay.SetOwed(heir.relay.Owed() || !release.Off)
 		if release.Timed {
 			heir.memory.Timed = true
+			c.chores.abandon(release, c.catalog.Profile(release.Address), heir.profile)
 			c.save(heir)
 		}
 		c.decideOwed(heir, c.catalog.Facts(&heir.Device, heir.memory)) // so that one commit moves the owed off from the release to the device
@@ -86,7 +87,7 @@ func (c *Core) occupy(u *unit) {
 	if release := c.units.byTopic.at(c.catalog.CommandTopic(u.Address)); release != nil && release.released {
 		u.relay, u.memory.Timed = release.relay, release.memory.Timed
 		c.remove(release)
-		c.chores.abandon(release, c.catalog.Profile(u.Address))
+		c.chores.abandon(release.release(), release.profile, c.catalog.Profile(u.Address))
 	}
 	c.add(u)
 }

@@ -89,7 +89,12 @@ func (t *units) At(topic string) (*store.DeviceRow, *store.Release) {
 	}
 }
 
-func (t *units) Seconds(topic string) int { return len(t.seconds[topic]) }
+func (t *units) Seconds(topic string) (ids []devices.ID) {
+	for _, u := range t.seconds[topic] {
+		ids = append(ids, u.ID)
+	}
+	return ids
+}
 
 func (t *units) Mute(id devices.ID) bool { return t.byID[id] != nil && t.byID[id].profile == nil }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/clock"
 	"github.com/tapwheel/tapwheel/gateway/internal/upkeep"
+	"github.com/tapwheel/tapwheel/store"
 )
 
 // Each plug answers, and a broker drops what overflows a subscriber's queue. So
@@ -80,9 +81,10 @@ func (c *chores) dropCleared(u *unit) {
 }
 
 // abandon clears, once, the timer of a plug that passes to a profile which could not.
-func (c *chores) abandon(u *unit, next *devices.Profile) {
-	if u.memory.Timed && u.profile != nil && u.profile.Timer != nil && next != nil && next.Timer == nil {
-		c.rest = append(c.rest, u.profile.Timer.Clear(&devices.Command{Device: u.ID, Topic: u.Topic, At: c.clock.Local(c.clock.Wall), Seq: &u.seq}))
+func (c *chores) abandon(release *store.Release, last, next *devices.Profile) {
+	if release.Timed && last != nil && last.Timer != nil && next != nil && next.Timer == nil {
+		command := devices.Command{Device: release.Device, Topic: release.Topic, At: c.clock.Local(c.clock.Wall), Seq: new(devices.Sequence)}
+		c.rest = append(c.rest, last.Timer.Clear(&command))
 	}
 }
 

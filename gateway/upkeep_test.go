@@ -58,6 +58,23 @@ func TestATimerIsClearedWhenItsPlugPassesToAProfileWithNone(t *testing.T) {
 		→ Mon 06:00:01 cmnd/o/backlog cancelrepeatingevent 771; publishint 1/timer 0`)
 }
 
+func TestATimerIsClearedWhenASecondDeviceWithNoneTakesOver(t *testing.T) {
+	play(siteWithBackstop(t), `
+		reload-profiles own:other:kWh
+		request device {"items":[{"device":"a","profile":"openbeken","topic":"o/1"},{"device":"b","profile":"own","topic":"1/set"}]}
+		kill
+		profiles own:o:kWh
+		start
+		schedule a daily 05:00-18:00
+		→ Mon 06:00 o/1/set 1
+		→ Mon 06:00 o/1/get
+		hear o/1/get 1
+		→ Mon 06:00 cmnd/o/backlog cancelrepeatingevent 771; addrepeatingeventid 43500 1 771 setchannel 1 0; publishint 1/timer 43500
+		request delete {"device":"a"}
+		→ Mon 06:00 cmnd/o/backlog cancelrepeatingevent 771; publishint 1/timer 0
+		→ Mon 06:00 o/1/set off`)
+}
+
 func TestTimersGoAfterABurstAndAreSpreadOut(t *testing.T) {
 	const plugs = 300
 	s := siteWithBackstop(t)

@@ -67,7 +67,11 @@ func (c *carrier) carry(w *writer) error {
 	c.amend(wereOn, func(row *DeviceRow) { row.OnAt = 0 }) // only the replaced state knows what is on now
 	for _, topic := range slices.Sorted(maps.Keys(replaced.Vacated)) {
 		left := &DeviceRow{Memory: replaced.Vacated[topic].Memory()}
-		for _, row := range c.heirs(c.twins.Usual(topic)) {
+		heirs := c.heirs(topic)
+		if heirs == nil {
+			heirs = c.heirs(c.twins.Usual(topic))
+		}
+		for _, row := range heirs {
 			c.merge(row, left)
 			delete(replaced.Vacated, topic)
 		}
@@ -186,14 +190,10 @@ func (c *carrier) saveRows() {
 
 // plug is the command topic, since two profiles may share one, or else a name that no topic has.
 func (c *carrier) plug(a devices.Address) string {
-	profile := c.profiles[a.Profile]
-	if profile == nil {
-		return a.Unreachable()
+	if profile := c.profiles[a.Profile]; profile != nil {
+		return UsualName(c.twins, a.Profile, a.Channel, profile.Plug(a))
 	}
-	if _, retired := ConfiguredName(a.Profile); retired {
-		return profile.Plug(a)
-	}
-	return c.twins.Usual(profile.Plug(a))
+	return a.Unreachable()
 }
 
 func (c *carrier) carryDevice(old *DeviceRow) {

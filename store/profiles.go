@@ -29,6 +29,15 @@ func ConfiguredName(stored devices.ProfileName) (name devices.ProfileName, retir
 	return devices.ProfileName(before), retired
 }
 
+// UsualName gives the name under which the plug of a stored profile's channel is known. Another profile's
+// twins do not speak for a later channel, nor for a retired first one, whose off must go where its on went.
+func UsualName(twins devices.Aliases, profile devices.ProfileName, channel devices.Channel, plug string) string {
+	if _, retired := ConfiguredName(profile); channel > 1 || channel == 1 && retired {
+		return plug
+	}
+	return twins.Usual(plug)
+}
+
 // twinsOf relates the twins of the profiles that are not retired.
 func twinsOf(profiles map[devices.ProfileName]*Profile) devices.Aliases {
 	editions := map[devices.ProfileName]devices.Edition{}

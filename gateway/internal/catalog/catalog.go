@@ -36,8 +36,8 @@ type Devices interface {
 	Row(devices.ID) *store.DeviceRow
 	// At gives the device or the release that has a command topic, if either does.
 	At(topic string) (*store.DeviceRow, *store.Release)
-	// Seconds counts the other devices that have it. Only a start can put them there.
-	Seconds(topic string) int
+	// Seconds gives the other devices that have it. Only a start can put them there.
+	Seconds(topic string) []devices.ID
 	// Mute says that a device cannot be switched: its profile is gone, or it is second on its plug.
 	Mute(devices.ID) bool
 	Count() (devices, releases int)

@@ -81,15 +81,18 @@ func (d *Draft) conflicts() iter.Seq2[int, *api.Error] {
 
 // checkClaim refuses a plug that another device has, or that may be a locked or faulted one's under a former name.
 func (d *Draft) checkClaim(c claim) *api.Error {
-	owners := d.claims[c.topic].gained + d.devices.Seconds(c.topic)
+	owners := d.claims[c.topic].gained + len(d.devices.Seconds(c.topic))
 	if holder, _ := d.devices.At(c.topic); holder != nil {
 		owners++
 	}
 	if owners > 1 {
 		return api.Refusal(api.CodeConflict, "topic", "topic.taken", c.topic)
 	}
-	for _, topic := range d.profiles.names(c.topic)[1:] {
-		if other := d.holder(topic); other != nil && d.holds(c) && d.facts(other).Latched() {
+	if !d.holds(c) {
+		return nil
+	}
+	for _, other := range d.sharers(d.peek(c.device)) {
+		if d.facts(other).Latched() {
 			return api.Refusal(api.CodeLocked, "topic", "topic.latched", other.ID)
 		}
 	}

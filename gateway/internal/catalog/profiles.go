@@ -22,7 +22,8 @@ type profiles struct {
 	// twins are names under which two configured profiles can reach one relay.
 	twins devices.Aliases
 	// former relates, for each configured name, the plugs of a profile that has retired editions.
-	former map[devices.ProfileName]devices.Aliases
+	former  map[devices.ProfileName]devices.Aliases
+	changed []devices.ProfileName // the keys of former, in order
 }
 
 func newProfiles(stored map[devices.ProfileName]*store.Profile) profiles {
@@ -96,27 +97,35 @@ func (p *profiles) relate() {
 		aliases.Relate(name, editions[name], p.stored[name] == nil)
 		p.former[name] = aliases
 	}
+	p.changed = slices.Sorted(maps.Keys(p.former))
 }
 
-// maxSteps bounds a chain of aliases, which has no end if one topic is another with a level added.
-const maxSteps = 4
-
-// names lists all that a plug is or was called, the given name first.
-func (p *profiles) names(topic string) []string {
-	names := []string{topic}
-	for step, from := 0, 0; step < min(maxSteps, 1+2*len(p.former)) && from < len(names); step++ {
-		var found []string
-		for _, name := range names[from:] {
-			found = append(found, p.twins.Of(name)...)
-			for _, former := range p.former {
-				found = append(found, former.Of(name)...)
+// names lists all that a plug is or was called, the given name first. A chain
+// of former names takes one step by each profile, as in a rename and then an edit.
+func (p *profiles) names(topic string) (names []string) {
+	var follow func(name string, by []devices.ProfileName)
+	follow = func(name string, by []devices.ProfileName) {
+		for _, twin := range append([]string{name}, p.twins.Of(name)...) {
+			if slices.Contains(names, twin) {
+				continue
+			}
+			names = append(names, twin)
+			for i, profile := range by {
+				for _, former := range p.former[profile].Of(twin) {
+					follow(former, slices.Concat(by[:i], by[i+1:]))
+				}
 			}
 		}
-		found = slices.DeleteFunc(found, func(name string) bool { return slices.Contains(names, name) })
-		slices.Sort(found)
-		from, names = len(names), append(names, slices.Compact(found)...)
 	}
+	follow(topic, p.changed)
 	return names
+}
+
+// share says that two of a plug's names stand for it among devices of some profiles. An edit
+// of a profile says nothing of the devices of others, which may have both topics for two relays.
+func (p *profiles) share(topic, other string, among ...devices.ProfileName) bool {
+	return topic == other || devices.IsUnreachable(other) || slices.Contains(p.twins.Of(topic), other) ||
+		slices.ContainsFunc(among, func(name devices.ProfileName) bool { return slices.Contains(p.changed, name) })
 }
 
 func recordOf(profile *devices.Profile, settings Settings) *store.Profile {
@@ -187,12 +196,9 @@ func (r *reader) CommandTopic(a devices.Address) string {
 	return a.Unreachable()
 }
 
-// Plug is CommandTopic for a profile that is at hand. A retired one has no twins, so its offs go where its ons went.
+// Plug is CommandTopic for a profile that is at hand.
 func (r *reader) Plug(profile *devices.Profile, topic string) string {
-	if r.profiles.retired[profile.Name] != nil {
-		return profile.Plug(topic)
-	}
-	return r.profiles.twins.Usual(profile.Plug(topic))
+	return store.UsualName(r.profiles.twins, profile.Name, profile.Channel, profile.Plug(topic))
 }
 
 // Returns says that a device whose profile is gone reaches its plug again by a new address.

@@ -125,19 +125,6 @@ func (d *Draft) holder(topic string) *store.DeviceRow {
 	return nil
 }
 
-// switchers gives the devices that switch the plug of a mute one, so that its lock or off can hold.
-func (d *Draft) switchers(row *store.DeviceRow) (others []*store.DeviceRow) {
-	if !d.devices.Mute(row.ID) {
-		return nil
-	}
-	for _, name := range d.profiles.names(d.CommandTopic(row.Address)) {
-		if holder := d.holder(name); holder != nil && holder.ID != row.ID && !d.devices.Mute(holder.ID) {
-			others = append(others, d.Row(holder.ID))
-		}
-	}
-	return others
-}
-
 // holds says that the device has not moved on since.
 func (d *Draft) holds(c claim) bool {
 	row := d.peek(c.device)

@@ -43,18 +43,19 @@ func (d *Draft) vacate(topic string, memory store.Memory) {
 func (d *Draft) passOffs() *api.Error {
 	for _, claim := range d.claimed {
 		d.clock.GiveWay()
+		if !d.holds(claim) {
+			continue
+		}
 		var offs []store.Memory
+		comer := d.peek(claim.device)
 		for _, topic := range d.profiles.names(claim.topic) {
-			if left := overlaid(d.Batch.Vacated, d.vacated, topic); left != nil && d.holds(claim) {
+			if left := overlaid(d.Batch.Vacated, d.vacated, topic); left != nil && d.profiles.share(claim.topic, topic, comer.Profile) {
 				put(d, d.Batch.Vacated, topic, nil)
 				offs = append(offs, left.Memory())
 			}
-			if topic == claim.topic {
-				continue
-			}
-			if other := d.holder(topic); other != nil && d.holds(claim) {
-				offs = append(offs, other.Memory)
-			}
+		}
+		for _, other := range d.sharers(comer) {
+			offs = append(offs, other.Memory)
 		}
 		if offs == nil {
 			continue
@@ -89,7 +90,7 @@ func (c *Catalog) Arrivals(edits Edits, shared bool) map[devices.ID]*store.Devic
 	for _, topic := range slices.Sorted(maps.Keys(c.vacated)) {
 		left := c.vacated[topic]
 		for _, name := range c.profiles.names(topic) {
-			if heir, _ := c.devices.At(name); heir != nil {
+			if heir, _ := c.devices.At(name); heir != nil && c.profiles.share(name, topic, heir.Profile) {
 				c.inherit(rowOf(heir.ID), left.Memory())
 				delete(c.vacated, topic)
 				c.passedOn = append(c.passedOn, topic)

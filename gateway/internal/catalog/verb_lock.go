@@ -30,6 +30,9 @@ func (d *Draft) stageLock(s api.SetLock) *api.Error {
 		if d.blind && d.facts(row).LatchGuarded() {
 			return errGuarded(s.Device)
 		}
+		if err := d.checkUnlock(row); err != nil {
+			return err
+		}
 		row.Lock = nil
 		d.endFault(row)
 	}
