@@ -7,6 +7,7 @@ import (
 
 	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/gateway/internal/catalog"
+	"github.com/tapwheel/tapwheel/gateway/internal/rules"
 	"github.com/tapwheel/tapwheel/store"
 )
 
@@ -98,9 +99,7 @@ func (c *Core) applyDevice(d *catalog.Draft, row *store.DeviceRow, old *unit, va
 		if last := vacated[c.catalog.CommandTopic(row.Address)]; last != nil { // what keeps a plug off stays with it
 			left := d.Merge(last.ID, last.memory)
 			lock, u.memory.Fault = cmp.Or(lock, c.writes.locks[last.ID]), cmp.Or(left.Fault, u.memory.Fault)
-			if last.memory.Hold.Is(devices.Off) {
-				u.memory.Hold = last.memory.Hold
-			}
+			u.memory.Hold = rules.InheritHold(u.memory.Hold, last.memory.Hold)
 		}
 		c.occupy(u)
 	}

@@ -99,14 +99,25 @@ func Vacate(m store.Memory, now time.Time, trusted bool) *store.Vacated {
 
 // Inherit gives the memory of a device that takes over a plug: its own, and above that the offs that were left there.
 func Inherit(own store.Memory, left *store.Vacated) store.Memory {
-	if left.Hold != nil && (!own.Hold.Is(devices.Off) || own.Hold.Since.Before(left.Hold.Since)) {
-		own.Hold = left.Hold
-	}
+	own.Hold = InheritHold(own.Hold, left.Hold)
 	if offs := left.Overrides.All(); offs != nil {
 		kept := slices.DeleteFunc(slices.Clone(own.Overrides.All()), func(o store.Override) bool { return slices.Contains(offs, o) })
 		own.Overrides = store.OverridesOf(append(kept, offs...))
 	}
 	return own
+}
+
+// InheritHold gives a device's hold once it has come to a plug that had another. Of two press offs, the later to end is kept.
+func InheritHold(own, left *store.Hold) *store.Hold {
+	switch {
+	case !left.Is(devices.Off):
+		return own
+	case !own.Is(devices.Off):
+		return left
+	case own.Until.Equal(left.Until) && !own.Since.Before(left.Since), !own.Until.Equal(Earliest(own.Until, left.Until)):
+		return own
+	}
+	return left
 }
 
 // resistsGroup says that something of the device's own keeps it off when a group's on would start.
