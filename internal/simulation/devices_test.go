@@ -257,7 +257,7 @@ func (w *world) deliver(d *device, leaf, payload string, retained bool) {
 	} else {
 		w.checkPress(r)
 		// Until the press is stored, nothing on the disk says that this device can be on.
-		d.cameOnAlone = d.cameOnAlone || r.pressed && r.state == on && m.live.entries[id].schedule == nil && !m.debts[d.id].owed
+		d.cameOnAlone = d.cameOnAlone || r.pressed && r.state == on && !m.live.entries[id].scheduled() && !m.debts[d.id].owed
 	}
 	m.reported(r, now)
 	d.cameOnAlone = d.cameOnAlone && m.debts[d.id].owed
