@@ -18,6 +18,7 @@ const (
 	// lasts is well over the longest pause between a plug's attempts.
 	lasts      = 10 * time.Minute
 	maxClients = 100
+	unnamed    = "<unknown>"
 )
 
 // MosquittoLog is where Mosquitto publishes its notices, given "log_dest topic".
@@ -71,8 +72,9 @@ func (l *Log) ReadMosquitto(now time.Time, line []byte) {
 	}
 	if found := mosquittoRefused.FindStringSubmatch(text); found != nil {
 		client := found[1]
-		if hosts := slices.Compact(l.connecting); client == "<unknown>" && len(hosts) == 1 {
+		if hosts := slices.Compact(l.connecting); client == unnamed && len(hosts) == 1 {
 			client = hosts[0]
+			delete(l.refused, unnamed) // no login could end that; if it was another client, it will be back
 		}
 		l.connecting = nil
 		l.note(now, client, false)

@@ -33,3 +33,22 @@ func TestARefusalLastsUntilItsClientIsLetInOrGivesUp(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestANamedRefusalReplacesOneThatHadNoName(t *testing.T) {
+	var log Log
+	now := time.Now()
+	for _, line := range []string{
+		"Client <unknown> disconnected, not authorised.", // it connected before the gateway had subscribed
+		"New connection from 10.0.0.7:5001 on port 1883.",
+		"Client <unknown> disconnected, not authorised.",
+	} {
+		log.ReadMosquitto(now, []byte(line))
+	}
+	if cause := log.Cause(now); cause == nil || cause.Error() != "10.0.0.7" {
+		t.Errorf("got %v, want 10.0.0.7", cause)
+	}
+	log.ReadMosquitto(now, []byte("New client connected from 10.0.0.7:5002 as DVES_A1 (p2, c1, k30)."))
+	if cause := log.Cause(now); cause != nil {
+		t.Errorf("%v is still refused", cause)
+	}
+}
