@@ -94,7 +94,7 @@ func (p *profiles) relate() {
 		}
 	}
 	for name, aliases := range p.former {
-		aliases.Relate(name, editions[name], p.stored[name] == nil)
+		aliases.Relate(name, editions[name], true) // it may have been gone for a while
 		p.former[name] = aliases
 	}
 	p.changed = slices.Sorted(maps.Keys(p.former))
