@@ -43,7 +43,8 @@ func init() {
 type agedBox struct{ *rig }
 
 func (b *bench) newAgedBox(seed string) (aged.Box, error) {
-	r, err := b.newRig(setup{broker: roomy(defaultInflight), offset: zoneOffset(aged.TimeOfDay, time.Now())})
+	// Whole minutes, since RFC 3339 drops an offset's seconds, and the command line compares the times that it is given.
+	r, err := b.newRig(setup{broker: roomy(defaultInflight), offset: zoneOffset(aged.TimeOfDay, time.Now().Truncate(time.Minute))})
 	if err != nil {
 		return nil, err
 	}
