@@ -101,11 +101,11 @@ func TestLargeMessagesAreDeliveredButNotRetained(t *testing.T) {
 		t.Error("the message was cut")
 	}
 	late := mqtttest.Connect(t, b.URL()).Subscribe("#")
-	client.Publish("end", "end")
 	for _, want := range []string{"online", "end"} {
 		if m := late.Next(); m.Payload != want {
 			t.Fatalf("got %d bytes on %s, want %q", len(m.Payload), m.Topic, want)
 		}
+		client.Publish("end", "end") // no sooner, or it could overtake the retained messages
 	}
 }
 
