@@ -126,6 +126,7 @@ func (w *world) setSkew(skew time.Duration) {
 	w.note("the clock is set by %v", skew-w.skew)
 	step := skew - w.skew
 	w.skew = skew
+	w.misdateOns(step)
 	for i, o := range w.orders {
 		w.orders[i].deed = o.shifted(step)
 	}

@@ -42,8 +42,9 @@ type device struct {
 	cameOnAlone        bool // with no hours, so that only a write tells a later run of it
 	announces, retains bool
 	on, connected      bool
-	sentOffAt          time.Duration
-	offUnrecorded      bool // the gateway crashed before it could store that it had sent off
+	sentOffAt          time.Duration // or when it confirmed that, if later
+	onMisdated         bool          // the clock went back, unseen by the gateway, since it was last heard to be on
+	offUnrecorded      bool          // the gateway crashed before it could store that it had sent off
 	poweredAt          time.Duration
 	offByItself        bool // by its button or its protection, and neither by a command nor for want of power
 	inbound            pipe
@@ -238,6 +239,10 @@ func (w *world) deliver(d *device, leaf, payload string, retained bool) {
 			return
 		}
 	}
+	if !before.Confirmed && after.Confirmed && after.Wanted == devices.Off && d.sentOffAt > 0 {
+		d.sentOffAt = w.now
+	}
+	d.onMisdated = d.onMisdated && (retained || payload != string(on))
 	r := report{plug: d.id, state: state(payload), retained: retained, allSent: !w.local.stalled, announces: d.announces}
 	if payload == overpower {
 		r.state = off

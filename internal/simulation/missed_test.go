@@ -13,7 +13,7 @@ func (d *device) losePower(now time.Duration) { d.on, d.offByItself, d.poweredAt
 // announce is a shelly1's answer with its uptime. The last two keys are the truth, which no profile reads.
 func (w *world) announce(d *device) {
 	if d.connected {
-		info := object{"relays": []object{{"ison": d.on}}, "uptime": (w.now - d.poweredAt) / time.Second, "State": stateOf(d.on), "Pressed": d.offByItself || d.offUnrecorded}
+		info := object{"relays": []object{{"ison": d.on}}, "uptime": (w.now - d.poweredAt) / time.Second, "State": stateOf(d.on), "Pressed": d.offByItself || d.offUnrecorded || d.onMisdated}
 		w.forward(d, "info", string(must(json.Marshal(info))), false)
 	}
 }
@@ -45,5 +45,12 @@ func (w *world) missedPress(d *device, happened bool, after api.DeviceStatus) {
 func (w *world) loseRecentOffs() {
 	for _, d := range w.devices {
 		d.offUnrecorded = d.offUnrecorded || (!d.awaitsOff && d.sentOffAt > 0 && (w.model.lostWrites || w.now-d.sentOffAt <= time.Minute))
+	}
+}
+
+// misdateOns follows a step of the clock. If the gateway did not see it go back, an on seems later than a power cut that followed it.
+func (w *world) misdateOns(step time.Duration) {
+	for _, d := range w.devices {
+		d.onMisdated = d.onMisdated || (step < 0 && w.process == nil)
 	}
 }
