@@ -118,7 +118,7 @@ func (w *world) conclude(p *process) (cautious bool) {
 			shown = d.made
 		}
 		c.orders, d = c.orders.after(d, shown), d.shifted(c.stepped)
-		if leaves := d.act == deleting || d.act == moving; !leaves || !slices.Contains(spared, d.device) {
+		if leaves := d.act == deleting || d.act == moving || d.act == arriving; !leaves || !slices.Contains(spared, d.device) {
 			w.orders = w.orders.after(d, shown)
 		}
 		cautious = cautious && w.cautious(d)

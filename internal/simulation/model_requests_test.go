@@ -3,6 +3,7 @@ package simulation
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 )
@@ -108,9 +109,11 @@ func (m *model) stage(l *ledger, r request, now moment) (total verdict) {
 		total.changed, total.created = total.changed+v.changed, total.created+v.created
 		m.follow(l, now)
 	}
+	before := l.owners
 	if !l.assignPlugs() {
 		return verdict{code: "conflict"}
 	}
+	l.noteMoves(before)
 	if r.named {
 		l.applied = &appliedRequest{r.payload, l.applied}
 	}
@@ -218,10 +221,26 @@ func (s setDevice) apply(m *model, l *ledger, _ moment) verdict {
 	if shared := l.groups[e.group].plan; e.group != was.group && (shared == nil || shared.calendars == nil) {
 		e.keepCalendars(l.groups[was.group].plan)
 	}
-	if l.entries[s.id] = e; was.exists && e.address != was.address {
-		l.did(s.id, deed{act: moving})
-	}
+	l.entries[s.id] = e
 	return v
+}
+
+// noteMoves compares the plugs' owners with those before a request, so a plug that a device only passed through is untouched.
+func (l *ledger) noteMoves(before map[string]string) {
+	var arrived []string
+	for _, address := range slices.Sorted(maps.Keys(l.owners)) {
+		if id := l.owners[address]; id != before[address] {
+			arrived = append(arrived, id)
+		}
+	}
+	for _, id := range arrived {
+		if slices.Contains(slices.Collect(maps.Values(before)), id) {
+			l.did(id, deed{act: moving})
+		}
+	}
+	for _, id := range arrived {
+		l.did(id, deed{act: arriving})
+	}
 }
 
 // assignPlugs fails if two devices share one.

@@ -24,6 +24,7 @@ const (
 	unlocking   act = "unlock"
 	deleting    act = "delete"
 	moving      act = "move"
+	arriving    act = "arrive" // at a plug, whose orders the device's next move takes along
 )
 
 // deed is an act, the plug that it was meant for, and what its author knew.
@@ -108,6 +109,10 @@ func (list orders) after(d deed, shown tick) (next orders) {
 	for _, o := range list {
 		mayEnd := d.knew(o) || o.state == on || (o.act == pressing && d.act != overriding && o.made > d.made)
 		switch {
+		case d.act == arriving && o.address == d.address:
+			o.device = d.device
+		case d.act == arriving && o.device == d.device:
+			o.device = ""
 		case d.act == moving && o.device == d.device:
 			moved := o
 			moved.movedBy = d.author
@@ -172,8 +177,10 @@ func (w *world) tendOrders() {
 	for _, o := range w.orders {
 		if m.trusted || o.fresh {
 			if !o.until.IsZero() && !now.wall.Before(o.until) {
-				if o.binding = false; o.state == on || m.live.owners[o.address] != "" {
-					continue // but one that was left at a plug may linger, for a clock that cannot tell
+				// An off may linger at a plug with no device, or if it is over only by a fast clock.
+				early := o.act == overriding && now.wall.Add(-w.skew).Before(o.until)
+				if o.binding = false; o.state == on || (m.live.owners[o.address] != "" && !early) {
+					continue
 				}
 			}
 			if o.began == 0 && (!o.booked || o.covers(now.wall)) {

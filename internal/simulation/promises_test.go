@@ -71,7 +71,8 @@ func reasonsAreTrue(w *world) {
 	m, now := w.model, w.wall()
 	for id, claim := range m.claims {
 		explains := func(o order) bool {
-			timely := o.state == off && (o.began != 0 || !o.booked || o.covers(now))
+			over := o.act == overriding && (m.trusted || o.fresh) && !now.Before(o.until)
+			timely := o.state == off && !over && (o.began != 0 || !o.booked || o.covers(now))
 			if o.state == on {
 				timely = (m.trusted || o.fresh) && (o.act == pressing || o.covers(now))
 			}
