@@ -52,11 +52,17 @@ type Hold struct {
 	// Until is zero for an off that lasts until someone ends it.
 	Until time.Time `json:"until,omitzero"`
 	// Through is an instant that an off outlasts, whatever schedule comes: the last
-	// before its first end, or the opening whose warm-up it broke off.
+	// before its first end, the opening whose warm-up it broke off, or [Forever].
 	Through time.Time `json:"through,omitzero"`
 	// Provisional says that its times are readings of this run's untrusted clock.
 	Provisional bool `json:"-"`
 }
+
+// Forever is the Through of a press off that began with no end, and so is never given one.
+var Forever = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// Endless says that only a person can end it.
+func (h *Hold) Endless() bool { return h.Through.Equal(Forever) }
 
 // Is says that there is a hold, of that state.
 func (h *Hold) Is(state devices.State) bool { return h != nil && h.State == state }

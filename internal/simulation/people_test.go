@@ -58,6 +58,7 @@ type author struct {
 // order is a deed that the gateway may still be obeying.
 type order struct {
 	through time.Time // what a press off outlasts: its first end, or the opening whose warm-up it broke off
+	endless bool      // it is a press off that began with no end
 	deed
 	binding bool // and must
 	shown   tick // from when others could see it
@@ -186,7 +187,7 @@ func (w *world) tendOrders() {
 			if o.began == 0 && (!o.booked || o.covers(now.wall)) {
 				o.began = at
 			}
-			if o.act == pressing && o.state == off && m.live.owners[o.address] != "" {
+			if o.act == pressing && o.state == off && !o.endless && m.live.owners[o.address] != "" {
 				if now.wall.Before(o.from.Add(-smallStep)) {
 					o.through = time.Time{}
 				}
@@ -194,6 +195,7 @@ func (w *world) tendOrders() {
 				if o.through.IsZero() && !o.until.IsZero() {
 					o.through = o.until.Add(-time.Second)
 				}
+				o.endless = o.through.IsZero() && m.trusted
 			}
 			if o.act == pressing && o.state == on && o.until.Sub(now.wall) > longestHold+smallStep {
 				continue

@@ -57,7 +57,7 @@ func expireHold(f Facts, now time.Time) (store.Memory, time.Time) {
 		hold.State == devices.On && hold.Until.Sub(now) > f.LongestHold+time.Minute: // a clock that goes back must not prolong it
 		f.Hold = nil
 		return f.Memory, time.Time{}
-	case hold.State == devices.Off:
+	case hold.State == devices.Off && !hold.Endless():
 		next := *hold
 		if now.Before(hold.Since.Add(-time.Minute)) {
 			next.Through = time.Time{}
@@ -65,6 +65,8 @@ func expireHold(f Facts, now time.Time) (store.Memory, time.Time) {
 		next.Until = f.nextScheduled(Latest(now, next.Through), devices.On)
 		if next.Through.IsZero() && !next.Until.IsZero() {
 			next.Through = next.Until.Add(-time.Second)
+		} else if next.Through.IsZero() && f.Clock.Trusted {
+			next.Through = store.Forever
 		}
 		if !next.Until.Equal(hold.Until) || !next.Through.Equal(hold.Through) {
 			f.Hold = new(next)

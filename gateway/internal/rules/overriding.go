@@ -112,9 +112,9 @@ func InheritHold(own, left *store.Hold) *store.Hold {
 	switch {
 	case !left.Is(devices.Off):
 		return own
-	case !own.Is(devices.Off):
+	case !own.Is(devices.Off), left.Endless():
 		return left
-	case own.Until.Equal(left.Until) && !own.Since.Before(left.Since), !own.Until.Equal(Earliest(own.Until, left.Until)):
+	case own.Endless(), own.Until.Equal(left.Until) && !own.Since.Before(left.Since), !own.Until.Equal(Earliest(own.Until, left.Until)):
 		return own
 	}
 	return left
