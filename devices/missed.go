@@ -39,11 +39,11 @@ func (r *Relay) OnAt() (time.Duration, bool) { return r.onAt, r.onAt != 0 }
 // Resume takes that time from an earlier run.
 func (r *Relay) Resume(onAt time.Duration) { r.question, r.onAt = questionDue, min(-1, onAt) }
 
-// Pause wants an off that only interrupts an on, so a press before it is still asked about.
+// Pause wants an off that a press would outlast, so a press before it is still asked about.
 func (r *Relay) Pause(now time.Duration) {
-	question, onAt := r.question, r.onAt
+	question, onAt, keptPower := r.question, r.onAt, r.keptPower
 	r.Want(now, Off, time.Time{})
-	r.question, r.onAt = question, onAt
+	r.question, r.onAt, r.keptPower = question, onAt, keptPower
 }
 
 func (r *Relay) forgetOn() { r.question, r.onAt, r.keptPower = noQuestion, 0, false }
@@ -68,7 +68,7 @@ func (r *Relay) offArrived() {
 
 // lostTouch is told whether an answer could have gone unheard.
 func (r *Relay) lostTouch(unheard bool) {
-	if r.wanted == Off && r.waiting && unheard {
+	if (r.wanted == Off || r.offUnanswered) && r.waiting && unheard {
 		r.forgetOn() // it may have obeyed the off
 	}
 	if r.keptPower = false; r.onAt != 0 {

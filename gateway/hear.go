@@ -111,7 +111,7 @@ func (c *Core) hear(u *unit, reading devices.Reading, retained bool) {
 		c.latch(u, reading.Fault)
 	}
 	if reading.Uptime > 0 && !retained {
-		if u.upkeep.MayHaveExpired(c.clock.Uptime) {
+		if u.timerMayHaveRunOut(c.clock.Uptime, c.settings.Backstop.Margin) {
 			reading.Uptime = 0
 		}
 		u.relay.Ran(c.clock.Uptime, reading.Uptime)
@@ -191,8 +191,9 @@ func (c *Core) pressed(u *unit, state devices.State) {
 	c.chores.switched(u, state)
 	memory := u.memory
 	var beneath devices.State
-	memory.Hold, beneath = rules.Press(c.catalog.Facts(&u.Device, u.memory), state, c.clock.Wall)
-	if memory.Hold == nil {
+	if f := c.catalog.Facts(&u.Device, u.memory); state == devices.Off && u.offSince != 0 {
+		memory.Hold = rules.MissedPress(f, c.clock.WallOf(u.offSince), c.clock.Wall)
+	} else if memory.Hold, beneath = rules.Press(f, state, c.clock.Wall); memory.Hold == nil {
 		u.relay.SetOwed(beneath == devices.On)
 	}
 	c.remember(u, memory)

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/tapwheel/tapwheel/devices"
@@ -8,12 +9,35 @@ import (
 	"github.com/tapwheel/tapwheel/gateway/internal/rules"
 )
 
-// A press off may come while the gateway is down. A device's OnAt tells the
-// next run that its plug was on, so that it is asked before it is switched on again.
+// A press off may come while a plug cannot be heard, so it is asked before it is switched
+// on again. A device's OnAt tells the next run that its plug was on.
 
-// mayBeAsked says that the rules want it on, and that it could tell of such a press.
-func (u *unit) mayBeAsked() bool {
-	return u.profile != nil && u.profile.CanBeAsked() && (u.relay.Wanted() == devices.On || u.reason() == devices.ReasonBudget)
+func (u *unit) canBeAsked() bool { return u.profile != nil && u.profile.CanBeAsked() && !u.released }
+
+// yieldsToPress says that a press off would outlast an off for this reason.
+func yieldsToPress(reason devices.Reason) bool {
+	return reason == devices.ReasonSchedule || reason == devices.ReasonOverride || reason == devices.ReasonRelease
+}
+
+// tell gives the relay a decision. An off that a press would outlast leaves the question of one open.
+func (u *unit) tell(now clock.Instant, d rules.Decision, until time.Time) {
+	interrupts := d.State == devices.Off && yieldsToPress(d.Reason) && u.canBeAsked()
+	if interrupts || d.Reason == devices.ReasonBudget {
+		u.relay.Pause(now)
+	} else {
+		u.relay.Want(now, d.State, until)
+	}
+	if _, on := u.relay.OnAt(); !on || (d.State == devices.On && u.relay.Confirmed()) {
+		u.offSince = 0
+	} else if interrupts {
+		u.offSince = cmp.Or(u.offSince, now, 1)
+	}
+}
+
+// nextRunMayAsk says that its answer would be believed. Uptime cannot tell a press from an off that this run may have sent.
+func (u *unit) nextRunMayAsk() bool {
+	wantedOn := u.relay.Wanted() == devices.On || u.reason() == devices.ReasonBudget
+	return u.canBeAsked() && (wantedOn || (u.profile.NamesPresses() && yieldsToPress(u.reason())))
 }
 
 // noteOnAt brings that up to date, and says if it has changed.
@@ -22,7 +46,7 @@ func (u *unit) noteOnAt(timeline *clock.Timeline) bool {
 		return false
 	}
 	var onAt int64
-	if at, on := u.relay.OnAt(); on && u.mayBeAsked() && timeline.Trusted() {
+	if at, on := u.relay.OnAt(); on && u.nextRunMayAsk() && timeline.Trusted() {
 		onAt = timeline.WallOf(at).UnixMilli()
 	}
 	changed := onAt != u.memory.OnAt
@@ -32,14 +56,24 @@ func (u *unit) noteOnAt(timeline *clock.Timeline) bool {
 
 // resume follows this run's first decision. It lets the relay ask, if its on began in an earlier run.
 func (u *unit) resume(f rules.Facts, timeline *clock.Timeline) {
-	if f.OnAt == 0 || !u.mayBeAsked() {
+	if f.OnAt == 0 || !u.nextRunMayAsk() {
 		return
 	}
 	onAt, now := time.UnixMilli(f.OnAt), timeline.Wall
 	lastSeen := rules.Latest(onAt.Add(time.Millisecond), timeline.LastRun().Seen)
-	if rules.OnSince(f, lastSeen, now) && (u.profile.NamesPresses() || !mayHaveRunOut(u.profile.Timer, f, lastSeen, now)) {
-		u.relay.Resume(timeline.InstantOf(onAt))
+	unbroken := rules.OnSince(f, lastSeen, now)
+	if !u.profile.NamesPresses() && (!unbroken || mayHaveRunOut(u.profile.Timer, f, lastSeen, now)) {
+		return
 	}
+	if u.relay.Resume(timeline.InstantOf(onAt)); !unbroken {
+		u.offSince = min(-1, timeline.InstantOf(lastSeen))
+	}
+}
+
+// timerMayHaveRunOut also counts a timer from an earlier run, which outlasts the on by its margin.
+func (u *unit) timerMayHaveRunOut(now clock.Instant, margin time.Duration) bool {
+	inherited := u.memory.Timed && !u.upkeep.WasTimed()
+	return u.upkeep.MayHaveExpired(now) || (inherited && u.offSince != 0 && now >= u.offSince+margin/2)
 }
 
 // mayHaveRunOut says that a plug's timer was too short for its on. Such a one is renewed half way.

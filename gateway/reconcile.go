@@ -34,7 +34,7 @@ func (c *Core) reconcile(u *unit) (until time.Time) {
 	}
 	if u.awaited && u.relay.Confirmed() {
 		u.awaited = false
-		if u.profile != nil && u.profile.CanBeAsked() {
+		if u.canBeAsked() {
 			c.clock.RecordSoon() // which takes its OnAt along
 		}
 		c.journal.Record(store.Entry{Kind: api.EntryConfirmed, Device: u.ID, State: u.relay.Wanted()})
@@ -90,11 +90,7 @@ func (c *Core) want(u *unit, d rules.Decision, until time.Time) {
 		c.settings.Log.Debug("wanted state changed", "device", u.ID, "wanted", d.State, "reason", d.Reason)
 		c.publisher.decided(u)
 	}
-	if d.Reason == devices.ReasonBudget {
-		u.relay.Pause(c.clock.Uptime)
-	} else {
-		u.relay.Want(c.clock.Uptime, d.State, until)
-	}
+	u.tell(c.clock.Uptime, d, until)
 	u.restamp(c, d.Reason != u.reason())
 	u.rule = d.Reason.Code()
 }

@@ -28,7 +28,9 @@ type unit struct {
 
 	tally journal.Tally
 	heard clock.Instant // when it last gave its state; 0 if it has not
-	edge  clock.Instant // when its wanted state may next change, or with onEdge when it did
+	// offSince is when the rules turned it off, while a press from before then may yet come to light; else 0.
+	offSince clock.Instant
+	edge     clock.Instant // when its wanted state may next change, or with onEdge when it did
 
 	stamp  stamp
 	timer  wheel.Handle

@@ -28,10 +28,27 @@ func Press(f Facts, state devices.State, now time.Time) (hold *store.Hold, benea
 	hold = &store.Hold{State: state, Since: now, Provisional: !f.Clock.Trusted}
 	if state == devices.On {
 		hold.Until = Earliest(f.nextScheduled(now, devices.None), now.Add(f.LongestHold).Truncate(time.Second))
-	} else if d := warmupRule.decide(f, now); d.State == devices.On && f.Clock.Trusted {
-		hold.Through = d.Recheck
+	} else {
+		hold.Through = f.brokenOff(now)
 	}
 	return hold, beneath
+}
+
+// MissedPress gives the hold of a press off that is learnt of now, and may be as old as then. It is nil if that would be over.
+func MissedPress(f Facts, then, now time.Time) *store.Hold {
+	through := f.brokenOff(then)
+	if end := f.nextScheduled(Latest(then, through), devices.On); !end.IsZero() && !now.Before(end) {
+		return nil
+	}
+	return &store.Hold{State: devices.Off, Since: now, Through: through, Provisional: !f.Clock.Trusted}
+}
+
+// brokenOff gives the opening whose warm-up a press off breaks off; zero if there is none.
+func (f Facts) brokenOff(at time.Time) time.Time {
+	if d := warmupRule.decide(f, at); d.State == devices.On && f.Clock.Trusted {
+		return d.Recheck
+	}
+	return time.Time{}
 }
 
 func byButton(f Facts, t time.Time) Decision {
