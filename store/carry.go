@@ -66,7 +66,9 @@ func (c *carrier) carry(w *writer) error {
 	})
 	c.amend(wereOn, func(row *DeviceRow) { row.OnAt = 0 }) // only the replaced state knows what is on now
 	for _, topic := range slices.Sorted(maps.Keys(replaced.Vacated)) {
-		left := &DeviceRow{Memory: replaced.Vacated[topic].Memory()}
+		vacated := replaced.Vacated[topic]
+		vacated.Overrides = mergeOverrides(nil, vacated.Overrides.All())
+		left := &DeviceRow{Memory: vacated.Memory()}
 		heirs := c.heirs(topic)
 		if heirs == nil {
 			heirs = c.heirs(c.twins.Usual(topic))
@@ -255,7 +257,11 @@ func (c *carrier) merge(row, old *DeviceRow) {
 	note(&c.carried.Holds, old.Hold != nil)
 	note(&c.carried.Offs, hasOverride(old, devices.Off))
 
-	row.Lock, row.Fault = mergeLocks(row.Lock, old.Lock), cmp.Or(old.Fault, row.Fault)
+	if old.Lock != nil {
+		row.Lock = new(*old.Lock)
+		row.Lock.Source = guarded(old.Lock.Source)
+	}
+	row.Fault = cmp.Or(old.Fault, row.Fault)
 	if old.Hold != nil || row.Hold.Is(devices.On) {
 		row.Hold = old.Hold
 	}
@@ -264,12 +270,13 @@ func (c *carrier) merge(row, old *DeviceRow) {
 	row.Changed = max(c.now.UnixNano(), row.Changed+1, old.Changed+1) // so that no etag from before matches
 }
 
-// mergeLocks prefers the newer, unless only the backup's was made on site.
-func mergeLocks(backup, newer *Lock) *Lock {
-	if newer == nil || (backup != nil && newer.Source.Queued() && !backup.Source.Queued()) {
-		return backup
+// guarded has a lock or an off that is carried over count as made on site. The backup
+// does not know the requests that were applied since, so an old one could come again.
+func guarded(source Source) Source {
+	if source.Queued() {
+		return ""
 	}
-	return newer
+	return source
 }
 
 // mergeOverrides puts the newer ones last, where they outrank the backup's. An on is kept only if both have it.
@@ -286,6 +293,9 @@ func mergeOverrides(backup, newer []Override) *Overrides {
 		}
 	}
 	for _, o := range newer {
+		if o.State == devices.Off {
+			o.Source = guarded(o.Source)
+		}
 		if o.State == devices.Off || among(backup, o) {
 			all = append(all, o)
 		}

@@ -87,8 +87,14 @@ func TestRestoreCarriesOverWhatBelongsToEachPlug(t *testing.T) {
 		"what the backup keeps off stays off, and guarded": {
 			backup:   rows{withLock(onPlug("a", "p", faulted), onSite), withLock(onPlug("b", "q", heldOff), onSite)},
 			replaced: rows{onPlug("a", "p", none), withLock(onPlug("b", "q", none), remote)},
-			want:     rows{withLock(onPlug("a", "p", faulted), onSite), withLock(onPlug("b", "q", heldOff), onSite)},
+			want:     rows{withLock(onPlug("a", "p", faulted), onSite), withLock(onPlug("b", "q", heldOff), &Lock{})},
 			carried:  Carried{Locks: ids{"b"}},
+		},
+		"a back end's lock and off become guarded": {
+			backup:   rows{onPlug("a", "p", none)},
+			replaced: rows{withLock(onPlug("a", "p", overridden(Override{State: off.State, From: off.From, Until: off.Until, Started: true, Source: SourceMQTT})), remote)},
+			want:     rows{withLock(onPlug("a", "p", overridden(off)), &Lock{})},
+			carried:  Carried{Locks: ids{"a"}, Offs: ids{"a"}},
 		},
 		"an on that has been ended does not return": {
 			backup:   rows{onPlug("a", "p", heldOn), onPlug("b", "q", overridden(on, bookedOn))},

@@ -236,9 +236,11 @@ func (list orders) restarted() (next orders) {
 }
 
 // restored gives what stands once a backup is put back: an on may be lost, and old orders may return.
+// The back end's requests may apply again, so it no longer knows its own offs.
 func (list orders) restored(backup orders) (next orders) {
 	for i, o := range slices.Concat(list, backup) {
-		o.binding = o.binding && i < len(list) && o.state == off
+		carried := i < len(list) && o.state == off
+		o.binding, o.backEnd = o.binding && carried, o.backEnd && !carried
 		next = append(next, o)
 	}
 	return next
