@@ -104,6 +104,8 @@ type Source struct {
 	reads   []read
 	// each reads a bridge's message, which names the devices that it is about.
 	each func(payload []byte) map[string]Reading
+	// whole says that such a message names every device that the bridge has.
+	whole bool
 }
 
 type read struct {

@@ -21,13 +21,16 @@ func (p *Profile) compileZigbee2MQTT() error {
 		return errors.New("zigbee2mqtt: needs the bridge's base topic as {root}; set root_levels")
 	}
 	p.sources = append(p.sources,
-		&Source{topic: pattern{after: BridgeList, variable: varRoot}, each: p.readExposes},
+		&Source{topic: pattern{after: BridgeList, variable: varRoot}, each: p.readExposes, whole: true},
 		&Source{topic: pattern{after: "/bridge/event", variable: varRoot}, each: readAnnouncement})
 	return nil
 }
 
 // NamesDevices says that its messages are for [Source.ReadEach].
 func (s *Source) NamesDevices() bool { return s.each != nil }
+
+// NamesAll says that a device which one of those leaves out is not behind the bridge, under that name.
+func (s *Source) NamesAll() bool { return s.whole }
 
 // ReadEach gives what a bridge's message says of each device, by the part of its topic after the root.
 func (s *Source) ReadEach(payload []byte) map[string]Reading { return s.each(payload) }

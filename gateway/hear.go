@@ -41,7 +41,14 @@ func (c *Core) hearNode(n *node, profile *devices.Profile, source *devices.Sourc
 		readings := source.ReadEach(m.Payload)
 		for _, u := range units {
 			c.clock.GiveWay()
-			c.hear(u, readings[strings.TrimPrefix(u.Topic, n.root.Topic+"/")], m.Retained)
+			reading, named := readings[strings.TrimPrefix(u.Topic, n.root.Topic+"/")]
+			if source.NamesAll() && len(readings) > 0 {
+				if u.listed && !named { // renamed or removed, of which its own topics say nothing
+					reading.Presence = devices.Offline
+				}
+				u.listed = named
+			}
+			c.hear(u, reading, m.Retained)
 		}
 		return
 	}

@@ -48,6 +48,7 @@ type unit struct {
 	advertised bool // this connection has carried its advert, with its present name
 	unshown    bool // a republish has yet to give its status
 	loaded     bool // it comes from an earlier run, and has had neither a decision on a trusted clock nor a command
+	listed     bool // its bridge's last list had its name
 	released   bool
 	gone       bool
 }
