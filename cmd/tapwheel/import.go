@@ -65,6 +65,7 @@ func (o *options) showImport(cmd *cobra.Command, result sheet.Result) error {
 		printJSON(result)
 	} else if result.OK {
 		printImport(result)
+		noteChanged(cmd, result)
 	}
 	for _, note := range result.Notes {
 		fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
@@ -81,6 +82,23 @@ func (o *options) showImport(cmd *cobra.Command, result sheet.Result) error {
 	return fmt.Errorf("nothing was imported, for %s:\n  %s", count(len(result.Problems), "problem"), words.List(result.Problems, "\n  "))
 }
 
+// noteChanged names what an import wrote over, since an old export may undo another's change.
+func noteChanged(cmd *cobra.Command, result sheet.Result) {
+	var names []string
+	for _, change := range result.Changes {
+		if !change.Created {
+			names = append(names, subjectOf(change))
+		}
+	}
+	if names != nil && !result.DryRun {
+		cmd.PrintErrln("note: changed", listDevices(names))
+	}
+}
+
+func subjectOf(change sheet.Change) string {
+	return cmp.Or(string(change.Device), "the schedule of group "+string(change.Group))
+}
+
 // printImport lists the changes of a dry run, and counts those of a real one.
 func printImport(result sheet.Result) {
 	if !result.DryRun {
@@ -88,11 +106,11 @@ func printImport(result sheet.Result) {
 		return
 	}
 	for _, change := range result.Changes {
-		verb, subject := "change", cmp.Or(string(change.Device), "the schedule of group "+string(change.Group))
+		verb := "change"
 		if change.Created {
 			verb = "create"
 		}
-		fmt.Fprintf(stdout, "row %d: %s %s\n", change.Row, verb, subject)
+		fmt.Fprintf(stdout, "row %d: %s %s\n", change.Row, verb, subjectOf(change))
 		for _, d := range change.Fields {
 			from, to := cmp.Or(d.From, "(blank)")+" -> ", cmp.Or(d.To, "(blank)")
 			if change.Created {

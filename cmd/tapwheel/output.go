@@ -11,7 +11,6 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/tapwheel/tapwheel/devices"
 	"github.com/tapwheel/tapwheel/words"
 )
 
@@ -85,7 +84,7 @@ func yesNo(yes bool) string {
 }
 
 // listDevices names the first few.
-func listDevices(ids []devices.ID) string {
+func listDevices[ID ~string](ids []ID) string {
 	const shown = 20
 	if len(ids) > shown {
 		return fmt.Sprintf("%s, and %d more", words.List(ids[:shown], ", "), len(ids)-shown)

@@ -130,7 +130,7 @@ func (c Client) ImportCalendar(ctx context.Context, dates calendars.Import) (cal
 }
 
 // Import applies a sheet, or in a dry run only compares it. A refusal is a result, not an error.
-// Unless asked to list the changes, it only counts them.
+// Unless asked to list the changes, it only counts them, and names what it changed.
 func (c Client) Import(ctx context.Context, s sheet.Sheet, dryRun, list bool) (sheet.Result, error) {
 	return post[sheet.Result](ctx, c, fmt.Sprintf("/console/sheet?dry_run=%t&list=%t", dryRun, list), s)
 }

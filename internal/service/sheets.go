@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"slices"
 
 	"github.com/tapwheel/tapwheel/gateway/api"
 	"github.com/tapwheel/tapwheel/internal/sheet"
@@ -45,7 +46,10 @@ func (s *Service) importSheet(c Call) (any, *api.Error) {
 	}
 	result := sheet.Import(s.Gateway, read, c.Query("dry_run") != "false", c.Actor)
 	if c.Query("list") == "false" {
-		result.Changes = nil
+		result.Changes = slices.DeleteFunc(result.Changes, func(c sheet.Change) bool { return c.Created })
+		for i := range result.Changes {
+			result.Changes[i].Fields = nil
+		}
 	}
 	return result, nil
 }
