@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"time"
@@ -17,8 +18,8 @@ import (
 
 const groupOverrideHelp = "it goes to the group's present members"
 
-// groupPatience is how long a group's off waits for the members to confirm.
-const groupPatience = 2 * time.Second
+// offPatience is how long an off waits for its devices to confirm.
+const offPatience = 2 * time.Second
 
 func onCommand(o *options) *cobra.Command {
 	return overrideCommand(o, "on", "  tapwheel on lobby-1 --for 30m\n  tapwheel on --group hall --from 18:00 --until 22:00\n  tapwheel on lobby-1 --in 10m")
@@ -84,8 +85,8 @@ A time or a weekday means the next one: at 19:05, "19:00" is tomorrow.`,
 				headline += "; booked, so nothing changes until then"
 			}
 			describeOverride(headline, "kept off by a lock, a fault, the button or its own off", outcome)
-			if what.isGroup && state == "off" && !booked {
-				warnOfHeating(cmd, clientOf(cfg), what.name)
+			if state == "off" && !booked {
+				warnOfHeating(cmd, clientOf(cfg), what)
 			}
 		})
 	}
@@ -141,12 +142,12 @@ func describeReplaced(r api.Replaced) string {
 	return text
 }
 
-// warnOfHeating names the members that have not confirmed off within groupPatience.
-func warnOfHeating(cmd *cobra.Command, client control.Client, group string) {
-	for deadline := time.Now().Add(groupPatience); ; time.Sleep(200 * time.Millisecond) {
-		switch members, err := client.NotOff(cmd.Context(), group); {
+// warnOfHeating names the devices that have not confirmed off within offPatience.
+func warnOfHeating(cmd *cobra.Command, client control.Client, what target) {
+	for deadline := time.Now().Add(offPatience); ; time.Sleep(200 * time.Millisecond) {
+		switch members, err := notOff(cmd.Context(), client, what); {
 		case err != nil:
-			cmd.PrintErrln("warning: the off is stored, but its members may still be heating:", err)
+			cmd.PrintErrln("warning: the off is stored, but not known to be confirmed:", err)
 			return
 		case len(members) == 0:
 			return
@@ -155,6 +156,17 @@ func warnOfHeating(cmd *cobra.Command, client control.Client, group string) {
 			return
 		}
 	}
+}
+
+func notOff(ctx context.Context, client control.Client, what target) ([]devices.ID, error) {
+	if what.isGroup {
+		return client.NotOff(ctx, what.name)
+	}
+	why, err := client.Why(ctx, what.name)
+	if why.Status.Wanted == devices.Off && why.Status.Confirmed {
+		return nil, err
+	}
+	return []devices.ID{devices.ID(what.name)}, err
 }
 
 func autoCommand(o *options) *cobra.Command {

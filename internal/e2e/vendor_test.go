@@ -62,6 +62,10 @@ func TestLockCommandSucceedsOnlyOnceOffIsConfirmed(t *testing.T) {
 	if got := b.cli("lock", "lobby"); !strings.Contains(got, "descaling") {
 		t.Errorf("lock printed:\n%s", got)
 	}
+	if got := b.cli("off", "lobby"); strings.Contains(got, "warning") {
+		t.Errorf("off warned of a device that is confirmed off:\n%s", got)
+	}
+	b.cli("auto", "lobby")
 	if reply := cloud.ask("lock", `{"device":"lobby","locked":false}`); reply.OK || reply.Error.Field != "expires" {
 		t.Errorf("an unlock over MQTT with no expiry got %+v", reply)
 	}
