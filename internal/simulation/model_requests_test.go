@@ -221,25 +221,28 @@ func (s setDevice) apply(m *model, l *ledger, _ moment) verdict {
 	if shared := l.groups[e.group].plan; e.group != was.group && (shared == nil || shared.calendars == nil) {
 		e.keepCalendars(l.groups[was.group].plan)
 	}
-	l.entries[s.id] = e
+	if l.entries[s.id] = e; was.exists && e.address != was.address {
+		l.did(s.id, deed{act: moving})
+	}
 	return v
 }
 
-// noteMoves compares the plugs' owners with those before a request, so a plug that a device only passed through is untouched.
+// noteMoves leaves one move for each device that had a plug before a request, so a plug that it only passed through is untouched.
 func (l *ledger) noteMoves(before map[string]string) {
-	var arrived []string
-	for _, address := range slices.Sorted(maps.Keys(l.owners)) {
-		if id := l.owners[address]; id != before[address] {
-			arrived = append(arrived, id)
-		}
-	}
-	for _, id := range arrived {
-		if slices.Contains(slices.Collect(maps.Values(before)), id) {
+	moved := map[string]bool{}
+	l.deeds = slices.DeleteFunc(l.deeds, func(d deed) bool {
+		moved[d.device] = moved[d.device] || d.act == moving
+		return d.act == moving
+	})
+	for _, id := range slices.Sorted(maps.Values(before)) {
+		if moved[id] {
 			l.did(id, deed{act: moving})
 		}
 	}
-	for _, id := range arrived {
-		l.did(id, deed{act: arriving})
+	for _, address := range slices.Sorted(maps.Keys(l.owners)) {
+		if id := l.owners[address]; moved[id] || id != before[address] {
+			l.did(id, deed{act: arriving})
+		}
 	}
 }
 
