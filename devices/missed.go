@@ -46,7 +46,13 @@ func (r *Relay) Pause(now time.Duration) {
 	r.question, r.onAt, r.keptPower = question, onAt, keptPower
 }
 
-func (r *Relay) forgetOn() { r.question, r.onAt, r.keptPower = noQuestion, 0, false }
+// OffUnexplained says that it has confirmed an off, and let the question ahead of that go unanswered.
+func (r *Relay) OffUnexplained(now time.Duration) bool {
+	return r.wanted == Off && r.confirmed && now > r.nextTry+time.Second
+}
+
+// ForgetOn ends the question of a press.
+func (r *Relay) ForgetOn() { r.question, r.onAt, r.keptPower = noQuestion, 0, false }
 
 // noteOn takes a live on. The report may have been long on its way, though not since before the command that it answers.
 func (r *Relay) noteOn(now time.Duration) {
@@ -62,14 +68,14 @@ func (r *Relay) noteOn(now time.Duration) {
 func (r *Relay) offArrived() {
 	r.offUnanswered = false
 	if r.question == noQuestion {
-		r.forgetOn()
+		r.ForgetOn()
 	}
 }
 
 // lostTouch is told whether an answer could have gone unheard.
 func (r *Relay) lostTouch(unheard bool) {
 	if (r.wanted == Off || r.offUnanswered) && r.waiting && unheard {
-		r.forgetOn() // it may have obeyed the off
+		r.ForgetOn() // it may have obeyed the off
 	}
 	if r.keptPower = false; r.onAt != 0 {
 		r.question = questionDue

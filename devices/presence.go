@@ -36,13 +36,13 @@ func (r *Relay) Announce(now time.Duration, presence Presence, retained bool, pr
 	}
 	switch {
 	case presence == Offline:
-		r.lostTouch(r.live)
+		r.lostTouch(r.live || was == Online)
 		r.forget()
 		if was != Offline {
 			r.troubles().offlineSince = now
 		}
 	case !retained:
-		r.lostTouch(r.live)
+		r.lostTouch(r.live || was == Online)
 		r.waiting = r.waiting && was != Offline
 		if profile.Spec.ReportsAtStart {
 			r.rejoined(now, profile, policy)

@@ -84,7 +84,7 @@ func (r *Relay) Want(now time.Duration, state State, until time.Time) {
 		end = uint32(until.Unix())
 	}
 	if state != On {
-		r.forgetOn()
+		r.ForgetOn()
 	}
 	if state != r.wanted {
 		r.unsettled, r.sentOn, r.mayHaveFallen = now, false, false

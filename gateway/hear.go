@@ -43,10 +43,7 @@ func (c *Core) hearNode(n *node, profile *devices.Profile, source *devices.Sourc
 			c.clock.GiveWay()
 			reading, named := readings[strings.TrimPrefix(u.Topic, n.root.Topic+"/")]
 			if source.NamesAll() && len(readings) > 0 {
-				if u.listed && !named { // renamed or removed, of which its own topics say nothing
-					reading.Presence = devices.Offline
-				}
-				u.listed = named
+				reading.Presence = u.relist(named)
 			}
 			c.hear(u, reading, m.Retained)
 		}
@@ -76,6 +73,21 @@ func (c *Core) hearNode(n *node, profile *devices.Profile, source *devices.Sourc
 	}
 }
 
+// relist gives what a bridge's new list says of a device's presence. Its own topics say nothing of a rename.
+func (u *unit) relist(named bool) devices.Presence {
+	was := u.listed
+	switch {
+	case named:
+		u.listed = devices.Online
+	case was == devices.Online:
+		u.listed = devices.Offline
+	}
+	if was == devices.Unannounced || was == u.listed {
+		return devices.Unannounced
+	}
+	return u.listed
+}
+
 // meterOf gives the device whose usage has a node's one meter. If several share it, its power is no one's.
 func meterOf(units []*unit) (counted *unit, shared bool) {
 	for _, u := range units {
@@ -100,6 +112,7 @@ func (c *Core) hear(u *unit, reading devices.Reading, retained bool) {
 	if u.gone {
 		return
 	}
+	u.dropDoubtfulQuestion(c.clock.Uptime, c.settings.Backstop.Margin)
 	shown := u.outline()
 	policy := &c.settings.Policy
 	if reading.Bridge != devices.Unannounced {
@@ -118,7 +131,7 @@ func (c *Core) hear(u *unit, reading devices.Reading, retained bool) {
 		c.latch(u, reading.Fault)
 	}
 	if reading.Uptime > 0 && !retained {
-		if u.timerMayHaveRunOut(c.clock.Uptime, c.settings.Backstop.Margin) {
+		if u.upkeep.MayHaveExpired(c.clock.Uptime) {
 			reading.Uptime = 0
 		}
 		u.relay.Ran(c.clock.Uptime, reading.Uptime)

@@ -21,7 +21,8 @@ func yieldsToPress(reason devices.Reason) bool {
 
 // tell gives the relay a decision. An off that a press would outlast leaves the question of one open.
 func (u *unit) tell(now clock.Instant, d rules.Decision, until time.Time) {
-	interrupts := d.State == devices.Off && yieldsToPress(d.Reason) && u.canBeAsked()
+	pressedOn := u.reason() == devices.ReasonButton // so a press off would only be pressing back
+	interrupts := d.State == devices.Off && yieldsToPress(d.Reason) && u.canBeAsked() && !pressedOn
 	if interrupts || d.Reason == devices.ReasonBudget {
 		u.relay.Pause(now)
 	} else {
@@ -34,10 +35,22 @@ func (u *unit) tell(now clock.Instant, d rules.Decision, until time.Time) {
 	}
 }
 
-// nextRunMayAsk says that its answer would be believed. Uptime cannot tell a press from an off that this run may have sent.
+// dropDoubtfulQuestion ends it once uptime could not tell a press from the plug's timer, or from the gateway's own off.
+func (u *unit) dropDoubtfulQuestion(now clock.Instant, margin time.Duration) {
+	if u.offSince == 0 || u.profile == nil || u.profile.NamesPresses() {
+		return
+	}
+	// A timer from an earlier run outlasts the on by its margin.
+	expiry := cmp.Or(u.upkeep.SoonestExpiry(), u.offSince+margin/2)
+	if (u.memory.Timed && now >= expiry) || u.relay.OffUnexplained(now) {
+		u.relay.ForgetOn()
+	}
+}
+
+// nextRunMayAsk says that its answer would be believed. Uptime cannot tell a press from an off of which that run knows nothing.
 func (u *unit) nextRunMayAsk() bool {
-	wantedOn := u.relay.Wanted() == devices.On || u.reason() == devices.ReasonBudget
-	return u.canBeAsked() && (wantedOn || (u.profile.NamesPresses() && yieldsToPress(u.reason())))
+	wantedOn := u.offSince == 0 && (u.relay.Wanted() == devices.On || u.reason() == devices.ReasonBudget)
+	return u.canBeAsked() && (wantedOn || (u.profile.NamesPresses() && (u.offSince != 0 || yieldsToPress(u.reason()))))
 }
 
 // noteOnAt brings that up to date, and says if it has changed.
@@ -62,18 +75,15 @@ func (u *unit) resume(f rules.Facts, timeline *clock.Timeline) {
 	onAt, now := time.UnixMilli(f.OnAt), timeline.Wall
 	lastSeen := rules.Latest(onAt.Add(time.Millisecond), timeline.LastRun().Seen)
 	unbroken := rules.OnSince(f, lastSeen, now)
+	if !unbroken && f.Hold.Is(devices.On) {
+		return
+	}
 	if !u.profile.NamesPresses() && (!unbroken || mayHaveRunOut(u.profile.Timer, f, lastSeen, now)) {
 		return
 	}
 	if u.relay.Resume(timeline.InstantOf(onAt)); !unbroken {
 		u.offSince = min(-1, timeline.InstantOf(lastSeen))
 	}
-}
-
-// timerMayHaveRunOut also counts a timer from an earlier run, which outlasts the on by its margin.
-func (u *unit) timerMayHaveRunOut(now clock.Instant, margin time.Duration) bool {
-	inherited := u.memory.Timed && !u.upkeep.WasTimed()
-	return u.upkeep.MayHaveExpired(now) || (inherited && u.offSince != 0 && now >= u.offSince+margin/2)
 }
 
 // mayHaveRunOut says that a plug's timer was too short for its on. Such a one is renewed half way.

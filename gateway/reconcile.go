@@ -90,6 +90,7 @@ func (c *Core) want(u *unit, d rules.Decision, until time.Time) {
 		c.settings.Log.Debug("wanted state changed", "device", u.ID, "wanted", d.State, "reason", d.Reason)
 		c.publisher.decided(u)
 	}
+	u.dropDoubtfulQuestion(c.clock.Uptime, c.settings.Backstop.Margin)
 	u.tell(c.clock.Uptime, d, until)
 	u.restamp(c, d.Reason != u.reason())
 	u.rule = d.Reason.Code()

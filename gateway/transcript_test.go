@@ -37,10 +37,16 @@ func TestTranscripts(t *testing.T) {
 }
 
 func play(s *site, script string) {
+	if diff := cmp.Diff(transcribe(s, script)); diff != "" {
+		s.t.Errorf("transcript differs (-want +got):\n%s", diff)
+	}
+}
+
+// transcribe gives a script's lines, and the same with what really came out.
+func transcribe(s *site, script string) (want, got []string) {
 	s.now.Wall = time.Date(2026, 9, 7, 6, 0, 0, 0, s.settings.Zone)
 	s.start()
 	s.settle()
-	var want, got []string
 	for line := range strings.Lines(script) {
 		words := strings.Fields(line)
 		if len(words) == 0 || words[0] == "#" {
@@ -68,9 +74,7 @@ func play(s *site, script string) {
 		}
 		s.log = nil
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		s.t.Errorf("transcript differs (-want +got):\n%s", diff)
-	}
+	return want, got
 }
 
 // parseTime reads a date and a time, or a weekday and a time: the next such.

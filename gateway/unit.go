@@ -41,6 +41,7 @@ type unit struct {
 	alerts alerts.Set
 	queues queueMark
 	rule   devices.ReasonCode
+	listed devices.Presence // by its bridge's list, once that has had its name
 	// recorded is the last command or press in the history, and awaited says that its confirmation is not there.
 	recorded   devices.State
 	awaited    bool
@@ -48,7 +49,6 @@ type unit struct {
 	advertised bool // this connection has carried its advert, with its present name
 	unshown    bool // a republish has yet to give its status
 	loaded     bool // it comes from an earlier run, and has had neither a decision on a trusted clock nor a command
-	listed     bool // its bridge's last list had its name
 	released   bool
 	gone       bool
 }

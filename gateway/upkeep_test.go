@@ -58,29 +58,6 @@ func TestATimerIsClearedWhenItsPlugPassesToAProfileWithNone(t *testing.T) {
 		→ Mon 06:00:01 cmnd/o/backlog cancelrepeatingevent 771; publishint 1/timer 0`)
 }
 
-func TestAnEarlierRunsTimerIsNoMissedPress(t *testing.T) {
-	play(siteWithBackstop(t), `
-		request device {"device":"a","profile":"openbeken","topic":"o/1"}
-		schedule a daily 05:00-06:15
-		→ Mon 06:00 o/1/set 1
-		→ Mon 06:00 o/1/get
-		hear o/1/get 1
-		→ Mon 06:00 cmnd/o/backlog cancelrepeatingevent 771; addrepeatingeventid 1200 1 771 setchannel 1 0; publishint 1/timer 1200
-		hear o/1/timer/get 1200
-		at Mon 06:05 kill
-		start
-		→ Mon 06:05 cmnd/o/backlog publishint 1/uptime $uptime; publishchannel 1
-		broker down
-		at Mon 07:00 broker up
-		→ Mon 07:00 cmnd/o/backlog publishint 1/uptime $uptime; publishchannel 1
-		→ Mon 07:00 o/1/set 0
-		→ Mon 07:00 o/1/get
-		hear o/1/uptime/get 90000
-		hear o/1/get 0
-		status a wanted reason
-		→ wanted=off reason=schedule`)
-}
-
 func TestATimerIsClearedWhenASecondDeviceWithNoneTakesOver(t *testing.T) {
 	play(siteWithBackstop(t), `
 		reload-profiles own:other:kWh

@@ -47,6 +47,7 @@ type timer struct {
 
 	// Until sent is answered, the plug may have either.
 	sent, answered countdown
+	soonest        clock.Instant // see SoonestExpiry
 	ends           clock.Instant // by its answer; 0 once anything may have changed that
 
 	asked, done bool // for the goal, since the last on
@@ -127,6 +128,7 @@ func (t *timer) next(f Facts, c devices.Command) Work {
 		return Work{Messages: []devices.Message{spec.Clear(&c)}}
 	}
 	t.sent = countdown{now, min(max((t.target-now).Truncate(time.Second), spec.Shortest), spec.Longest)}
+	t.soonest = min(t.soonest, t.sent.soonest())
 	return Work{Messages: spec.Set(c, t.sent.length), Timed: true}
 }
 
@@ -166,7 +168,7 @@ func (t *timer) hear(f Facts, r *devices.Reading) {
 	case t.done && said && !r.Timer.Exact(f.Clock.Wall):
 	case said && (now+left-t.sent.end()).Abs() <= answerSlack:
 		if !t.done {
-			t.done, t.answered, t.ends = true, t.sent, wholeSecond(f.Clock, left)
+			t.done, t.answered, t.soonest, t.ends = true, t.sent, t.sent.soonest(), wholeSecond(f.Clock, left)
 		}
 	case said || r.Timer.Cleared:
 		t.done, t.refuted, t.ends = false, true, 0
@@ -180,9 +182,9 @@ func wholeSecond(c *clock.Timeline, left time.Duration) clock.Instant {
 	return c.InstantOf(c.Wall.Add(left + time.Second - 1).Truncate(time.Second))
 }
 
-func (c countdown) mayHaveEnded(now clock.Instant) bool {
-	return c.length > 0 && now >= c.end()-earlyExpiry-c.length/driftShare
-}
+func (c countdown) soonest() clock.Instant { return c.end() - earlyExpiry - c.length/driftShare }
+
+func (c countdown) mayHaveEnded(now clock.Instant) bool { return c.length > 0 && now >= c.soonest() }
 
 func (t *timer) expires(now clock.Instant) bool {
 	near := func(c countdown) bool { return c.mayHaveEnded(now) && now <= c.end()+lateExpiry+c.length/driftShare }

@@ -101,8 +101,13 @@ func (p *Plug) MayHaveExpired(now clock.Instant) bool {
 	return p != nil && (p.timer.sent.mayHaveEnded(now) || p.timer.answered.mayHaveEnded(now))
 }
 
-// WasTimed says that this run has given the plug a timer.
-func (p *Plug) WasTimed() bool { return p != nil && p.timer.sent.length > 0 }
+// SoonestExpiry is when its timer may run out if no on has restarted it; 0 until it has answered for one.
+func (p *Plug) SoonestExpiry() clock.Instant {
+	if p == nil {
+		return 0
+	}
+	return p.timer.soonest
+}
 
 // Untimed says that the plug has cleared its timer, or has long ignored being told to.
 func (p *Plug) Untimed() bool { return p.timer.goal == cleared && p.timer.done }
